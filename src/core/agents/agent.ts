@@ -1,0 +1,94 @@
+import type { Events } from '../events.ts';
+import type { Home } from '../home.ts';
+import type { Environment, Machine, Size } from '../machines/machine.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+
+export type AgentState = 'starting' | 'idle' | 'working' | 'waiting' | 'exited';
+
+/** How much an agent may do unasked, least first. Each driver maps these to and from its program's own modes. */
+export const PERMISSIONS = ['read-only', 'ask', 'workspace-write', 'full'] as const;
+export type Permissions = (typeof PERMISSIONS)[number];
+
+/** What a card stores in order to start its agent, and to start it again. */
+export interface AgentSpec {
+  /** A driver's name: `claude`, `codex`, or `command` for any other program. */
+  readonly driver: string;
+  /** A line for `sh -c`; only for the `command` driver. */
+  readonly command?: string;
+  readonly model?: string;
+  readonly args: readonly string[];
+  /** A recruit's ceiling. Left out, the program's own settings decide. */
+  readonly permissions?: Permissions;
+  /** The conversation to resume. */
+  readonly session?: string;
+}
+
+/** Where an agent runs. */
+export interface AgentHost {
+  readonly machine: Machine;
+  readonly home: Home;
+  readonly dir: string;
+  /** Complete: it has the card's secret, and `octo` first on the PATH. */
+  readonly env: Environment;
+  /** A private folder of the card's. */
+  readonly stateDir: string;
+  readonly size: Size;
+  readonly scrollback: number;
+  /** Name, role and instructions, for the system prompt of programs that have one. */
+  readonly briefing: string;
+}
+
+/** All three parts are already free of control characters and of forged headers. */
+export interface Message {
+  /** One line that starts `[Octopus]`. No two messages to a card have the same one. */
+  readonly header: string;
+  /** Up to 1 MB. */
+  readonly body: string;
+  /** One line that says how to reply, or empty. */
+  readonly footer: string;
+}
+
+/** Why a message must wait. `not-running` means that the agent has quit, even if a shell is left in its pane. */
+export type Obstacle = 'starting' | 'working' | 'dialog' | 'draft' | 'pulls' | 'not-running';
+
+export type Delivery =
+  /** The agent's own signal, or its screen, showed that it took the message. */
+  | { readonly outcome: 'confirmed' }
+  /** It was written to a program that gives no sign of any kind. */
+  | { readonly outcome: 'written' }
+  /** Nothing was sent, because an obstacle came up first. */
+  | { readonly outcome: 'postponed' }
+  /** It may or may not have arrived. Only the user sends it again. */
+  | { readonly outcome: 'unconfirmed'; readonly cause: string };
+
+export interface TurnEnd {
+  /** The last words of this turn, never of an earlier one. */
+  readonly lastMessage?: string;
+  readonly interrupted: boolean;
+  /** Set when the turn ended on an error, such as a failed login. */
+  readonly error?: string;
+}
+
+/** A running agent, whatever its program. */
+export interface Agent {
+  readonly terminal: Terminal;
+  readonly state: AgentState;
+  /** While `waiting`: what it asks the user, in its own words where known. */
+  readonly waitingFor: string | undefined;
+  readonly obstacle: Obstacle | undefined;
+  readonly permissions: Permissions;
+  /** Set once there is a conversation that can be resumed. */
+  readonly session: string | undefined;
+  /** Any of the fields above may differ. */
+  readonly changed: Events;
+  /** Once for each turn, and not while the agent's own background work will wake it again. */
+  readonly turnEnded: Events<TurnEnd>;
+  /** Call it with no obstacle, and one message at a time. Always settles, and never rejects. */
+  deliver(message: Message): Promise<Delivery>;
+  /** Takes what `octo hook` was given: any JSON at all, and the arguments after `hook`. */
+  hook(payload: unknown, args: readonly string[]): void;
+  /** Notes that the program called `octo inbox`. One that draws no input box is not typed at from then on. */
+  pulled(): void;
+  /** Ends the program and its helpers. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,18 @@
+export const EXIT = { failed: 1, usage: 2, timeout: 124, unavailable: 125, refused: 126 } as const;
+
+/** An error meant for the caller: its message names the cause and what to do next. */
+export class Failure extends Error {
+  constructor(
+    readonly kind: keyof typeof EXIT,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const exitCodeOf = (error: unknown): number => EXIT[error instanceof Failure ? error.kind : 'failed'];
+
+export const hasCode = (error: unknown, ...codes: string[]): boolean =>
+  error instanceof Error && 'code' in error && codes.includes(String(error.code));

@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import { StringDecoder } from 'node:string_decoder';
+import type { ReadStream } from 'node:tty';
+import nodePty from 'node-pty';
+import { Emitter } from '../events.ts';
+import { InputQueue } from './input-queue.ts';
+import type { Launch, ProcessInfo, Pty, Size } from './machine.ts';
+import { foregroundProcesses, killTree } from './processes.ts';
+
+/** Fields that node-pty has but does not declare; its version is pinned. */
+type UnixPty = nodePty.IPty & { readonly fd: number; readonly _socket: ReadStream };
+
+export class LocalPty implements Pty {
+  readonly output = new Emitter<string>();
+  readonly exited = new Emitter<number>();
+  readonly #pty: UnixPty;
+  readonly #input: InputQueue;
+
+  constructor({ file, args, dir, env }: Launch, size: Size) {
+    this.#pty = nodePty.spawn(file, [...args], { cwd: dir, env: { ...env }, name: env.TERM, ...size }) as UnixPty;
+    this.#input = new InputQueue(this.#pty.fd);
+
+    // node-pty sets the terminal's UTF-8 mode only when it also decodes. We decode, to keep one decoder to the end.
+    const stream = this.#pty._socket.setEncoding('latin1');
+    const decoder = new StringDecoder('utf8');
+    const emit = (bytes: Buffer) => this.output.emit(decoder.write(bytes));
+    stream.on('data', (chunk: string) => emit(Buffer.from(chunk, 'latin1')));
+    stream.prependListener('end', () => this.#drain(emit));
+    for (const event of ['end', 'error', 'close']) stream.prependListener(event, () => this.#input.close());
+    this.#pty.onExit(({ exitCode, signal }) => this.exited.emit(signal ? 128 + signal : exitCode));
+  }
+
+  get pid(): number {
+    return this.#pty.pid;
+  }
+
+  get fd(): number | undefined {
+    return this.#pty._socket.destroyed ? undefined : this.#pty.fd;
+  }
+
+  get backlog(): number {
+    return this.#input.bytes;
+  }
+
+  write(data: string | Uint8Array): boolean {
+    return this.fd !== undefined && this.#input.push(data);
+  }
+
+  resize({ cols, rows }: Size): void {
+    if (this.fd !== undefined) this.#pty.resize(cols, rows);
+  }
+
+  foreground(): Promise<ProcessInfo[]> {
+    return foregroundProcesses(this.pid);
+  }
+
+  kill(): Promise<void> {
+    return killTree(this.pid);
+  }
+
+  /** libuv takes a short read plus a hang-up for the end, which would cut off a program's last output. */
+  #drain(emit: (bytes: Buffer) => void): void {
+    const buffer = Buffer.allocUnsafe(65536);
+    try {
+      for (let size; (size = fs.readSync(this.#pty.fd, buffer)) > 0;) emit(buffer.subarray(0, size));
+    } catch {
+      // EIO is how a pty says that nothing is left.
+    }
+  }
+}

@@ -1,0 +1,93 @@
+// The process table: from /proc on Linux, where `ps` may be absent, and from `ps` on macOS.
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import type { ProcessInfo } from './machine.ts';
+
+interface Row {
+  pid: number;
+  parent: number;
+  group: number;
+  /** Linux only. */
+  session?: number;
+  foregroundGroup: number;
+  argv(): string[];
+}
+
+/** How long programs get to save their work after the hang-up. */
+const GRACE_MS = 1500;
+
+/** A process may end while we look; it then reads as empty. */
+function readProc(file: string): string {
+  try {
+    return fs.readFileSync(`/proc/${file}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+function rowFromProc(pid: number): Row | undefined {
+  const stat = readProc(`${pid}/stat`);
+  const [state, parent, group, session, , foregroundGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (!state || state === 'Z') return undefined;
+  return {
+    pid,
+    parent: Number(parent),
+    group: Number(group),
+    session: Number(session),
+    foregroundGroup: Number(foregroundGroup),
+    argv: () => readProc(`${pid}/cmdline`).replace(/\0+$/, '').split('\0'),
+  };
+}
+
+async function processTable(): Promise<Row[]> {
+  if (process.platform === 'linux') {
+    const pids = fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
+    return pids.flatMap((pid) => rowFromProc(pid) ?? []);
+  }
+  const columns = 'stat=,pid=,ppid=,pgid=,tpgid=,args=';
+  const { stdout } = await promisify(execFile)('ps', ['-axo', columns], { maxBuffer: Infinity });
+  return stdout.split('\n').flatMap((line) => {
+    const [state, ...fields] = line.trim().split(/\s+/);
+    if (!state || state.startsWith('Z')) return [];
+    const [pid = 0, parent = 0, group = 0, foregroundGroup = 0] = fields.map(Number);
+    return { pid, parent, group, foregroundGroup, argv: () => fields.slice(4) };
+  });
+}
+
+export async function foregroundProcesses(leader: number): Promise<ProcessInfo[]> {
+  const table = await processTable();
+  const group = table.find(({ pid }) => pid === leader)?.foregroundGroup;
+  return table.filter((row) => row.group === group).map((row) => ({ pid: row.pid, argv: row.argv() }));
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch {
+    // It has ended, or belongs to another user (sudo).
+  }
+}
+
+/** The living members of a leader's session and group, those `known` from before, and all their descendants. */
+async function family(leader: number, known: readonly number[]): Promise<number[]> {
+  const table = await processTable();
+  const isRoot = (row: Row) => row.session === leader || row.group === leader || known.includes(row.pid);
+  const members = new Set(table.filter(isRoot).map(({ pid }) => pid));
+  for (const member of members) for (const row of table) if (row.parent === member) members.add(row.pid);
+  return [...members];
+}
+
+/** Hangs up on a session leader's whole tree, then kills what stays. */
+export async function killTree(leader: number): Promise<void> {
+  // The leader is named too: just after the fork it has no session of its own yet.
+  let members = await family(leader, rowFromProc(leader)?.parent === process.pid ? [leader] : []);
+  for (const name of ['SIGHUP', 'SIGTERM', 'SIGCONT'] as const) for (const pid of members) signal(pid, name);
+  const deadline = performance.now() + GRACE_MS;
+  for (let pause = 5; members.length > 0 && performance.now() < deadline; pause = Math.min(pause * 2, 100)) {
+    await sleep(pause);
+    members = await family(leader, members);
+  }
+  for (const pid of members) signal(pid, 'SIGKILL');
+}

@@ -1,0 +1,132 @@
+// The only file that touches the private fields of @xterm/headless, whose version is pinned.
+import xterm, { type IModes, type IParser } from '@xterm/headless';
+import { Emitter } from '../events.ts';
+import type { Size } from '../machines/machine.ts';
+import { textOf, type CellRow, type TextRow } from './cells.ts';
+import { History } from './history.ts';
+import { unicode } from './unicode.ts';
+
+interface XtermLine {
+  readonly _data: Uint32Array;
+  readonly _combined: Record<number, string>;
+  readonly length: number;
+  readonly isWrapped: boolean;
+}
+
+interface XtermBuffer {
+  readonly lines: { get(index: number): XtermLine };
+  readonly ybase: number;
+  readonly scrollTop: number;
+  readonly scrollBottom: number;
+}
+
+interface XtermCore {
+  readonly _writeBuffer: { writeSync(data: string): void };
+  readonly _bufferService: {
+    readonly buffer: XtermBuffer;
+    readonly buffers: { readonly normal: XtermBuffer };
+    scroll(eraseAttributes: unknown, isWrapped?: boolean): void;
+  };
+  readonly coreService: { readonly isCursorHidden: boolean };
+}
+
+const cellRow = (line: XtermLine, cols: number): CellRow => ({
+  words: line._data,
+  clusters: line._combined,
+  cols: Math.min(line.length, cols),
+  isWrapped: line.isWrapped,
+});
+
+/** A screen and its scrollback. xterm keeps only the screen; rows that leave it go to `history`. */
+export class Emulator {
+  /** Answers to the program's queries, to be written back to it. */
+  readonly replies = new Emitter<string>();
+  readonly history: History;
+  title = '';
+  readonly #xterm: xterm.Terminal;
+  readonly #core: XtermCore;
+
+  constructor(size: Size, scrollback: number) {
+    this.history = new History(scrollback);
+    this.#xterm = new xterm.Terminal({ ...size, scrollback: 0, allowProposedApi: true, logLevel: 'off' });
+    this.#core = (this.#xterm as unknown as { _core: XtermCore })._core;
+    this.#xterm.unicode.register(unicode);
+    this.#xterm.unicode.activeVersion = unicode.version;
+    this.#xterm.onData((reply) => this.replies.emit(reply));
+    this.#xterm.onTitleChange((title) => (this.title = title));
+    this.#collectHistory();
+  }
+
+  get size(): Size {
+    return { cols: this.#xterm.cols, rows: this.#xterm.rows };
+  }
+
+  /** For handlers of further escape sequences. They must answer at once: parsing is synchronous. */
+  get parser(): IParser {
+    return this.#xterm.parser;
+  }
+
+  get modes(): IModes {
+    return this.#xterm.modes;
+  }
+
+  get isAlternateScreen(): boolean {
+    return this.#xterm.buffer.active.type === 'alternate';
+  }
+
+  get cursor(): { x: number; y: number; isVisible: boolean } {
+    const { cursorX, cursorY } = this.#xterm.buffer.active;
+    return { x: cursorX, y: cursorY, isVisible: !this.#core.coreService.isCursorHidden };
+  }
+
+  /** Parses at once. xterm's own `write` waits for a timer, which more than doubles the echo time. */
+  write(text: string): void {
+    if (text) this.#core._writeBuffer.writeSync(text);
+  }
+
+  /** A live view of a screen row, good until the next write or resize. */
+  row(y: number): CellRow {
+    const { buffer } = this.#core._bufferService;
+    return cellRow(buffer.lines.get(buffer.ybase + y), this.#xterm.cols);
+  }
+
+  /** The screen as text, row by row. */
+  textRows(): TextRow[] {
+    return Array.from({ length: this.#xterm.rows }, (_, y) => textOf(this.row(y)));
+  }
+
+  resize({ cols, rows }: Size): void {
+    // Rows that reflow pushes off the top need somewhere to land before they move to the history.
+    this.#xterm.options.scrollback = this.#xterm.rows * Math.ceil(this.#xterm.cols / Math.max(1, cols - 1));
+    this.#xterm.resize(cols, rows);
+    const { normal } = this.#core._bufferService.buffers;
+    for (let y = 0; y < normal.ybase; y++) this.history.push(cellRow(normal.lines.get(y), cols));
+    this.#xterm.options.scrollback = 0;
+  }
+
+  dispose(): void {
+    this.#xterm.dispose();
+  }
+
+  #collectHistory(): void {
+    const service = this.#core._bufferService;
+    const keepTopRows = (count: number) => {
+      const { buffer } = service;
+      if (buffer !== service.buffers.normal || buffer.scrollTop !== 0) return;
+      for (let y = 0; y < count && y <= buffer.scrollBottom; y++) this.history.push(this.row(y));
+    };
+    const scroll = service.scroll.bind(service);
+    service.scroll = (eraseAttributes, isWrapped) => {
+      keepTopRows(1);
+      scroll(eraseAttributes, isWrapped);
+    };
+    this.parser.registerCsiHandler({ final: 'S' }, ([count]) => {
+      keepTopRows(Number(count) || 1);
+      return false;
+    });
+    this.parser.registerCsiHandler({ final: 'J' }, ([part]) => {
+      if (part === 3) this.history.clear();
+      return false;
+    });
+  }
+}

@@ -1,0 +1,33 @@
+import type * as graphemes from '@xterm/addon-unicode-graphemes';
+import type { IUnicodeVersionProvider } from '@xterm/headless';
+
+/** xterm's packed properties of a one-column character that joins nothing. */
+const PLAIN = 2;
+const VERSION = '15-graphemes';
+
+let tables: IUnicodeVersionProvider | undefined;
+
+/** The tables take 30 ms to unpack, so they wait for the first character that is not ASCII. */
+function loadTables(): IUnicodeVersionProvider {
+  // The add-on reads its header from offset 0 of a Buffer's backing store. From Node's shared pool it reads
+  // someone else's bytes, and every emoji comes out one column wide.
+  const { poolSize } = Buffer;
+  Buffer.poolSize = 0;
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- the parser cannot await an import
+  const { UnicodeGraphemesAddon } = require('@xterm/addon-unicode-graphemes') as typeof graphemes;
+  Buffer.poolSize = poolSize;
+  const offered = new Map<string, IUnicodeVersionProvider>();
+  const register = (provider: IUnicodeVersionProvider) => offered.set(provider.version, provider);
+  new UnicodeGraphemesAddon().activate({ unicode: { register } });
+  return offered.get(VERSION)!;
+}
+
+/** Widths and grapheme clusters for panes. The chrome measures with it too, so that the two agree. */
+export const unicode: IUnicodeVersionProvider = {
+  version: VERSION,
+  wcwidth: (codePoint) => (tables ??= loadTables()).wcwidth(codePoint),
+  charProperties: (codePoint, preceding) =>
+    codePoint >= 0x20 && codePoint < 0x7f && preceding >> 3 === 0
+      ? PLAIN
+      : (tables ??= loadTables()).charProperties(codePoint, preceding),
+};

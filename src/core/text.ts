@@ -1,0 +1,24 @@
+// Text from cards, agents and files is data. These functions keep it so wherever it is typed or shown.
+
+/** C0 and C1 controls other than tab and new line, and the marks that reorder text on screen. */
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+const LINE_ENDS = /\r\n?|[\u2028\u2029]/g;
+
+export const withoutControls = (text: string): string => text.replace(LINE_ENDS, '\n').replace(CONTROLS, '');
+
+export const oneLine = (text: string): string => withoutControls(text).replace(/\s+/g, ' ').trim();
+
+/** For text that a person must judge: nothing is dropped, and what would be invisible is spelled out. */
+export const withControlsVisible = (text: string): string =>
+  text.replace(
+    /(?!\n)[\p{Cc}\p{Cf}\u2028\u2029]/gu,
+    (character) => `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`,
+  );
+
+export const quoted = (name: string): string => JSON.stringify(name);
+
+/** One word for a POSIX shell. */
+export const shellWord = (word: string): string =>
+  /^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
