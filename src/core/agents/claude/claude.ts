@@ -1,0 +1,120 @@
+// Claude Code: state from OSC 7501 and hooks, delivery through the inbox socket of its session.
+import { randomUUID } from 'node:crypto';
+import net from 'node:net';
+import { until } from '../../events.ts';
+import type { Agent, AgentHost, AgentSpec, Delivery, Message, Permissions } from '../agent.ts';
+import { isFromSubagent, parseHook } from '../hooks.ts';
+import { fieldsOf, stringOf } from '../json.ts';
+import { asLines, byFile } from '../messages.ts';
+import { openTerminal, PaneAgent } from '../pane-agent.ts';
+import type { ScreenRules } from '../screen.ts';
+import { installSkills } from '../skills.ts';
+import { unconfirmed } from '../typist.ts';
+import { claudeHome, permissionsOf, prepareLaunch, type ClaudeLaunch } from './launch.ts';
+
+/** For versions that send no state reports. */
+const RULES: ScreenRules = { needsYou: [], working: [/esc to interrupt/], idle: [/^─+.*\n[❯>]/m] };
+/** The first hook comes at about the same time as the prompt, or never where hooks are turned off. */
+const FIRST_HOOK_TIMEOUT_MS = 8000;
+const CONNECT_TIMEOUT_MS = 5000;
+const RECEIPT_TIMEOUT_MS = 20_000;
+/** A message that crossed with the user's own prompt waits in the inbox until that turn lets it in. */
+const CROSSED_TURN_TIMEOUT_MS = 30 * 60_000;
+/** Typed, such a word attaches the file that it names. */
+const FILE_MENTION = /(?:^|\s)@\S/;
+
+/** Resolves false if nobody listens, so that nothing was sent. */
+function post(socketPath: string, content: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = net.connect(socketPath, () => {
+      socket.end(`${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`);
+      resolve(true);
+    });
+    socket.setTimeout(CONNECT_TIMEOUT_MS, () => socket.destroy());
+    socket.on('error', () => resolve(false)).on('close', () => resolve(false));
+    socket.resume();
+  });
+}
+
+class ClaudeAgent extends PaneAgent {
+  permissions: Permissions;
+  session: string | undefined;
+  #inbox: string | undefined;
+  #hasAwaitedHooks = false;
+
+  constructor(
+    spec: AgentSpec,
+    host: AgentHost,
+    private readonly launch: ClaudeLaunch,
+    private readonly token: string,
+  ) {
+    super(host, openTerminal(host, 'claude', launch.args), RULES);
+    this.permissions = launch.permissions;
+    this.session = spec.session;
+  }
+
+  hook(payload: unknown, [token, inbox]: readonly string[]): void {
+    // The agent may run `octo hook` unasked, and must not be able to claim a wider mode or another socket.
+    if (token !== this.token) return;
+    const hook = fieldsOf(payload);
+    const signal = parseHook(hook);
+    if (this.launch.acceptsInbox && inbox) this.#inbox = inbox;
+    if (!isFromSubagent(hook)) {
+      if (hook.permission_mode !== undefined) this.permissions = permissionsOf(hook.permission_mode);
+      // A session cannot be resumed before its first prompt.
+      if (signal?.kind === 'prompt' || hook.source === 'resume') this.session = stringOf(hook.session_id);
+      else if (hook.source === 'clear') this.session = undefined;
+    }
+    // It is the pane's own program, so the pane's exit tells when it has left.
+    if (signal?.kind !== 'presence') this.watch.apply(signal);
+    this.publish();
+  }
+
+  protected override get isTyped(): boolean {
+    return this.#inbox === undefined;
+  }
+
+  protected override async send(message: Message, onReceipt: () => void): Promise<Delivery> {
+    if (!this.#hasAwaitedHooks) {
+      this.#hasAwaitedHooks = true;
+      await this.#wait(() => this.watch.status.hasEvents, FIRST_HOOK_TIMEOUT_MS);
+      if (this.obstacle) return { outcome: 'postponed' };
+    }
+    const delivery = this.#inbox === undefined ? undefined : await this.#post(this.#inbox, message, onReceipt);
+    if (delivery) return delivery;
+    this.#inbox = undefined;
+    return super.send(FILE_MENTION.test(message.body) ? byFile(message, this.host.stateDir) : message, onReceipt);
+  }
+
+  async #post(inbox: string, message: Message, onReceipt: () => void): Promise<Delivery | undefined> {
+    let isReceived = false;
+    const stopListening = this.watch.stepped.on(({ signal }) => {
+      if (signal.kind !== 'prompt' || !signal.text?.includes(message.header)) return;
+      isReceived = true;
+      onReceipt();
+    });
+    try {
+      if (!(await post(inbox, asLines(message, this.host.stateDir)))) return undefined;
+      await this.#wait(() => isReceived, RECEIPT_TIMEOUT_MS);
+      if (this.obstacle) {
+        await this.#wait(() => isReceived || !this.obstacle, CROSSED_TURN_TIMEOUT_MS);
+        await this.#wait(() => isReceived, RECEIPT_TIMEOUT_MS);
+      }
+      if (isReceived) return { outcome: 'confirmed' };
+      return unconfirmed(this.state === 'exited' ? 'the agent quit' : 'Claude Code did not take it from its inbox');
+    } finally {
+      stopListening();
+    }
+  }
+
+  #wait(isMet: () => boolean, timeoutMs: number): Promise<boolean> {
+    return until([this.watch.stepped], () => this.state === 'exited' || isMet(), { timeoutMs });
+  }
+}
+
+export function openClaude(spec: AgentSpec, host: AgentHost): Agent {
+  const token = randomUUID();
+  const launch = prepareLaunch(spec, host, token);
+  installSkills(claudeHome(host));
+  return new ClaudeAgent(spec, host, launch, token);
+}

@@ -1,0 +1,150 @@
+// Claude Code's command line. All that Octopus adds lasts for one launch and edits none of the user's files.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { Failure, messageOf } from '../../failure.ts';
+import { shellWord } from '../../text.ts';
+import type { AgentHost, AgentSpec, Permissions } from '../agent.ts';
+import { lastValue, only, parseFlags, without, wordsOf, type Flag } from '../flags.ts';
+import { fieldsOf, isFields, listOf, type Fields } from '../json.ts';
+import { messagesDir } from '../messages.ts';
+
+const HOOKS = [
+  ...['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PermissionRequest'],
+  ...['Stop', 'StopFailure', 'SessionEnd'],
+];
+
+const SKIP_PERMISSIONS = '--dangerously-skip-permissions';
+const SWITCHES = [
+  ...[SKIP_PERMISSIONS, '--allow-dangerously-skip-permissions', '-c', '--continue', '--fork-session', '--bare'],
+  ...['--verbose', '--ide', '--chrome', '--no-chrome', '--strict-mcp-config', '--disable-slash-commands'],
+];
+const LISTS = [
+  ...['--add-dir', '--allowedTools', '--allowed-tools', '--disallowedTools', '--disallowed-tools'],
+  ...['--betas', '--file', '--mcp-config', '--tools'],
+];
+const SESSION_FLAGS = ['-c', '--continue', '-r', '--resume', '--session-id', '--fork-session', '--from-pr'];
+const PROMPT_FLAGS = ['--append-system-prompt', '--append-system-prompt-file'];
+
+const MODES: Record<Permissions, string> = {
+  'read-only': 'plan',
+  ask: 'default',
+  'workspace-write': 'acceptEdits',
+  full: 'bypassPermissions',
+};
+
+export function permissionsOf(mode: unknown): Permissions {
+  if (mode === MODES.full) return 'full';
+  if (mode === MODES['workspace-write'] || mode === 'auto') return 'workspace-write';
+  return mode === MODES['read-only'] ? 'read-only' : 'ask';
+}
+
+export const claudeHome = ({ env, dir }: AgentHost): string =>
+  path.resolve(dir, env.CLAUDE_CONFIG_DIR || path.join(env.HOME ?? os.homedir(), '.claude'));
+
+const readText = (file: string): string => new TextDecoder().decode(fs.readFileSync(file));
+
+function explained<T>(flag: Flag, read: (value: string) => T): T {
+  try {
+    return read(flag.value ?? '');
+  } catch (error) {
+    throw new Failure('usage', `Cannot use ${flag.words.join(' ')}: ${messageOf(error)}. Correct it and try again.`);
+  }
+}
+
+/** Claude Code takes only the last `--settings`, so the user's are folded into ours. */
+function givenSettings(flags: readonly Flag[], dir: string): Fields {
+  const flag = only(flags, '--settings').at(-1);
+  if (!flag) return {};
+  return explained(flag, (value) => {
+    const file = value.trimStart().startsWith('{') ? undefined : path.resolve(dir, value);
+    // A rule such as `Read(/secrets/**)` counts from the folder of its settings, which are about to move.
+    const root = file ? path.dirname(file) : dir;
+    const anchored = (_: string, item: unknown) =>
+      typeof item === 'string' ? item.replace(/^(?:Read|Edit|Write)\((?=\/[^/])/, (start) => `${start}/${root}`) : item;
+    const settings: unknown = JSON.parse(file ? readText(file) : value, anchored);
+    if (!isFields(settings)) throw new Error('it is not a JSON object');
+    return settings;
+  });
+}
+
+function userSettings(host: AgentHost): Fields {
+  try {
+    return fieldsOf(JSON.parse(readText(path.join(claudeHome(host), 'settings.json'))));
+  } catch {
+    // There are none, or Claude Code is about to say what is wrong with them.
+    return {};
+  }
+}
+
+/** Lists add up. Elsewhere the user's value wins. */
+function merged(ours: unknown, theirs: unknown): unknown {
+  if (Array.isArray(ours)) return [...listOf(theirs), ...listOf(ours)];
+  if (!isFields(ours)) return theirs ?? ours;
+  const given = fieldsOf(theirs);
+  return { ...given, ...Object.fromEntries(Object.keys(ours).map((key) => [key, merged(ours[key], given[key])])) };
+}
+
+function ourSettings({ home, stateDir }: AgentHost, token: string): Fields {
+  const report = `${shellWord(path.join(home.bin, 'octo'))} hook ${token} "$CLAUDE_CODE_MESSAGING_SOCKET"`;
+  // The shell tool reads this file after the user's start-up files, which may have replaced the PATH.
+  const keepOnPath = `printf '%s\\n' ${shellWord(`export PATH=${shellWord(home.bin)}:"$PATH"`)} >> "$CLAUDE_ENV_FILE"`;
+  const hooks = (event: string) =>
+    [report, ...(event === 'SessionStart' ? [keepOnPath] : [])].map((command) => ({ type: 'command', command }));
+  const messages = messagesDir(stateDir).replace(/[*?[\]\\]/g, '\\$&');
+  return {
+    hooks: Object.fromEntries(HOOKS.map((event) => [event, [{ hooks: hooks(event) }]])),
+    permissions: { allow: ['Bash(octo *)', 'mcp__octo', `Read(/${messages}/**)`] },
+    sandbox: { excludedCommands: ['octo *'] },
+  };
+}
+
+export interface ClaudeLaunch {
+  readonly args: readonly string[];
+  /** Until a hook says otherwise. */
+  readonly permissions: Permissions;
+  /** False when the user has told Claude Code to hold or refuse messages from other sessions. */
+  readonly acceptsInbox: boolean;
+}
+
+/** Writes the launch's files into the card's folder. Its hooks pass `token` and the inbox's path to `octo hook`. */
+export function prepareLaunch(spec: AgentSpec, host: AgentHost, token: string): ClaudeLaunch {
+  let flags = parseFlags(spec.args, (name) => (SWITCHES.includes(name) ? 0 : LISTS.includes(name) ? Infinity : 1));
+  // A first prompt was for the first launch.
+  if (spec.session) flags = without(flags, ...SESSION_FLAGS).filter(({ name }) => name);
+  if (spec.permissions) flags = without(flags, '--permission-mode', SKIP_PERMISSIONS);
+
+  const [given, user] = [givenSettings(flags, host.dir), userSettings(host)];
+  // Left unset, bypass mode would ask the user about every message.
+  const crossSessionInbound = given.crossSessionInbound ?? user.crossSessionInbound ?? 'accept';
+  const settings = merged({ ...ourSettings(host, token), crossSessionInbound }, given);
+  const servers = { mcpServers: { octo: { command: path.join(host.home.bin, 'octo'), args: ['mcp'] } } };
+  const prompts = only(flags, ...PROMPT_FLAGS).map((flag) =>
+    explained(flag, (value) => (flag.name?.endsWith('-file') ? readText(path.resolve(host.dir, value)) : value)),
+  );
+
+  fs.mkdirSync(messagesDir(host.stateDir), { recursive: true, mode: 0o700 });
+  const saved = (name: string, text: string) => {
+    const file = path.join(host.stateDir, name);
+    fs.writeFileSync(file, text, { mode: 0o600 });
+    return file;
+  };
+  const mode =
+    (only(flags, SKIP_PERMISSIONS).length > 0 ? MODES.full : lastValue(flags, '--permission-mode')) ??
+    fieldsOf(given.permissions).defaultMode ??
+    fieldsOf(user.permissions).defaultMode;
+  return {
+    args: [
+      // First, since it takes every word up to the next flag.
+      ...['--mcp-config', saved('claude-mcp.json', JSON.stringify(servers))],
+      ...['--settings', saved('claude-settings.json', JSON.stringify(settings))],
+      ...['--append-system-prompt-file', saved('claude-prompt.md', [...prompts, host.briefing].join('\n\n'))],
+      ...(spec.model ? [`--model=${spec.model}`] : []),
+      ...(spec.permissions ? ['--permission-mode', MODES[spec.permissions]] : []),
+      ...(spec.session ? [`--resume=${spec.session}`] : []),
+      ...wordsOf(without(flags, '--settings', ...PROMPT_FLAGS)),
+    ],
+    permissions: spec.permissions ?? permissionsOf(mode),
+    acceptsInbox: crossSessionInbound === 'accept',
+  };
+}

@@ -1,0 +1,131 @@
+// A private `codex app-server`, and our connection to it: JSON-RPC over a WebSocket on a unix socket.
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import WebSocket from 'ws';
+import { Emitter } from '../../events.ts';
+import type { AgentHost } from '../agent.ts';
+import { fieldsOf, stringOf, type Fields } from '../json.ts';
+
+const START_TIMEOUT_MS = 30_000;
+const CALL_TIMEOUT_MS = 30_000;
+const CONNECT_RETRY_MS = 25;
+/** A socket's whole path has 104 bytes on macOS. */
+const LONGEST_PARENT_BYTES = 80;
+/** Streams that we have no use for, and that would wake us for every token. */
+const UNWANTED = [
+  ...['item/agentMessage/delta', 'item/plan/delta', 'item/commandExecution/outputDelta', 'turn/diff/updated'],
+  ...['item/reasoning/summaryTextDelta', 'item/reasoning/textDelta', 'item/fileChange/outputDelta'],
+];
+
+/**
+ * Runs the server beside a guard that reads our end of a pipe. The pipe closes however we die, and the guard then ends
+ * the process group. The first SIGTERM only asks the server to finish its turn.
+ */
+const GUARDED = `exec 3<&0 </dev/null >/dev/null 2>&1
+(trap '' TERM; read -r _ <&3; kill 0; sleep 1; kill 0; sleep 1; rm -rf "$0"; kill -9 0) &
+exec "$@" 3<&-`;
+
+function dial(socket: string): Promise<WebSocket | undefined> {
+  return new Promise((resolve) => {
+    const options = { createConnection: () => net.connect(socket), perMessageDeflate: false };
+    const connection = new WebSocket('ws://localhost/', { ...options, handshakeTimeout: CALL_TIMEOUT_MS });
+    connection.on('open', () => resolve(connection)).on('error', () => resolve(undefined));
+  });
+}
+
+function parsed(data: Buffer): Fields {
+  try {
+    return fieldsOf(JSON.parse(data.toString()));
+  } catch {
+    return {};
+  }
+}
+
+export class AppServer {
+  /** Notifications, and the requests that the server puts to all its clients. We leave those to the user. */
+  readonly events = new Emitter<{ method: string; params: Fields }>();
+  readonly closed = new Emitter();
+  readonly #calls = new Map<unknown, (answer: Fields | Error) => void>();
+  #lastId = 0;
+
+  private constructor(
+    readonly address: string,
+    private readonly connection: WebSocket,
+    readonly close: () => Promise<void>,
+  ) {
+    connection.on('message', (data: Buffer) => {
+      const message = parsed(data);
+      const method = stringOf(message.method);
+      if (method) this.events.emit({ method, params: fieldsOf(message.params) });
+      else this.#calls.get(message.id)?.(message);
+    });
+    connection.on('close', () => {
+      for (const settle of this.#calls.values()) settle(new Error("Codex's app-server has stopped"));
+      this.closed.emit();
+    });
+  }
+
+  /** Gives nothing if the server does not come up, as with a Codex too old to have one, or a broken config. */
+  static async start({ machine, home, dir, env }: AgentHost, args: readonly string[]): Promise<AppServer | undefined> {
+    const run = path.dirname(home.socket);
+    const parent = Buffer.byteLength(run) <= LONGEST_PARENT_BYTES ? run : '/tmp';
+    fs.mkdirSync(parent, { recursive: true, mode: 0o700 });
+    const folder = fs.mkdtempSync(path.join(parent, 'codex-'));
+    const socket = path.join(folder, 'sock');
+    const address = `unix://${socket}`;
+    const command = ['codex', 'app-server', '--listen', address, ...args];
+    const child = machine.spawn({ file: '/bin/sh', args: ['-c', GUARDED, folder, ...command], dir, env });
+    let isRunning = true;
+    child.on('exit', () => (isRunning = false)).on('error', () => (isRunning = false));
+
+    let connection: WebSocket | undefined;
+    let closing: Promise<void> | undefined;
+    const close = async () => {
+      connection?.terminate();
+      if (child.pid) await machine.killTree(child.pid);
+      fs.rmSync(folder, { recursive: true, force: true });
+    };
+    for (const deadline = performance.now() + START_TIMEOUT_MS; isRunning && performance.now() < deadline;) {
+      connection = await dial(socket);
+      if (connection) break;
+      await sleep(CONNECT_RETRY_MS);
+    }
+    const server = connection && new AppServer(address, connection, () => (closing ??= close()));
+    if (server && (await server.#introduce())) return server;
+    await close();
+    return undefined;
+  }
+
+  call(method: string, params: Fields): Promise<Fields> {
+    return new Promise((resolve, reject) => {
+      if (this.connection.readyState !== WebSocket.OPEN) throw new Error("Codex's app-server has stopped");
+      const id = ++this.#lastId;
+      const settle = (answer: Fields | Error) => {
+        clearTimeout(timer);
+        this.#calls.delete(id);
+        if (answer instanceof Error) reject(answer);
+        else if (answer.error) reject(new Error(stringOf(fieldsOf(answer.error).message) ?? `${method} failed`));
+        else resolve(fieldsOf(answer.result));
+      };
+      const timer = setTimeout(() => settle(new Error(`Codex did not answer ${method}`)), CALL_TIMEOUT_MS);
+      this.#calls.set(id, settle);
+      this.connection.send(JSON.stringify({ id, method, params }));
+    });
+  }
+
+  /** For a call that the caller can do without. */
+  attempt(method: string, params: Fields): Promise<Fields | undefined> {
+    return this.call(method, params).catch(() => undefined);
+  }
+
+  async #introduce(): Promise<boolean> {
+    const answer = await this.attempt('initialize', {
+      clientInfo: { name: 'octopus', version: '1' },
+      capabilities: { experimentalApi: true, optOutNotificationMethods: UNWANTED },
+    });
+    if (answer) this.connection.send(JSON.stringify({ method: 'initialized' }));
+    return answer !== undefined;
+  }
+}

@@ -1,0 +1,164 @@
+// Codex: its interface runs in the pane, attached to an app-server of the card's own. A message is a call to that
+// server, so it touches neither a draft nor a dialog. Where that cannot be, Codex runs alone and is typed at.
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { parse as parseToml } from 'smol-toml';
+import { messageOf } from '../../failure.ts';
+import type { Agent, AgentHost, AgentSpec, Delivery, Message, Obstacle, Permissions } from '../agent.ts';
+import { isFromSubagent, parseHook } from '../hooks.ts';
+import { fieldsOf, stringOf, type Fields } from '../json.ts';
+import { asLines } from '../messages.ts';
+import { openTerminal, PaneAgent } from '../pane-agent.ts';
+import type { ScreenRules } from '../screen.ts';
+import { installSkills } from '../skills.ts';
+import { unconfirmed } from '../typist.ts';
+import { AppServer } from './app-server.ts';
+import { CodexLaunch } from './launch.ts';
+import { ThreadFollower } from './thread.ts';
+
+/** Codex reports `done` with its plan dialog open, and nothing at all for its menus. */
+const RULES: ScreenRules = {
+  needsYou: [/^ *Implement this plan\?$(?=(?:\n.*){2,7}\n *(?:Press )?enter .*(?![^]))/m],
+  working: [/esc to interrupt/],
+  idle: [/^›/m],
+};
+const TRUST_DIALOG = 'startup/trust';
+
+class AttachedCodex extends PaneAgent {
+  readonly #thread: ThreadFollower;
+  readonly #firstPermissions: Permissions;
+  #trust: 'settled' | 'asked' | 'applying' = 'settled';
+
+  constructor(
+    private readonly spec: AgentSpec,
+    host: AgentHost,
+    private readonly server: AppServer,
+    launch: CodexLaunch,
+    config: Fields,
+  ) {
+    super(host, openTerminal(host, 'codex', launch.attachedArgs(server.address)), RULES);
+    this.#firstPermissions = launch.permissions(config);
+    this.#thread = new ThreadFollower(server);
+    this.#thread.signals.on((signal) => this.watch.apply(signal));
+    this.#thread.changed.on(() => {
+      if (this.#trust === 'asked') void this.#applyTrust(launch.dir, config);
+      this.publish();
+    });
+    this.watch.stepped.on(({ signal }) => {
+      const isAsked = signal.kind === 'report' && signal.id === TRUST_DIALOG && signal.state === 'blocked';
+      if (isAsked && !spec.session && !launch.chosenSandbox(config)) this.#trust = 'asked';
+    });
+    // Neither is of any use without the other.
+    this.terminal.exited.on(() => void server.close());
+    server.closed.on(() => void (this.terminal.exitCode === undefined && this.terminal.close()));
+  }
+
+  get permissions(): Permissions {
+    return this.#thread.permissions ?? this.#firstPermissions;
+  }
+
+  get session(): string | undefined {
+    const { id, isSaved } = this.#thread;
+    if (id === undefined || id === this.spec.session) return this.spec.session;
+    return isSaved ? id : undefined;
+  }
+
+  override get obstacle(): Obstacle | undefined {
+    return super.obstacle ?? (this.#thread.id === undefined || this.#trust !== 'settled' ? 'starting' : undefined);
+  }
+
+  /** The app-server tells all that hooks would, and cannot be forged from the agent's shell. */
+  hook(): void {}
+
+  override async close(): Promise<void> {
+    await Promise.all([super.close(), this.server.close()]);
+  }
+
+  protected override get isTyped(): boolean {
+    return false;
+  }
+
+  protected override async send(message: Message, onReceipt: () => void): Promise<Delivery> {
+    // The turn may be over before its start is answered.
+    onReceipt();
+    try {
+      await this.#thread.startTurn(asLines(message, this.host.stateDir));
+      return { outcome: 'confirmed' };
+    } catch (error) {
+      return unconfirmed(messageOf(error));
+    }
+  }
+
+  /** An attached interface picks its sandbox before it asks about the folder, and stays read-only after a yes. */
+  async #applyTrust(dir: string, before: Fields): Promise<void> {
+    this.#trust = 'applying';
+    const trusted = ({ projects }: Fields) =>
+      Object.values(fieldsOf(projects)).filter((project) => fieldsOf(project).trust_level === 'trusted').length;
+    const config = fieldsOf((await this.server.attempt('config/read', { cwd: dir }))?.config);
+    // The folder's own settings count from now on, and may name a sandbox.
+    const isDefault = (config.sandbox_mode ?? 'workspace-write') === 'workspace-write' && !config.default_permissions;
+    if (isDefault && trusted(config) > trusted(before)) {
+      await this.server.attempt('thread/settings/update', { threadId: this.#thread.id, permissions: ':workspace' });
+    }
+    this.#trust = 'settled';
+    this.publish();
+  }
+}
+
+class StandaloneCodex extends PaneAgent {
+  readonly permissions: Permissions;
+  session: string | undefined;
+
+  constructor(
+    spec: AgentSpec,
+    host: AgentHost,
+    launch: CodexLaunch,
+    config: Fields,
+    private readonly token = randomUUID(),
+  ) {
+    super(host, openTerminal(host, 'codex', launch.standaloneArgs(config, token)), RULES);
+    this.permissions = launch.permissions(config);
+    this.session = spec.session;
+  }
+
+  hook(payload: unknown, [token]: readonly string[]): void {
+    const hook = fieldsOf(payload);
+    if (token !== this.token || isFromSubagent(hook)) return;
+    this.session = stringOf(hook.session_id) ?? this.session;
+    this.watch.apply(parseHook(hook));
+  }
+}
+
+/** The settings that Codex would use without us. Only Codex knows which of its many layers count. */
+async function readConfig(host: AgentHost, launch: CodexLaunch): Promise<Fields | undefined> {
+  const server = await AppServer.start(host, launch.configArgs);
+  const answer = await server?.attempt('config/read', { cwd: launch.dir });
+  void server?.close();
+  return answer && fieldsOf(answer.config);
+}
+
+function readProfile(codexHome: string, name: string | undefined): Fields {
+  try {
+    return name ? parseToml(fs.readFileSync(path.join(codexHome, `${name}.config.toml`), 'utf8')) : {};
+  } catch {
+    // Codex says in its pane what is wrong with the profile.
+    return {};
+  }
+}
+
+export async function openCodex(spec: AgentSpec, host: AgentHost): Promise<Agent> {
+  const codexHome = path.resolve(host.dir, host.env.CODEX_HOME || path.join(host.env.HOME ?? os.homedir(), '.codex'));
+  installSkills(codexHome);
+  const launch = new CodexLaunch(spec, host);
+  const config = await readConfig(host, launch);
+  const server = config && !launch.needsStandalone && (await AppServer.start(host, launch.serverArgs(config)));
+  if (!server) return new StandaloneCodex(spec, host, launch, { ...config, ...readProfile(codexHome, launch.profile) });
+  try {
+    return new AttachedCodex(spec, host, server, launch, config);
+  } catch (error) {
+    await server.close();
+    throw error;
+  }
+}

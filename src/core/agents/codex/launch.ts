@@ -1,0 +1,190 @@
+// Codex's command lines. All that Octopus adds goes in `-c` overrides, which last for one launch.
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import { shellWord } from '../../text.ts';
+import type { AgentHost, AgentSpec, Permissions } from '../agent.ts';
+import { lastValue, only, parseFlags, without, wordsOf, type Flag } from '../flags.ts';
+import { fieldsOf, isFields, listOf, stringOf, type Fields } from '../json.ts';
+
+const CONFIG = ['-c', '--config'];
+const FEATURES = ['--enable', '--disable'];
+const SANDBOX = ['-s', '--sandbox'];
+const APPROVAL = ['-a', '--ask-for-approval'];
+const BYPASS = ['--dangerously-bypass-approvals-and-sandbox', '--yolo'];
+const PERMISSION_FLAGS = [...SANDBOX, ...APPROVAL, ...BYPASS, '--approve-for-me', '--full-auto'];
+const PERMISSION_KEYS = /^\s*(?:sandbox_|approval|default_permissions|permissions\b)/;
+const PROFILE = ['-p', '--profile'];
+const FOLDER = ['-C', '--cd'];
+const IMAGES = ['-i', '--image'];
+/** With these the interface refuses an app-server of ours, or would not pass all their effect on to it. */
+const STANDALONE = [
+  ...[...PROFILE, '--worktree', '--oss', '--local-provider', '--cloud', '--remote', '--no-daemon'],
+  '--dangerously-bypass-hook-trust',
+];
+const TAKES_VALUE = [
+  ...[...CONFIG, ...FEATURES, ...SANDBOX, ...APPROVAL, ...PROFILE, ...FOLDER],
+  ...['-m', '--model', '--add-dir', '--local-provider', '--remote', '--remote-auth-token-env', '--env'],
+];
+
+/** Codex has no mode that asks before each edit. For `ask` it works in its sandbox and asks before it leaves it. */
+const MODES: Record<Permissions, readonly string[]> = {
+  'read-only': ['-s', 'read-only', '-a', 'on-request'],
+  ask: ['-s', 'workspace-write', '-a', 'on-request'],
+  'workspace-write': ['-s', 'workspace-write', '-a', 'on-request'],
+  full: ['-s', 'danger-full-access', '-a', 'never'],
+};
+/** `octo` has time limits of its own, which the caller may raise. */
+const TOOL_TIMEOUT_S = 24 * 60 * 60;
+/** By name, the key and default time limit that go into a hook's digest. */
+const HOOKS = {
+  UserPromptSubmit: ['user_prompt_submit', 600],
+  Stop: ['stop', 600],
+  Interrupt: ['interrupt', 1],
+} as const;
+
+/** From the settings as the config spells them, or as the app-server does. */
+export function permissionsOf(sandbox: unknown, approval: unknown): Permissions {
+  if (sandbox === 'read-only' || sandbox === 'readOnly') return 'read-only';
+  if (approval === 'untrusted') return 'ask';
+  return sandbox === 'danger-full-access' || sandbox === 'dangerFullAccess' ? 'full' : 'workspace-write';
+}
+
+/** An inline TOML value. JSON's strings are TOML's too, but for DEL and lone surrogates. */
+function toml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(toml).join(',')}]`;
+  if (typeof value === 'string') return JSON.stringify(value.replace(/[\x7f\p{Cs}]/gu, ''));
+  if (!isFields(value)) return String(value);
+  const entries = Object.entries(value).map(([key, item]) => `${toml(key)}=${toml(item)}`);
+  return `{${entries.join(',')}}`;
+}
+
+const overrides = (settings: Fields): string[] =>
+  Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${toml(value)}`]);
+
+const parse = (args: readonly string[]): Flag[] =>
+  parseFlags(args, (name) => (IMAGES.includes(name) ? Infinity : Number(TAKES_VALUE.includes(name))));
+
+const withoutPermissions = (flags: readonly Flag[]): Flag[] =>
+  without(flags, ...PERMISSION_FLAGS).filter(
+    ({ name = '', value = '' }) => !(CONFIG.includes(name) && PERMISSION_KEYS.test(value)),
+  );
+
+/** The card's arguments, shared out between Codex's interface and its app-server. */
+export class CodexLaunch {
+  readonly #flags: readonly Flag[];
+
+  constructor(
+    private readonly spec: AgentSpec,
+    private readonly host: AgentHost,
+  ) {
+    let flags = parse(spec.args);
+    // A first prompt, and the choice of a session, were for the first launch.
+    if (spec.session) flags = without(flags, ...IMAGES, '--last', '--all', '--worktree').filter(({ name }) => name);
+    if (spec.model) flags = [...parse([`--model=${spec.model}`]), ...without(flags, '-m', '--model')];
+    if (spec.permissions) flags = [...parse(MODES[spec.permissions]), ...withoutPermissions(flags)];
+    this.#flags = flags;
+  }
+
+  get dir(): string {
+    return path.resolve(this.host.dir, lastValue(this.#flags, ...FOLDER) ?? '.');
+  }
+
+  get profile(): string | undefined {
+    return lastValue(this.#flags, ...PROFILE);
+  }
+
+  get needsStandalone(): boolean {
+    return only(this.#flags, ...STANDALONE).length > 0;
+  }
+
+  /** The user's own overrides. The interface passes only a few of them on, so the server is given them too. */
+  get configArgs(): string[] {
+    return wordsOf(only(this.#flags, ...CONFIG, ...FEATURES, '--strict-config'));
+  }
+
+  /** The sandbox that the flags or `config` name. With none, Codex goes by whether the folder is trusted. */
+  chosenSandbox(config: Fields): string | undefined {
+    if (only(this.#flags, ...BYPASS).length > 0) return 'danger-full-access';
+    return lastValue(this.#flags, ...SANDBOX) ?? stringOf(config.sandbox_mode) ?? stringOf(config.default_permissions);
+  }
+
+  permissions(config: Fields): Permissions {
+    return permissionsOf(this.chosenSandbox(config), lastValue(this.#flags, ...APPROVAL) ?? config.approval_policy);
+  }
+
+  /** `config` is what Codex would use without us, so that our values add to the user's. */
+  serverArgs(config: Fields): string[] {
+    const added = only(this.#flags, '--add-dir').map(({ value = '' }) => path.resolve(this.dir, value));
+    const roots = [...listOf(fieldsOf(config.sandbox_workspace_write).writable_roots), ...added];
+    return [
+      ...this.configArgs,
+      ...this.#additions(config),
+      ...overrides(added.length > 0 ? { 'sandbox_workspace_write.writable_roots': roots } : {}),
+    ];
+  }
+
+  attachedArgs(address: string): string[] {
+    const flags = without(this.#flags, '--add-dir', ...FOLDER);
+    // A resumed thread keeps its own permissions, and the interface refuses to be told others.
+    const given = wordsOf(this.spec.session ? withoutPermissions(flags) : flags);
+    // Without --cd, an attached interface does not ask whether the folder is trusted.
+    return [...this.#resume, '--remote', address, '--cd', this.dir, ...given];
+  }
+
+  /** For an interface on its own, whose hooks pass `token` to `octo hook`. */
+  standaloneArgs(config: Fields, token: string): string[] {
+    const ours = [...this.#additions(config), ...this.#hooks(token)];
+    return [
+      ...this.#resume,
+      ...this.configArgs,
+      ...ours,
+      ...wordsOf(without(this.#flags, ...CONFIG, ...FEATURES, '--strict-config')),
+    ];
+  }
+
+  get #resume(): string[] {
+    return this.spec.session ? ['resume', this.spec.session] : [];
+  }
+
+  get #octo(): string {
+    return path.join(this.host.home.bin, 'octo');
+  }
+
+  #additions(config: Fields): string[] {
+    const { env, home, briefing } = this.host;
+    const chosenPath = stringOf(fieldsOf(fieldsOf(config.shell_environment_policy).set).PATH);
+    const directTools = listOf(fieldsOf(fieldsOf(config.features).code_mode).direct_only_tool_namespaces);
+    return overrides({
+      developer_instructions: [stringOf(config.developer_instructions), briefing].filter(Boolean).join('\n\n'),
+      // The shell tool is a login shell, whose profile may replace the PATH.
+      'shell_environment_policy.set.PATH': chosenPath ? `${home.bin}:${chosenPath}` : (env.PATH ?? home.bin),
+      'mcp_servers.octo': {
+        command: this.#octo,
+        args: ['mcp'],
+        env_vars: Object.keys(env).filter((name) => /^OCTO(?:PUS)?_/.test(name)),
+        default_tools_approval_mode: 'approve',
+        tool_timeout_sec: TOOL_TIMEOUT_S,
+      },
+      // Otherwise the tool is called from a script that gives up waiting after 30 s.
+      'features.code_mode.direct_only_tool_namespaces': [...directTools, 'mcp__octo'],
+    });
+  }
+
+  /** Codex runs a hook only if it has the digest of its definition. These trust ours, and no others. */
+  #hooks(token: string): string[] {
+    const command = `${shellWord(this.#octo)} hook ${token}`;
+    const settings: Record<string, unknown> = {};
+    const trusted: Record<string, unknown> = {};
+    for (const [event, [key, timeout]] of Object.entries(HOOKS)) {
+      const definition = JSON.stringify({
+        event_name: key,
+        hooks: [{ async: false, command, timeout, type: 'command' }],
+      });
+      settings[`hooks.${event}`] = [{ hooks: [{ type: 'command', command }] }];
+      trusted[`/<session-flags>/config.toml:${key}:0:0`] = {
+        trusted_hash: `sha256:${createHash('sha256').update(definition).digest('hex')}`,
+      };
+    }
+    return overrides({ ...settings, 'hooks.state': trusted });
+  }
+}

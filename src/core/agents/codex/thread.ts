@@ -1,0 +1,179 @@
+// Follows the conversation that Codex's interface shows, as a second client of its app-server.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Emitter } from '../../events.ts';
+import type { Permissions } from '../agent.ts';
+import { fieldsOf, listOf, stringOf, type Fields } from '../json.ts';
+import { summary } from '../reports.ts';
+import type { Signal, Stop } from '../signals.ts';
+import type { AppServer } from './app-server.ts';
+import { permissionsOf } from './launch.ts';
+
+/** A thread can be joined only once its first prompt is on disk, a moment after its first turn starts. */
+const JOIN_TRIES = 8;
+const FIRST_RETRY_MS = 20;
+export const PLAN_QUESTION = 'Implement this plan?';
+
+/** Codex also runs threads for titles, memories and subagents. */
+const isUsers = (thread: Fields): boolean =>
+  thread.ephemeral !== true && !thread.parentThreadId && (thread.threadSource ?? 'user') === 'user';
+
+/** What a turn has said so far. */
+interface Words {
+  readonly lastMessage?: string;
+  readonly asked?: string;
+  readonly question?: string;
+}
+
+function withItem(words: Words, item: Fields): Words {
+  const text = stringOf(item.text);
+  if (item.type === 'userMessage') return {};
+  if (item.type === 'plan') return { lastMessage: text, question: PLAN_QUESTION };
+  if (item.type !== 'agentMessage' || !text) return words;
+  const title = stringOf(fieldsOf(listOf(item.questions)[0]).title);
+  if (title) return { ...words, asked: text, question: summary(title) };
+  // Words after a plan only introduce it.
+  return words.question === PLAN_QUESTION ? words : { ...words, lastMessage: text };
+}
+
+function stopOf(turn: Fields, { lastMessage, asked, question }: Words): Stop {
+  const failure = turn.status === 'failed' ? (stringOf(fieldsOf(turn.error).message) ?? 'API error') : undefined;
+  return {
+    kind: 'stop',
+    turn: stringOf(turn.id),
+    lastMessage: [asked, lastMessage].filter(Boolean).join('\n\n') || undefined,
+    interrupted: turn.status === 'interrupted',
+    error: failure && summary(failure),
+    question: turn.status === 'completed' ? question : undefined,
+  };
+}
+
+function requestOf(method: string, params: Fields): string | undefined {
+  if (method === 'item/tool/requestUserInput') return stringOf(fieldsOf(listOf(params.questions)[0]).question);
+  if (method === 'mcpServer/elicitation/request') return stringOf(params.message);
+  if (!method.endsWith('/requestApproval')) return undefined;
+  return `approve: ${stringOf(params.command) ?? stringOf(params.reason) ?? 'a change'}`;
+}
+
+export class ThreadFollower {
+  readonly signals = new Emitter<Signal>();
+  /** One of the fields below may differ. */
+  readonly changed = new Emitter();
+  id: string | undefined;
+  /** Whether the thread has had a turn, and so can be resumed. */
+  isSaved = false;
+  permissions: Permissions | undefined;
+  #isJoined = false;
+  /** Threads that the interface showed earlier. */
+  readonly #left = new Set<string>();
+  #hasRun = false;
+  #words: Words = {};
+  #lastStarted: string | undefined;
+
+  constructor(private readonly server: AppServer) {
+    server.events.on(({ method, params }) => this.#onEvent(method, params));
+  }
+
+  async startTurn(text: string): Promise<void> {
+    const { turn } = await this.server.call('turn/start', { threadId: this.id, input: [{ type: 'text', text }] });
+    this.#started(fieldsOf(turn));
+  }
+
+  #onEvent(method: string, params: Fields): void {
+    const threadId = stringOf(params.threadId);
+    if (method === 'thread/started') return this.#adopt(fieldsOf(params.thread));
+    if (threadId === undefined) return;
+    const status = method === 'thread/status/changed' ? fieldsOf(params.status).type : undefined;
+    if (threadId !== this.id) {
+      // /resume announces nothing, but loads its thread, or has its goal sent again if it was still loaded.
+      const isLoaded = status === 'idle' && !this.#left.has(threadId);
+      const isOpened =
+        isLoaded || status === 'active' || (method.startsWith('thread/goal/') && this.#left.has(threadId));
+      if (isOpened) void this.#consider(threadId, status === 'active');
+      return;
+    }
+    if (status === 'active') this.#join(true);
+    else if (method === 'turn/started') this.#started(fieldsOf(params.turn));
+    else if (method === 'item/completed') this.#words = withItem(this.#words, fieldsOf(params.item));
+    else if (method === 'turn/completed') this.#completed(fieldsOf(params.turn));
+    else if (method === 'serverRequest/resolved') this.signals.emit({ kind: 'step' });
+    else if (method === 'thread/settings/updated') {
+      const { sandboxPolicy, approvalPolicy } = fieldsOf(params.threadSettings);
+      this.#setPermissions(sandboxPolicy, approvalPolicy);
+    } else {
+      const text = requestOf(method, params);
+      if (text) this.signals.emit({ kind: 'asks', text: summary(text) });
+    }
+  }
+
+  async #consider(threadId: string, isActive: boolean): Promise<void> {
+    const before = this.id;
+    const answer = await this.server.attempt('thread/read', { threadId });
+    if (this.id === before) this.#adopt(fieldsOf(answer?.thread));
+    if (this.id === threadId) this.#join(isActive);
+  }
+
+  #adopt(thread: Fields): void {
+    const id = stringOf(thread.id);
+    if (!id || id === this.id || !isUsers(thread)) return;
+    if (this.id !== undefined) this.#left.add(this.id);
+    this.id = id;
+    this.isSaved = this.#hasRun = false;
+    this.#isJoined = false;
+    this.signals.emit({ kind: 'session', tellsPrompts: true });
+    this.changed.emit();
+  }
+
+  /** Only a client that has joined a thread hears of its turns. */
+  #join(hasRun: boolean): void {
+    this.#hasRun ||= hasRun;
+    if (this.id === undefined || this.#isJoined) return;
+    this.#isJoined = true;
+    void this.#subscribe(this.id);
+  }
+
+  async #subscribe(threadId: string): Promise<void> {
+    for (let tries = 0; tries < JOIN_TRIES && threadId === this.id; tries++) {
+      const joined = await this.server.attempt('thread/resume', { threadId, excludeTurns: true });
+      if (threadId !== this.id) return;
+      if (joined) {
+        this.isSaved = true;
+        this.#setPermissions(joined.sandbox, joined.approvalPolicy);
+        return this.#hasRun ? this.#catchUp(threadId) : undefined;
+      }
+      await sleep(FIRST_RETRY_MS * 2 ** tries, undefined, { ref: false });
+    }
+    if (threadId === this.id) this.#isJoined = false;
+  }
+
+  /** The turn that let us join began before we had, and may even be over. */
+  async #catchUp(threadId: string): Promise<void> {
+    const page = await this.server.attempt('thread/turns/list', { threadId, limit: 1, itemsView: 'full' });
+    const turn = fieldsOf(listOf(page?.data)[0]);
+    if (threadId !== this.id || !turn.id) return;
+    this.#started(turn);
+    if (turn.status === 'inProgress') return;
+    this.signals.emit(stopOf(turn, listOf(turn.items).map(fieldsOf).reduce(withItem, {})));
+  }
+
+  #started(turn: Fields): void {
+    const id = stringOf(turn.id);
+    if (id === this.#lastStarted) return;
+    this.#lastStarted = id;
+    this.signals.emit({ kind: 'prompt', turn: id });
+  }
+
+  #completed(turn: Fields): void {
+    const words = this.#words.lastMessage
+      ? this.#words
+      : listOf(turn.items).map(fieldsOf).reduce(withItem, this.#words);
+    this.#words = {};
+    this.#started(turn);
+    this.signals.emit(stopOf(turn, words));
+  }
+
+  #setPermissions(sandbox: unknown, approval: unknown): void {
+    const type = stringOf(fieldsOf(sandbox).type);
+    if (type) this.permissions = permissionsOf(type, approval);
+    this.changed.emit();
+  }
+}

@@ -1,0 +1,129 @@
+// Any other program, run by `sh -c` and reached by typing.
+import path from 'node:path';
+import type { ProcessInfo } from '../../machines/machine.ts';
+import { dialectOf, isInteractiveShell } from '../../terminal/shells/detect.ts';
+import { shellWord } from '../../text.ts';
+import type { Agent, AgentHost, AgentSpec, Permissions } from '../agent.ts';
+import { isFromSubagent, parseHook } from '../hooks.ts';
+import { fieldsOf, stringOf } from '../json.ts';
+import { openTerminal, PaneAgent } from '../pane-agent.ts';
+import type { Signal } from '../signals.ts';
+import type { Reader } from '../typist.ts';
+import { driverFileFor, type DriverFile } from './driver-files.ts';
+
+/** A program that shows no input box has this long to draw one, or to call `octo inbox`, before it is typed at. */
+const STARTUP_MS = 5000;
+const STARTUP_CHECK_MS = 250;
+const PROMPT_END = /[>$#%❯›»:?]\s*$/;
+const SESSION_FIELD = '{session}';
+/** Stands in for the id, for a resume command that needs none. */
+const LAST_SESSION = 'last';
+
+/** A shell that an agent keeps as a tool has the agent above it, and does not count. */
+function isLeftToShell(processes: readonly ProcessInfo[]): boolean {
+  const at = processes.findIndex(({ argv }) => isInteractiveShell(argv));
+  return at >= 0 && processes.slice(0, at).every(({ argv }) => dialectOf(argv[0] ?? '') !== undefined);
+}
+
+/** A shell script with nothing running under it is waiting in `read`. */
+const readsLines = ({ argv: [program = '', ...args] }: ProcessInfo): boolean =>
+  dialectOf(program) !== undefined ||
+  path.basename(program) === 'tee' ||
+  (path.basename(program) === 'cat' && args.every((arg) => arg.startsWith('-')));
+
+function commandLine({ command = '', args, session }: AgentSpec, { resume }: DriverFile): string {
+  const line = resume && session ? resume.replaceAll(SESSION_FIELD, () => shellWord(session)) : command;
+  return [line.trimEnd(), ...args.map(shellWord)].join(' ');
+}
+
+class CommandAgent extends PaneAgent {
+  /** Nothing tells what such a program may do, and its own word would let it widen its recruits' authority. */
+  readonly permissions: Permissions;
+  session: string | undefined;
+  /** The command lines that had the keyboard while the agent was there. */
+  #agentProcesses: readonly string[] = [];
+  #isStarting = true;
+  #startupCheck: NodeJS.Timeout | undefined;
+
+  constructor(
+    spec: AgentSpec,
+    host: AgentHost,
+    private readonly file: DriverFile,
+  ) {
+    super(host, openTerminal(host, '/bin/sh', ['-c', commandLine(spec, file)]), file.rules);
+    this.permissions = spec.permissions ?? 'ask';
+    this.session = spec.session;
+    if (/\bocto\s+inbox\b/.test(spec.command ?? '')) this.pulled();
+    this.watch.stepped.on(({ signal }) => this.#onSignal(signal));
+    this.terminal.exited.on(() => clearTimeout(this.#startupCheck));
+    this.#watchStartup(performance.now() + STARTUP_MS);
+  }
+
+  hook(payload: unknown): void {
+    const hook = fieldsOf(payload);
+    const signal = parseHook(hook);
+    if (signal?.kind === 'session' || signal?.kind === 'prompt')
+      this.watch.apply({ kind: 'presence', isPresent: true });
+    if (this.file.resume && !isFromSubagent(hook)) this.session = stringOf(hook.session_id) ?? this.session;
+    this.watch.apply(signal);
+    this.publish();
+  }
+
+  override pulled(): void {
+    super.pulled();
+    if (!this.terminal.emulator.modes.bracketedPasteMode) this.watch.apply({ kind: 'ready' });
+  }
+
+  protected override async reader(): Promise<Reader> {
+    const processes = await this.#checkPresence();
+    if ((await super.reader()) === 'gone' || processes.length === 0 || isLeftToShell(processes)) return 'gone';
+    return processes.every(readsLines) ? 'lines' : 'agent';
+  }
+
+  #onSignal(signal: Signal): void {
+    const { movingUntil, isReady } = this.watch.status;
+    if (signal.kind === 'tick' && movingUntil === undefined) void this.#checkReady();
+    if (isReady && this.file.resume?.includes(SESSION_FIELD) === false) this.session ??= LAST_SESSION;
+  }
+
+  /** A program that prints nothing gives no other occasion to look. */
+  #watchStartup(deadline: number): void {
+    this.#startupCheck = setTimeout(() => {
+      this.#isStarting = performance.now() < deadline && !this.watch.status.isReady;
+      if (this.#isStarting) this.#watchStartup(deadline);
+      void this.#checkReady();
+    }, STARTUP_CHECK_MS);
+  }
+
+  async #checkReady(): Promise<void> {
+    const processes = await this.#checkPresence();
+    const { isReady, hasEvents, movingUntil, screen } = this.watch.status;
+    if (isReady || processes.length === 0 || isLeftToShell(processes)) return;
+    if (screen.shows === 'idle') return this.watch.apply({ kind: 'ready' });
+    if (screen.shows !== 'plain' || movingUntil !== undefined) return;
+    const text = this.terminal.text({ lines: 1 });
+    const showsInput = text !== '' && (this.terminal.emulator.modes.bracketedPasteMode || PROMPT_END.test(text));
+    if (showsInput || hasEvents || !this.#isStarting || processes.every(readsLines))
+      this.watch.apply({ kind: 'ready' });
+  }
+
+  /** Once a shell has the pane, what the user runs from it is not the agent, unless it is the same command again. */
+  async #checkPresence(): Promise<ProcessInfo[]> {
+    const processes = this.terminal.exitCode === undefined ? await this.terminal.pty.foreground().catch(() => []) : [];
+    const lines = processes.map(({ argv }) => argv.join(' '));
+    const { presence, isReady, hasEvents } = this.watch.status;
+    if (isLeftToShell(processes)) {
+      // At first it may be a shell on its way to starting the agent.
+      if (isReady || hasEvents || !this.#isStarting) this.watch.apply({ kind: 'presence', isPresent: false });
+    } else if (presence === 'present') {
+      if (this.#agentProcesses.length === 0 && isReady) this.#agentProcesses = lines;
+    } else if (lines.some((line) => this.#agentProcesses.includes(line))) {
+      this.watch.apply({ kind: 'presence', isPresent: true });
+    }
+    return processes;
+  }
+}
+
+export function openCommand(spec: AgentSpec, host: AgentHost): Agent {
+  return new CommandAgent(spec, host, driverFileFor(spec.command ?? '', host.home.path('drivers')));
+}

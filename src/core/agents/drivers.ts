@@ -1,0 +1,62 @@
+// The table of drivers. It loads with the server, so each driver's own code waits until it is used.
+import { Failure } from '../failure.ts';
+import type { Environment, Machine } from '../machines/machine.ts';
+import { quoted } from '../text.ts';
+import type { Agent, AgentHost, AgentSpec } from './agent.ts';
+import { firstProgram, requireProgram } from './programs.ts';
+
+interface Driver {
+  readonly name: string;
+  readonly title: string;
+  readonly program: string;
+  readonly install: string;
+  load(): Promise<(spec: AgentSpec, host: AgentHost) => Agent | Promise<Agent>>;
+}
+
+const TABLE: readonly Driver[] = [
+  {
+    name: 'claude',
+    title: 'Claude Code',
+    program: 'claude',
+    install: 'npm install -g @anthropic-ai/claude-code',
+    load: async () => (await import('./claude/claude.ts')).openClaude,
+  },
+  {
+    name: 'codex',
+    title: 'Codex',
+    program: 'codex',
+    install: 'npm install -g @openai/codex',
+    load: async () => (await import('./codex/codex.ts')).openCodex,
+  },
+];
+
+export const DRIVERS: readonly Pick<Driver, 'name' | 'title' | 'program'>[] = TABLE;
+
+function driverNamed(name: string): Driver {
+  const driver = TABLE.find((candidate) => candidate.name === name);
+  if (driver) return driver;
+  const names = TABLE.map((known) => known.name).join(' or ');
+  throw new Failure('usage', `There is no agent ${quoted(name)}. Choose ${names}, or give --command for any other.`);
+}
+
+/** Makes sure that the agent can start, and gives the environment to start it with. */
+export async function checkAgent(
+  spec: AgentSpec,
+  machine: Machine,
+  env: Environment,
+  dir: string,
+): Promise<Environment> {
+  if (spec.driver !== 'command') {
+    const { program, title, install } = driverNamed(spec.driver);
+    return requireProgram(program, `Install ${title} with: ${install}`, { machine, env, dir });
+  }
+  if (!spec.command?.trim()) throw new Failure('usage', 'The command is empty. Give the program to run.');
+  const program = await firstProgram(spec.command, { machine, env, dir });
+  return program ? requireProgram(program, 'Install it, or give its full path.', { machine, env, dir }) : env;
+}
+
+/** Resolves once the agent has its terminal. */
+export async function openAgent(spec: AgentSpec, host: AgentHost): Promise<Agent> {
+  if (spec.driver === 'command') return (await import('./command/command.ts')).openCommand(spec, host);
+  return (await driverNamed(spec.driver).load())(spec, host);
+}

@@ -1,0 +1,108 @@
+import { Emitter } from '../events.ts';
+import { messageOf } from '../failure.ts';
+import { Terminal } from '../terminal/terminal.ts';
+import type { Agent, AgentHost, AgentState, Delivery, Message, Obstacle, Permissions, TurnEnd } from './agent.ts';
+import type { ScreenRules } from './screen.ts';
+import { obstacleOf, stateOf, waitingFor } from './state.ts';
+import { Typist, unconfirmed, type Reader } from './typist.ts';
+import { Watch } from './watch.ts';
+
+export function openTerminal(host: AgentHost, file: string, args: readonly string[]): Terminal {
+  const pty = host.machine.openPty({ file, args, dir: host.dir, env: host.env }, host.size);
+  return new Terminal(pty, host.size, host.scrollback);
+}
+
+/** What all drivers share: an agent in a terminal, its state, and typing as the way to reach it. */
+export abstract class PaneAgent implements Agent {
+  abstract readonly permissions: Permissions;
+  abstract readonly session: string | undefined;
+  readonly changed = new Emitter();
+  readonly turnEnded = new Emitter<TurnEnd>();
+  protected readonly watch: Watch;
+  readonly #typist: Typist;
+  #pulls = false;
+  #published = '';
+  /** Turns that ended between a message's receipt and the moment when its sender learns of it. */
+  #heldEnds: TurnEnd[] | undefined;
+
+  constructor(
+    protected readonly host: AgentHost,
+    readonly terminal: Terminal,
+    rules: ScreenRules,
+  ) {
+    this.watch = new Watch(terminal, rules);
+    this.#typist = new Typist(this.watch, host.stateDir, () => this.reader());
+    // After the other listeners, so that a signal which is both a receipt and a turn's end counts as the receipt first.
+    this.watch.stepped.on(({ ended }) =>
+      queueMicrotask(() => {
+        if (ended && this.#heldEnds) this.#heldEnds.push(ended);
+        else if (ended) this.turnEnded.emit(ended);
+        this.publish();
+      }),
+    );
+  }
+
+  get state(): AgentState {
+    return stateOf(this.watch.status);
+  }
+
+  get waitingFor(): string | undefined {
+    return waitingFor(this.watch.status);
+  }
+
+  get obstacle(): Obstacle | undefined {
+    const obstacle = obstacleOf(this.watch.status, this.isTyped);
+    if (obstacle === 'not-running') return obstacle;
+    if (this.#pulls && this.isTyped && !this.terminal.emulator.modes.bracketedPasteMode) return 'pulls';
+    return obstacle ?? (this.#heldEnds?.length ? 'working' : undefined);
+  }
+
+  async deliver(message: Message): Promise<Delivery> {
+    try {
+      this.watch.look();
+      if (this.obstacle) return { outcome: 'postponed' };
+      return await this.send(message, () => (this.#heldEnds ??= []));
+    } catch (error) {
+      return unconfirmed(messageOf(error));
+    } finally {
+      setImmediate(() => {
+        const ends = this.#heldEnds ?? [];
+        this.#heldEnds = undefined;
+        for (const end of ends) this.turnEnded.emit(end);
+        this.publish();
+      });
+    }
+  }
+
+  abstract hook(payload: unknown, args: readonly string[]): void;
+
+  pulled(): void {
+    this.#pulls = true;
+    this.publish();
+  }
+
+  close(): Promise<void> {
+    return this.terminal.close();
+  }
+
+  /** Whether messages go through the keyboard. A driver with a channel of its own overrides this and `send`. */
+  protected get isTyped(): boolean {
+    return true;
+  }
+
+  protected send(message: Message, onReceipt: () => void): Promise<Delivery> {
+    return this.#typist.type(message, onReceipt);
+  }
+
+  protected reader(): Promise<Reader> {
+    return Promise.resolve(this.obstacle === 'not-running' || this.obstacle === 'pulls' ? 'gone' : 'agent');
+  }
+
+  /** Emits `changed` if anything has. */
+  protected publish(): void {
+    const fields = JSON.stringify([this.state, this.waitingFor, this.obstacle, this.permissions, this.session]);
+    if (fields === this.#published) return;
+    this.#published = fields;
+    this.changed.emit();
+  }
+}

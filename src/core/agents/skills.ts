@@ -1,0 +1,37 @@
+// Keeps Octopus's skills in an agent's skills folder, without ever replacing what the user wrote.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { PACKAGE_ROOT } from '../home.ts';
+
+const SKILLS = ['octopus', 'octopus-maestro'];
+const SKILL_FILE = 'SKILL.md';
+/** Holds the digest of the text that we last wrote, which tells our file from an edited one. */
+const RECORD_FILE = '.installed-by-octopus';
+
+const digest = (file: string): string => createHash('sha256').update(fs.readFileSync(file)).digest('hex');
+
+function install(source: string, folder: string): void {
+  const [target, record] = [path.join(folder, SKILL_FILE), path.join(folder, RECORD_FILE)];
+  const wanted = digest(source);
+  const existing = fs.lstatSync(target, { throwIfNoEntry: false });
+  if (existing) {
+    const isOurs = existing.isFile() && fs.existsSync(record) && fs.readFileSync(record, 'utf8') === digest(target);
+    if (!isOurs || digest(target) === wanted) return;
+  }
+  fs.mkdirSync(folder, { recursive: true });
+  const draft = `${target}.${process.pid}`;
+  fs.writeFileSync(draft, fs.readFileSync(source));
+  fs.renameSync(draft, target);
+  fs.writeFileSync(record, wanted);
+}
+
+export function installSkills(agentHome: string, from = path.join(PACKAGE_ROOT, 'skills')): void {
+  for (const skill of SKILLS) {
+    try {
+      install(path.join(from, skill, SKILL_FILE), path.join(agentHome, 'skills', skill));
+    } catch {
+      // A read-only home must not stop the agent: its briefing and `octo help` still tell it about `octo`.
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { Emitter, Owner } from '../events.ts';
+import type { Terminal, Typing } from '../terminal/terminal.ts';
+import type { TurnEnd } from './agent.ts';
+import { DraftWatch } from './input-box.ts';
+import { parseReport, REPORT_ANSWER, REPORT_OSC, REPORT_QUERY } from './reports.ts';
+import { readScreen, type ScreenRules } from './screen.ts';
+import type { Signal } from './signals.ts';
+import { nextDeadline, openDialog, reduce, STARTING, STILL_MS, type Status } from './state.ts';
+
+/** However fast a program prints, its screen is read no more often than this. */
+const LOOK_MS = 100;
+
+/** Turns what happens in a terminal, and the passing of time, into signals, and keeps the status that they give. */
+export class Watch {
+  status: Status = STARTING;
+  /** Each signal, once it has been applied, with the turn that it ended. */
+  readonly stepped = new Emitter<{ signal: Signal; ended?: TurnEnd }>();
+  readonly #owner = new Owner();
+  readonly #timers = new Map<'look' | 'draft' | 'tick', NodeJS.Timeout>();
+  readonly #draft: DraftWatch;
+  #screen = '';
+
+  constructor(
+    readonly terminal: Terminal,
+    private readonly rules: ScreenRules,
+  ) {
+    this.#draft = new DraftWatch(terminal);
+    const reports = terminal.emulator.parser.registerOscHandler(REPORT_OSC, (data) => {
+      if (data === REPORT_QUERY) terminal.pty.write(REPORT_ANSWER);
+      else this.apply(parseReport(data));
+      return true;
+    });
+    this.#owner.own(
+      () => reports.dispose(),
+      () => this.#timers.forEach(clearTimeout),
+      terminal.output.on(() => this.#timers.has('look') || this.#schedule('look', LOOK_MS, () => this.look())),
+      terminal.typed.on((key) => this.#typed(key)),
+      terminal.exited.on(() => {
+        this.apply({ kind: 'exit' });
+        this.#owner.dispose();
+      }),
+    );
+  }
+
+  apply(signal: Signal | undefined): void {
+    if (!signal || this.status.presence === 'exited') return;
+    const before = this.status;
+    const { status, ended } = reduce(before, signal, performance.now());
+    this.status = status;
+    if (signal.kind === 'prompt') this.#draft.forget();
+    const deadline = nextDeadline(status);
+    if (deadline !== undefined && (signal.kind === 'tick' || deadline !== nextDeadline(before))) {
+      this.#schedule('tick', deadline - performance.now(), () => this.apply({ kind: 'tick' }));
+    }
+    this.stepped.emit({ signal, ended });
+  }
+
+  /** Reads the screen now. */
+  look(): void {
+    const screen = this.terminal.text();
+    const reading = readScreen(screen, this.rules, !this.status.report);
+    if (screen === this.#screen && reading.shows === this.status.screen.shows) return;
+    this.#screen = screen;
+    this.apply({ kind: 'screen', ...reading });
+  }
+
+  #typed(key: Typing): void {
+    // Where a program reports its dialogs, the screen adds nothing that is worth delaying an echo for.
+    if (!this.status.report && this.#timers.has('look')) this.look();
+    if (openDialog(this.status) === undefined) {
+      this.#draft.typed(key, this.status.hasDraft);
+      this.#schedule('draft', STILL_MS, () => {
+        const hasText = this.#draft.settle();
+        if (hasText !== undefined) this.apply({ kind: 'box', hasText });
+      });
+    }
+    this.apply({ kind: 'typing', key });
+  }
+
+  #schedule(name: 'look' | 'draft' | 'tick', delayMs: number, run: () => void): void {
+    clearTimeout(this.#timers.get(name));
+    const timer = setTimeout(() => {
+      this.#timers.delete(name);
+      run();
+    }, delayMs);
+    this.#timers.set(name, timer);
+  }
+}
