@@ -40,9 +40,9 @@ function dialectFor({ argv: [program = ''] }: ReadyShell): Dialect {
   );
 }
 
-/** Whether a prompt seen during a run is another shell's. A subshell, or a `read`, can look much the same. */
+/** Whether a prompt seen during a run means that its `end` mark will not come. A subshell, or a `read`, can look much the same. */
 function isHandover(command: string, from: ReadyShell, to: ReadyShell): boolean {
-  if (String(to.argv) !== String(from.argv)) return true;
+  if (to.isAtMark || String(to.argv) !== String(from.argv)) return true;
   if (to.pid === from.pid) return /\bexec\s+[^\s\d<>]/.test(command);
   return to.isEditing || isShellCommand(command) || /^\s*exit\b/.test(command);
 }

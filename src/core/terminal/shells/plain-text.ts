@@ -4,7 +4,7 @@ import type { Token } from './escapes.ts';
 const LONGEST_HELD_LINE = 4096;
 /** An unfinished line is passed on after a pause, since it may be a question. One that was redrawn waits longer. */
 const PAUSE_MS = 300;
-const REDRAWN_PAUSE_MS = 3000;
+const REDRAWN_PAUSE_MS = 1500;
 
 const PIECES = /[^\x00-\x08\x0a-\x1f\x7f-\x9f]+|[\n\r\b]/g;
 const TO_LINE_START = /^\x1b\[[01]?G$/;

@@ -83,15 +83,18 @@ const QUESTION = /[?:]\s*$|\by(es)?\/no?\b|^(read|\?#|#\?)>? $/i;
 const ZSH_CONSTRUCTS =
   'for|foreach|while|until|repeat|select|if|then|else|elif|case|function|math|cond|cmdor|cmdand|pipe|errpipe|' +
   'subsh|cursh|array|[db]?quote|cmdsubst|mathsubst|heredocd?|brace|braceparam|always';
-const CONTINUATION = new RegExp(`^((${ZSH_CONSTRUCTS}) ?)*> $`);
+/** fish shows no prompt there, and only indents. */
+const CONTINUATION = new RegExp(`^(((${ZSH_CONSTRUCTS}) ?)*> | +)$`);
 
-const isSameSpot = (spot: Spot, prompt: Spot | undefined) =>
+export const isSameSpot = (spot: Spot, prompt: Spot | undefined) =>
   spot.before === prompt?.before && spot.above === prompt.above && !spot.hasTextAfter;
 
 /** Whether the cursor stands after the last prompt's text, or after something that ends as prompts do. */
 function resemblesPrompt({ prompt, hasUnsentKeys }: PromptState, { spot, isEditing, hasHooks }: Sight): boolean {
   const last = prompt?.before ?? '';
   if (spot.before === last) return last !== '' || isEditing || !hasHooks;
+  // After output with no line end.
+  if (last.length > 2 && spot.before.endsWith(last)) return true;
   if (hasUnsentKeys && last && spot.before.startsWith(last)) return false;
   return ENDS_LIKE_PROMPT.test(spot.before);
 }
@@ -101,7 +104,9 @@ export function screenObstacle(state: PromptState, sight: Sight): 'busy' | 'draf
   const { spot, isEditing } = sight;
   if (state.at === 'more') return 'draft';
   if (state.at === 'prompt') {
-    if (!state.hasUnsentKeys || isSameSpot(spot, state.prompt)) return undefined;
+    if (isSameSpot(spot, state.prompt)) return undefined;
+    // With no key pressed, a background job has printed; or the editor has brought a line back, as after `!!` in zsh.
+    if (!state.hasUnsentKeys && (!isEditing || (spot.before === '' && !spot.hasTextAfter))) return undefined;
     if (state.isMarked) return 'draft';
   }
   if (spot.before !== state.prompt?.before) {
@@ -109,7 +114,9 @@ export function screenObstacle(state: PromptState, sight: Sight): 'busy' | 'draf
     if (QUESTION.test(spot.before)) return state.at === 'prompt' ? 'draft' : 'busy';
   }
   if (spot.hasTextAfter) return 'draft';
-  if (resemblesPrompt(state, sight) || (isEditing && !state.hasUnsentKeys)) return undefined;
+  if (resemblesPrompt(state, sight)) return undefined;
+  const isKeptLine = Boolean(state.prompt?.before && spot.before.startsWith(state.prompt.before));
+  if (isEditing && !state.hasUnsentKeys && !isKeptLine) return undefined;
   return state.at === 'prompt' || isEditing ? 'draft' : 'busy';
 }
 
@@ -138,7 +145,6 @@ export function obstacleOf(state: PromptState, sight: Sight, keyboard: Keyboard)
 /** How long the terminal must have been still before the screen can be believed. */
 export function stillnessMs(state: PromptState, { spot }: Sight, isEchoDue: boolean): number {
   if (isEchoDue) return 1000;
-  if (state.at === 'prompt' && !state.isTouched) return 0;
   // An empty line is also what a slow start-up file, or a prompt not yet drawn, looks like.
   if (state.at === 'unknown' && spot.before === '') return state.prompt ? 400 : 1500;
   return state.isTouched ? 250 : 30;

@@ -1,12 +1,12 @@
 import os from 'node:os';
 import { Emitter } from '../../events.ts';
 import type { ProcessInfo } from '../../machines/machine.ts';
-import { textOf, WORDS_PER_CELL } from '../cells.ts';
+import { HAS_TEXT, textOf, WORDS_PER_CELL } from '../cells.ts';
 import type { Emulator } from '../emulator.ts';
 import type { ShellObstacle } from '../shell.ts';
 import type { Terminal, Typing } from '../terminal.ts';
 import { MARK_OSC } from './marks.ts';
-import { obstacleOf, reducePrompt, screenObstacle, stillnessMs, UNSEEN } from './prompt-state.ts';
+import { isSameSpot, obstacleOf, reducePrompt, screenObstacle, stillnessMs, UNSEEN } from './prompt-state.ts';
 import type { PromptSignal, Sight, Spot } from './prompt-state.ts';
 
 const FIRST_LOOK_MS = 30;
@@ -22,7 +22,8 @@ export interface WatchOptions {
 
 /** A shell found at an empty prompt. */
 export interface ReadyShell extends ProcessInfo {
-  readonly isMarked: boolean;
+  /** The cursor is just where a prompt mark left it. */
+  readonly isAtMark: boolean;
   readonly isEditing: boolean;
 }
 
@@ -31,7 +32,7 @@ function spotOf(emulator: Emulator): Spot {
   const row = emulator.row(y);
   const text = (cols: number) => textOf({ ...row, cols: Math.min(cols, row.cols) }).text;
   let blanks = 0;
-  while (blanks < x && (row.words[(x - 1 - blanks) * WORDS_PER_CELL]! & 0x3fffff) === 0) blanks++;
+  while (blanks < x && (row.words[(x - 1 - blanks) * WORDS_PER_CELL]! & HAS_TEXT) === 0) blanks++;
   // The empty cell after a wide character is not a blank.
   if (blanks > 0 && row.words[(x - blanks) * WORDS_PER_CELL] === 0) blanks--;
   const before = text(x) + ' '.repeat(blanks);
@@ -88,7 +89,8 @@ export class PromptWatcher {
     terminal.typed.on((typing) => this.#onKey(typing));
     terminal.output.on(() => {
       this.#echoDue = undefined;
-      this.#stir();
+      // A background job that never stops printing must not hold up a prompt that is known and untouched.
+      if (this.#state.at !== 'prompt' || this.#state.isTouched) this.#stir();
     });
     terminal.exited.on(() => {
       clearTimeout(this.#timer);
@@ -121,7 +123,8 @@ export class PromptWatcher {
     if (obstacle || !first) return void this.#setObstacle(obstacle);
     if (this.#restlessMs(sight) > 0 || this.#echoDue === 'text') return undefined;
     this.#settle(sight, isHooked ? 'hooked' : identity);
-    return { ...first, isMarked: this.#state.isMarked, isEditing: sight.isEditing };
+    const isAtMark = this.#state.isMarked && isSameSpot(sight.spot, this.#state.prompt);
+    return { ...first, isAtMark, isEditing: sight.isEditing };
   }
 
   #sight(): Sight {
@@ -155,10 +158,7 @@ export class PromptWatcher {
   #signal(signal: PromptSignal, obstacle = this.obstacle): void {
     this.#state = reducePrompt(this.#state, signal);
     this.#version++;
-    if (signal.kind !== 'key') {
-      [this.#isStarting, this.#lastScanned] = [false, undefined];
-      this.#arm(0);
-    }
+    if (signal.kind !== 'key') [this.#isStarting, this.#lastScanned] = [false, undefined];
     this.#stir();
     this.#setObstacle(obstacle);
   }
@@ -166,11 +166,10 @@ export class PromptWatcher {
   /** Runs for every chunk of a flood, so it only notes the time. */
   #stir(): void {
     this.#activeAt = performance.now();
-    if (!this.#timer && this.obstacle) this.#arm(FIRST_LOOK_MS);
+    if (!this.#timer) this.#arm(FIRST_LOOK_MS);
   }
 
   #arm(ms: number): void {
-    clearTimeout(this.#timer);
     if (this.obstacle !== 'exited') this.#timer = setTimeout(() => this.#onRest(), ms).unref();
   }
 
@@ -184,7 +183,7 @@ export class PromptWatcher {
     const { at, isMarked, isTouched } = this.#state;
     const obstacle = screenObstacle(this.#state, sight);
     const screen = `${sight.isEditing} ${sight.spot.before}`;
-    if (at === 'prompt' && isMarked && !isTouched) this.#settle(sight, 'hooked');
+    if (!obstacle && isMarked && !isTouched) this.#settle(sight, 'hooked');
     else if (obstacle && at !== 'unknown') this.#setObstacle(obstacle);
     else if (!obstacle && (at === 'prompt' || screen !== this.#lastScanned)) {
       this.#lastScanned = screen;
@@ -213,7 +212,6 @@ export class PromptWatcher {
     const obstacle = found === 'busy' && this.#isStarting ? 'starting' : found;
     if (obstacle === this.obstacle || this.obstacle === 'exited') return;
     this.obstacle = obstacle;
-    if (obstacle && !this.#timer) this.#arm(FIRST_LOOK_MS);
     this.changed.emit();
   }
 }

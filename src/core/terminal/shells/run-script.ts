@@ -28,9 +28,12 @@ export interface RunScript {
   readonly bin: string;
 }
 
-/** The space keeps the line out of most histories. */
+/**
+ * The space keeps the line out of most histories. fish has no job control inside a sourced file, and Ctrl+Z would hang
+ * it there; so its file prints what is to be evaluated.
+ */
 export const sourceLine = (dialect: Dialect, file: string): string =>
-  ` ${dialect === 'fish' ? 'source' : '\\.'} ${quote(dialect, file)}`;
+  dialect === 'fish' ? ` eval (source ${quote(dialect, file)})` : ` \\. ${quote(dialect, file)}`;
 
 const eachVariable = (env: Environment, statement: (name: string, value: string) => string) =>
   Object.entries(env)
@@ -40,15 +43,14 @@ const eachVariable = (env: Environment, statement: (name: string, value: string)
 /** What bash, dash and zsh share. A pager that the command chose itself stays, like any other export. */
 function bournePrelude({ key, id, command, env, bin }: RunScript, builtin: string): string {
   const restore = (name: string) => `case \${__octopus_was_${name}-} in
-    '') \\unset ${name} ;; *) ${name}=\${__octopus_was_${name}#=} ;; esac`;
+    '') \\unset ${name} ;; *) ${name}=\${__octopus_was_${name}#:} ;; esac`;
   const variables = { ...NO_PAGERS, ...env };
   return `{ __octopus_code=$? __octopus_flags=$-; \\set +xv; } 2>/dev/null
 ${keepOnPath('posix', bin)}
-${eachVariable(variables, (name, value) => `__octopus_was_${name}=\${${name}+=$${name}}; \\export ${name}=${quote('posix', value)}`)}
+${eachVariable(variables, (name, value) => `__octopus_was_${name}=\${${name}+:$${name}}; \\export ${name}=${quote('posix', value)}`)}
 __octopus_text=${quote('posix', command)}
 case $__octopus_flags in *x*) __octopus_text='\\set -x; '$__octopus_text ;; esac
 case $__octopus_flags in *v*) __octopus_text='\\set -v; '$__octopus_text ;; esac
-__octopus_status() { \\return "$1"; }
 __octopus_start() {
   ${builtin} printf '${markFormat(key, 'start', id)}' >/dev/tty
   \\return "$__octopus_code"
@@ -71,9 +73,9 @@ const UNDO_ERREXIT = 'case $__octopus_flags in *e*) ;; *) \\set +e ;; esac';
 const posixScript = (script: RunScript) => `${bournePrelude(script, '\\command')}
 case \${BASH_VERSION-} in
 ?*)
-  __octopus_text_line=$(HISTTIMEFORMAT= \\builtin history 1)
-  case $__octopus_text_line in *${script.id}*) \\builtin history -d $((\${__octopus_text_line%%[!0-9 ]*})) ;; esac
-  \\unset __octopus_text_line
+  __octopus_line=$(HISTTIMEFORMAT= \\builtin history 1)
+  case $__octopus_line in *${script.id}*) \\builtin history -d $((\${__octopus_line%%[!0-9 ]*})) ;; esac
+  \\unset __octopus_line
   __octopus_hook=__octopus_end
   PROMPT_COMMAND='\${__octopus_hook-};'\${PROMPT_COMMAND-}
   __octopus_end() {
@@ -123,21 +125,23 @@ function fishScript({ file, key, id, command, env, bin }: RunScript): string {
 builtin history delete --exact --case-sensitive -- ${quote('fish', sourceLine('fish', file))}
 ${keepOnPath('fish', bin)}
 ${eachVariable(variables, (name, value) => `${save(name)}; set -gx ${name} ${quote('fish', value)}`)}
+set -g __octopus_text ${quote('fish', command)}
+set -g __octopus_stopped (count (builtin jobs | string match '*stopped*'))
 function __octopus_start
   builtin printf '${markFormat(key, 'start', id)}' >/dev/tty
   return $__octopus_code
 end
 function __octopus_end --on-event fish_postexec
   set -l code $status
+  # fish leaves the status as it was when a job stops.
+  test (count (builtin jobs | string match '*stopped*')) -gt $__octopus_stopped; and set code 148
   functions -e __octopus_start __octopus_end
   ${eachVariable(variables, (name) => `${name in env ? '' : `contains -- cat $${name}; and `}${restore(name)}; set -e __octopus_was_${name}`)}
-  set -e __octopus_code
+  set -e __octopus_code __octopus_text __octopus_stopped
   builtin printf '${markFormat(key, 'end', id, '%s', '%s')}' $code ${safeDir('fish')} >/dev/tty
   return $code
 end
-__octopus_start
-eval ${quote('fish', command)}
-__octopus_end
+builtin echo '__octopus_start; eval $__octopus_text; __octopus_end'
 `;
 }
 
@@ -147,7 +151,7 @@ export const runScript = (dialect: Dialect, script: RunScript): string =>
 /**
  * For a run whose `end` mark never came, because another shell has the keyboard now. One that the command started has
  * inherited the run's variables, and is given the card's instead; the run has succeeded. If the run's shell (`pid`) is
- * gone, this one holds its exit code.
+ * gone, this one holds its exit code. So does the run's own shell, if the command undid our hook and was interrupted.
  */
 export function handoverScript(dialect: Dialect, script: RunScript, pid: number, cardEnv: Environment): string {
   const { key, id, env } = script;
@@ -165,8 +169,12 @@ sh -c 'kill -0 ${pid}' 2>/dev/null; and set code 0
 ${reset}
 builtin ${marks} $code ${safeDir(dialect)} >/dev/tty
 `
-    : `{ __octopus_code=$?; \\kill -0 ${pid} && __octopus_code=0
-${reset}
-\\${marks} $__octopus_code ${safeDir(dialect)} >/dev/tty; \\unset __octopus_code; } 2>/dev/null
+    : `{ __octopus_last=$?
+case \${__octopus_text+pending} in
+  pending) __octopus_end $__octopus_last ;;
+  *) \\kill -0 ${pid} && __octopus_last=0
+${reset} ;;
+esac
+\\${marks} $__octopus_last ${safeDir(dialect)} >/dev/tty; \\unset __octopus_last; } 2>/dev/null
 `;
 }
