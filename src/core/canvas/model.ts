@@ -1,0 +1,92 @@
+// The stored shape of a workspace. Values are replaced, never edited, so a changed part is a different object.
+import * as z from 'zod/mini';
+import { PERMISSIONS } from '../agents/agent.ts';
+
+export const LOCKS = ['free', 'ask', 'blocked'] as const;
+export type Lock = (typeof LOCKS)[number];
+
+export const COLORS = ['coral', 'blue', 'green', 'yellow', 'purple', 'cyan', 'pink', 'orange', 'red', 'grey'] as const;
+export type Color = (typeof COLORS)[number];
+
+/** A standing approval for one agent on one shell: for an exact text, or for anything until a time. */
+const grant = z.object({ agent: z.string(), text: z.optional(z.string()), until: z.optional(z.number()) });
+
+const common = {
+  id: z.string(),
+  name: z.string(),
+  machine: z.string(),
+  color: z.optional(z.enum(COLORS)),
+  /** The Maestro that made it. */
+  recruiter: z.optional(z.string()),
+};
+
+const terminal = {
+  ...common,
+  dir: z.string(),
+  size: z.optional(z.object({ cols: z.int(), rows: z.int() })),
+  // An agent card has a lock too, for when its program is a shell.
+  lock: z.enum(LOCKS),
+  grants: z.array(grant),
+  role: z.optional(z.string()),
+  instructions: z.optional(z.string()),
+  /** Set once its program has ended, so that a restart does not start it again. */
+  exitCode: z.optional(z.int()),
+};
+
+const agentSpec = z.object({
+  driver: z.string(),
+  command: z.optional(z.string()),
+  model: z.optional(z.string()),
+  args: z.array(z.string()),
+  permissions: z.optional(z.enum(PERMISSIONS)),
+  session: z.optional(z.string()),
+});
+
+const card = z.discriminatedUnion('kind', [
+  z.object({ ...terminal, kind: z.literal('shell'), command: z.optional(z.string()) }),
+  z.object({ ...terminal, kind: z.literal('agent'), agent: agentSpec, isMaestro: z.boolean() }),
+  z.object({ ...common, kind: z.literal('note') }),
+  z.object({ ...common, kind: z.literal('file'), path: z.string() }),
+  z.object({ ...common, kind: z.literal('tree'), path: z.string() }),
+]);
+
+export type Card = z.infer<typeof card>;
+export type CardKind = Card['kind'];
+export type CardOf<Kind extends CardKind> = Extract<Card, { kind: Kind }>;
+export type TerminalCard = CardOf<'shell' | 'agent'>;
+
+export const isTerminalCard = (card: Card): card is TerminalCard => card.kind === 'shell' || card.kind === 'agent';
+export const isMaestro = (card: Card): boolean => card.kind === 'agent' && card.isMaestro;
+
+/** A pane that shows a card, or two layouts side by side (`row`) or stacked, `ratio` being the first one's share. */
+export type Layout = { card: string } | { direction: 'row' | 'column'; ratio: number; first: Layout; second: Layout };
+
+const layout: z.ZodMiniType<Layout> = z.lazy(() =>
+  z.union([
+    z.object({ card: z.string() }),
+    z.object({ direction: z.enum(['row', 'column']), ratio: z.number(), first: layout, second: layout }),
+  ]),
+);
+
+/** Two card ids, in no particular order. */
+const pair = z.tuple([z.string(), z.string()]);
+export type Pair = z.infer<typeof pair>;
+
+const workspace = z.object({
+  id: z.string(),
+  name: z.string(),
+  color: z.enum(COLORS),
+  dir: z.string(),
+  createdAt: z.number(),
+  cards: z.array(card),
+  cables: z.array(pair),
+  /** Agents that wrote to each other too often. Apart from `cables`, because a Maestro needs none. */
+  paused: z.array(z.object({ pair, since: z.number() })),
+  groups: z.array(z.object({ name: z.string(), cards: z.array(z.string()) })),
+  tabs: z.array(z.object({ id: z.string(), layout })),
+});
+
+export type Workspace = z.infer<typeof workspace>;
+export type Tab = Workspace['tabs'][number];
+
+export const WORKSPACE_FORMAT = { version: 1, schema: workspace };

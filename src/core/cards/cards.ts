@@ -1,0 +1,263 @@
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import fs from 'node:fs';
+import * as z from 'zod/mini';
+import type { TurnEnd } from '../agents/agent.ts';
+import { checkAgent } from '../agents/drivers.ts';
+import type { Canvas } from '../canvas/canvas.ts';
+import { addCard, connect, removeCard } from '../canvas/edits.ts';
+import { isTerminalCard, type Card, type CardOf, type TerminalCard, type Workspace } from '../canvas/model.ts';
+import { Emitter, Owner } from '../events.ts';
+import { Failure, messageOf } from '../failure.ts';
+import type { Home } from '../home.ts';
+import type { Environment, Machine } from '../machines/machine.ts';
+import type { Journal } from '../store/journal.ts';
+import type { Records } from '../store/records.ts';
+import type { Settings } from '../store/settings.ts';
+import { NEW_TERMINAL_SIZE } from '../terminal/terminal.ts';
+import { cardEnvironment, inheritable } from './environment.ts';
+import { checkFolder, startProgram, type Program } from './programs.ts';
+
+/** Kept apart from the workspace, which is rewritten often and has no secret in it. */
+const launch = z.object({ id: z.string(), secret: z.string(), env: z.record(z.string(), z.string()) });
+export const LAUNCH_FORMAT = { version: 1, schema: launch };
+
+export type CardState = 'starting' | 'idle' | 'working' | 'waiting' | 'exited';
+
+type Fields<Each extends Card> = Each extends Card ? Omit<Each, 'id' | 'machine' | 'lock' | 'grants'> : never;
+export type NewCard = Fields<Card>;
+
+interface Slot {
+  program?: Program;
+  /** Settles once the program has started or failed to. */
+  opening?: Promise<void>;
+  /** Why there is no program. */
+  failure?: string;
+  state: CardState;
+  since: number;
+  readonly owner: Owner;
+}
+
+export interface CardServices {
+  readonly canvas: Canvas;
+  readonly home: Home;
+  readonly machine: Machine;
+  readonly settings: Settings;
+  readonly journal: Journal;
+}
+
+function stateOf({ program, failure }: Slot): CardState {
+  if (!program) return failure ? 'exited' : 'starting';
+  if (program.terminal.exitCode !== undefined || program.agent?.obstacle === 'not-running') return 'exited';
+  if (program.agent) return program.agent.state;
+  const obstacle = program.shell?.obstacle;
+  return obstacle === 'busy' ? 'working' : obstacle === 'starting' ? 'starting' : 'idle';
+}
+
+/** Makes and closes cards, and holds the running program of each. Events carry the card's id. */
+export class Cards {
+  /** Its state, its obstacle or its program may differ. */
+  readonly changed = new Emitter<string>();
+  /** Its program was started again, after a restart or by Reconnect. */
+  readonly resumed = new Emitter<string>();
+  readonly turnEnded = new Emitter<TurnEnd & { card: string }>();
+  readonly #slots = new Map<string, Slot>();
+  /** By shell, the agent whose keys were the last typed in it. */
+  readonly #typists = new Map<string, string>();
+  #isStopped = false;
+
+  constructor(
+    private readonly launches: Records<z.infer<typeof launch>>,
+    private readonly services: CardServices,
+  ) {}
+
+  program(id: string): Program | undefined {
+    return this.#slots.get(id)?.program;
+  }
+
+  /** The program, once a start that is under way has settled. */
+  async opened(id: string): Promise<Program | undefined> {
+    await this.#slots.get(id)?.opening;
+    return this.program(id);
+  }
+
+  /** The program's own state. `Alerts.stateOf` adds what the card needs the user for. */
+  state(id: string): CardState {
+    return this.#slots.get(id)?.state ?? 'idle';
+  }
+
+  since(id: string): number {
+    return this.#slots.get(id)?.since ?? 0;
+  }
+
+  /** Why a shell or agent card has no program. */
+  failure(id: string): string | undefined {
+    return this.#slots.get(id)?.failure;
+  }
+
+  /** The environment that a card was made with, without what Octopus adds. */
+  inherited(id: string): Environment {
+    return this.launches.get(id)?.env ?? {};
+  }
+
+  secret(id: string): string {
+    return this.launches.get(id)?.secret ?? '';
+  }
+
+  environment(id: string): Environment {
+    return cardEnvironment(this.inherited(id), this.secret(id), this.services.home);
+  }
+
+  bySecret(secret: string): Card | undefined {
+    const [id = ''] = secret.split('.');
+    const [given, real] = [Buffer.from(secret), Buffer.from(this.secret(id))];
+    return given.length === real.length && timingSafeEqual(given, real) ? this.services.canvas.card(id) : undefined;
+  }
+
+  /** Until someone else types there, what runs in that shell is taken to be this agent's doing. */
+  markTypist(shell: string, agent: string | undefined): void {
+    if (agent) this.#typists.set(shell, agent);
+    else this.#typists.delete(shell);
+  }
+
+  typist(shell: string): string | undefined {
+    return this.#typists.get(shell);
+  }
+
+  /** Stores a card, cabled to `cables`, and starts its program. */
+  async create(workspace: Workspace, fields: NewCard, env: Environment, cables: readonly string[] = []): Promise<Card> {
+    const { canvas, machine, settings, journal } = this.services;
+    const id = canvas.newCardId();
+    const base = { id, machine: machine.name };
+    const card: Card =
+      'dir' in fields ? { ...fields, ...base, lock: settings.values.default_lock, grants: [] } : { ...fields, ...base };
+    if (isTerminalCard(card)) {
+      checkFolder(card.dir);
+      const inherited = inheritable(env);
+      const checked = card.kind === 'agent' ? await checkAgent(card.agent, machine, inherited, card.dir) : inherited;
+      await this.launches.put({ id, secret: `${id}.${randomBytes(18).toString('base64url')}`, env: checked });
+    }
+    const add = (current: Workspace) =>
+      cables.reduce((next, other) => connect(next, id, other), addCard(current, card));
+    try {
+      await canvas.edit(workspace, add);
+      if (isTerminalCard(card)) await this.#open(card);
+    } catch (error) {
+      await this.close(id);
+      throw error;
+    }
+    journal.record('card-made', { card: id, kind: card.kind });
+    return canvas.card(id) ?? card;
+  }
+
+  /** Removes a card, with its cables and panes, and ends its whole process tree. */
+  async close(id: string): Promise<void> {
+    const { canvas, home, journal } = this.services;
+    const placed = canvas.locate(id);
+    if (placed) await canvas.edit(placed.workspace, (workspace) => removeCard(workspace, id));
+    await this.#shut(id);
+    this.#slots.delete(id);
+    this.#typists.delete(id);
+    await this.launches.delete(id);
+    await fs.promises.rm(home.cardDir(id), { recursive: true, force: true });
+    journal.record('card-closed', { card: id });
+  }
+
+  /** Ends a card's program and starts it again; an agent resumes its conversation. */
+  async reconnect(id: string): Promise<void> {
+    const size = this.program(id)?.terminal.size;
+    await this.#shut(id);
+    await this.services.canvas.changeCard<TerminalCard>(id, { exitCode: undefined, ...(size && { size }) });
+    const card = this.services.canvas.card(id);
+    // Another Reconnect may have got there first.
+    if (!card || !isTerminalCard(card) || this.program(id) || this.#slots.get(id)?.opening) return;
+    await this.#open(card);
+    this.resumed.emit(id);
+  }
+
+  /** Starts the programs of the stored cards. */
+  restore(): void {
+    const { canvas, journal } = this.services;
+    for (const card of canvas.workspaces.flatMap(({ cards }) => cards).filter(isTerminalCard)) {
+      if (card.exitCode !== undefined) this.#reset(card.id, `It ended with exit code ${card.exitCode}.`);
+      else if (card.kind === 'shell' && card.command) this.#reset(card.id, `Not run again: ${card.command}`);
+      else this.#open(card).then(() => this.resumed.emit(card.id), journal.report);
+    }
+  }
+
+  /** Ends every program without a trace in the stored cards, so that the next start brings them back. */
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    await Promise.all([...this.#slots.keys()].map((id) => this.#shut(id)));
+  }
+
+  #reset(id: string, failure?: string): Slot {
+    const slot: Slot = { failure, state: failure ? 'exited' : 'starting', since: Date.now(), owner: new Owner() };
+    this.#slots.set(id, slot);
+    this.changed.emit(id);
+    return slot;
+  }
+
+  async #shut(id: string): Promise<void> {
+    await this.#slots.get(id)?.opening;
+    const slot = this.#slots.get(id);
+    if (!slot) return;
+    slot.owner.dispose();
+    this.#reset(id);
+    await slot.program?.close();
+  }
+
+  #open(card: TerminalCard): Promise<void> {
+    const { canvas, home, machine, settings } = this.services;
+    const slot = this.#reset(card.id);
+    const start = async () => {
+      if (this.#isStopped) throw new Failure('unavailable', 'Octopus is stopping.');
+      slot.program = await startProgram(card, {
+        machine,
+        home,
+        env: this.environment(card.id),
+        size: card.size ?? NEW_TERMINAL_SIZE,
+        scrollback: settings.values.scrollback,
+        recruiter: canvas.card(card.recruiter ?? ''),
+      });
+      this.#follow(card.id, slot, slot.program);
+    };
+    const started = start();
+    slot.opening = started
+      .catch((error: unknown) => void (slot.failure = messageOf(error)))
+      .then(() => {
+        slot.opening = undefined;
+        this.#refresh(card.id, slot);
+      });
+    return slot.opening.then(() => started);
+  }
+
+  #follow(id: string, slot: Slot, { terminal, shell, agent }: Program): void {
+    const refresh = () => this.#refresh(id, slot);
+    slot.owner.own(terminal.exited.on(refresh));
+    slot.owner.own(terminal.typed.on(() => this.#typists.delete(id)));
+    if (shell) slot.owner.own(shell.changed.on(refresh));
+    if (agent) slot.owner.own(agent.changed.on(refresh));
+    if (agent) slot.owner.own(agent.turnEnded.on((turn) => this.turnEnded.emit({ ...turn, card: id })));
+  }
+
+  #refresh(id: string, slot: Slot): void {
+    const state = stateOf(slot);
+    if (state !== slot.state) Object.assign(slot, { state, since: Date.now() });
+    if (slot.program) this.#remember(id, slot.program);
+    this.changed.emit(id);
+  }
+
+  /** Stores what the next start needs: a shell's folder, an agent's conversation, an exit. */
+  #remember(id: string, { terminal, shell, agent }: Program): void {
+    const { canvas, journal } = this.services;
+    const card = canvas.card(id);
+    if (!card || !isTerminalCard(card)) return;
+    const change: Partial<Pick<CardOf<'agent'>, 'dir' | 'exitCode' | 'agent'>> = {};
+    if (card.kind === 'shell' && shell && shell.dir !== card.dir) change.dir = shell.dir;
+    if (terminal.exitCode !== card.exitCode) change.exitCode = terminal.exitCode;
+    if (card.kind === 'agent' && agent?.session && agent.session !== card.agent.session) {
+      change.agent = { ...card.agent, session: agent.session };
+    }
+    if (Object.keys(change).length > 0) canvas.changeCard<CardOf<'agent'>>(id, change).catch(journal.report);
+  }
+}

@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Home } from '../home.ts';
+import type { Environment } from '../machines/machine.ts';
+
+const NOT_INHERITED = [
+  // These tell an agent CLI that it runs inside another; Claude Code then keeps no transcript, and cannot resume.
+  /^(CLAUDECODE|CLAUDE_PID|CLAUDE_PROJECT_DIR|CLAUDE_ENV_FILE)$/,
+  /^CLAUDE_CODE_(CHILD_SESSION|ENTRYPOINT|EXECPATH|SESSION_ID|SSE_PORT|MESSAGING_\w+)$/,
+  /^CODEX_(SANDBOX\w*|THREAD_ID|SESSION_ID|CI|MANAGED_BY_\w+)$/,
+  // These name some other terminal.
+  /^(TMUX|TMUX_PANE|STY|WINDOW|WINDOWID|TERMCAP|TERM_SESSION_ID|TERM_FEATURES|VTE_VERSION|GPG_TTY|COLUMNS|LINES)$/,
+  /^(ZELLIJ|ITERM_|KITTY_|WEZTERM_|GHOSTTY_|ALACRITTY_|KONSOLE_|GNOME_TERMINAL_|WT_|TERM_PROGRAM|LC_TERMINAL)/,
+  // These describe the calling shell or card.
+  /^(_|SHLVL|PWD|OLDPWD|OCTO_\w+)$/,
+];
+
+/** The shortest limit on a socket's path, which is macOS's. */
+const LONGEST_SOCKET_PATH = 103;
+
+/** What a new card keeps of the environment of the command that made it. */
+export const inheritable = (env: Environment): Environment =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_INHERITED.some((pattern) => pattern.test(name))));
+
+export function cardEnvironment(inherited: Environment, secret: string, home: Home): Environment {
+  const folders = (inherited.PATH ?? '/usr/local/bin:/usr/bin:/bin').split(':').filter((dir) => dir !== home.bin);
+  return {
+    ...inherited,
+    PATH: [home.bin, ...folders].join(':'),
+    TERM: 'xterm-256color',
+    COLORTERM: 'truecolor',
+    TERM_PROGRAM: 'octopus',
+    SSH_AUTH_SOCK: sshAgentLink(home),
+    OCTOPUS_HOME: home.root,
+    OCTO_SOCK: home.socket,
+    OCTO_SECRET: secret,
+  };
+}
+
+/** Cards are given this link, so that all of them follow the newest client's SSH agent. */
+function sshAgentLink(home: Home): string {
+  const link = home.path('run', 'ssh-agent');
+  if (Buffer.byteLength(link) <= LONGEST_SOCKET_PATH) return link;
+  const dir = `/tmp/octopus-${createHash('sha256').update(home.root).digest('hex').slice(0, 16)}`;
+  fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+  // Anyone can make a folder of that name first.
+  return fs.lstatSync(dir).uid === process.getuid?.() ? path.join(dir, 'ssh-agent') : link;
+}
+
+/** A client that attaches takes the link over. A passing command does so only if the link leads nowhere. */
+export function offerSshAgent(home: Home, env: Environment, from: 'client' | 'command'): void {
+  const [link, socket] = [sshAgentLink(home), env.SSH_AUTH_SOCK];
+  if (!socket || socket === link || (from === 'command' && fs.existsSync(link))) return;
+  fs.rmSync(`${link}.new`, { force: true });
+  fs.symlinkSync(socket, `${link}.new`);
+  fs.renameSync(`${link}.new`, link);
+}

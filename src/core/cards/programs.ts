@@ -1,0 +1,75 @@
+// Starts the program of a shell or agent card.
+import fs from 'node:fs';
+import type { Agent } from '../agents/agent.ts';
+import { DRIVERS, openAgent } from '../agents/drivers.ts';
+import type { Card, TerminalCard } from '../canvas/model.ts';
+import { Failure } from '../failure.ts';
+import type { Home } from '../home.ts';
+import type { Environment, Machine, Size } from '../machines/machine.ts';
+import type { Shell } from '../terminal/shell.ts';
+import { isShellCommand } from '../terminal/shells/detect.ts';
+import { openCommand, openShell } from '../terminal/shells/open-shell.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+import { quoted, shellWord } from '../text.ts';
+
+export interface Program {
+  readonly terminal: Terminal;
+  /** Set when commands can be run in it. */
+  readonly shell?: Shell;
+  /** Set when it takes messages. */
+  readonly agent?: Agent;
+  close(): Promise<void>;
+}
+
+export interface ProgramHost {
+  readonly machine: Machine;
+  readonly home: Home;
+  readonly env: Environment;
+  readonly size: Size;
+  readonly scrollback: number;
+  readonly recruiter: Card | undefined;
+}
+
+/** What a card runs, for people to read. */
+export function programTitle(card: TerminalCard): string {
+  if (card.kind === 'shell') return card.command ?? 'shell';
+  return card.agent.command ?? DRIVERS.find(({ name }) => name === card.agent.driver)?.title ?? card.agent.driver;
+}
+
+/** Whether it is a shell card, or an agent card whose program is a shell. */
+export const runsShell = (card: Card): boolean =>
+  card.kind === 'shell' || (card.kind === 'agent' && isShellCommand(card.agent.command ?? ''));
+
+export function checkFolder(dir: string): void {
+  if (fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return;
+  throw new Failure('failed', `There is no folder ${dir}. Create it, or name another.`);
+}
+
+function briefing(card: TerminalCard & { kind: 'agent' }, recruiter: Card | undefined): string {
+  return [
+    `You are the card ${quoted(card.name)} in Octopus, a terminal multiplexer for teams of agents.`,
+    'The `octo` command, or the `octo` MCP tool, reaches the cards cabled to you: start with `octo list`.',
+    'A message that starts with [Octopus] comes from one of them. Answer a request with `octo reply`.',
+    card.isMaestro && 'You are a Maestro: you may recruit agents and organise this workspace.',
+    recruiter && `You were recruited by ${quoted(recruiter.name)}.`,
+    card.role && `Your role: ${card.role}`,
+    card.instructions && `Your instructions: ${card.instructions}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export async function startProgram(card: TerminalCard, { recruiter, ...given }: ProgramHost): Promise<Program> {
+  checkFolder(card.dir);
+  const host = { ...given, dir: card.dir, bin: given.home.bin, stateDir: given.home.cardDir(card.id) };
+  fs.mkdirSync(host.stateDir, { recursive: true, mode: 0o700 });
+  if (card.kind === 'agent' && !runsShell(card)) {
+    const agent = await openAgent(card.agent, { ...host, briefing: briefing(card, recruiter) });
+    return { terminal: agent.terminal, agent, close: () => agent.close() };
+  }
+  const command =
+    card.kind === 'shell' ? card.command : [card.agent.command, ...card.agent.args.map(shellWord)].join(' ');
+  const userShell = host.machine.which(host.env.SHELL ?? 'sh', host.env, host.dir) ?? '/bin/sh';
+  const shell = command ? openCommand(host, command) : openShell(host, userShell);
+  return { terminal: shell.terminal, shell, close: () => shell.terminal.close() };
+}

@@ -1,0 +1,66 @@
+import { Alerts } from './alerts/alerts.ts';
+import { Canvas } from './canvas/canvas.ts';
+import { WORKSPACE_FORMAT } from './canvas/model.ts';
+import { Cards, LAUNCH_FORMAT } from './cards/cards.ts';
+import { Owner } from './events.ts';
+import type { Home } from './home.ts';
+import { LocalMachine } from './machines/local.ts';
+import type { Machine } from './machines/machine.ts';
+import { NoteEditors } from './notes/editors.ts';
+import { Notes } from './notes/notes.ts';
+import { followUpRequests } from './operations/follow-up.ts';
+import { JobOutput } from './operations/job-output.ts';
+import { JOB_FORMAT } from './operations/job.ts';
+import { Jobs, type Executor } from './operations/jobs.ts';
+import { NOTICE_FORMAT, Notices } from './operations/notices.ts';
+import { Outbox } from './operations/outbox.ts';
+import { REQUEST_FORMAT } from './operations/request.ts';
+import { Requests } from './operations/requests.ts';
+import { Journal } from './store/journal.ts';
+import { Records, type Format } from './store/records.ts';
+import { Settings } from './store/settings.ts';
+
+export type Core = ReturnType<typeof createCore>['core'];
+
+/** Loads the stored state and builds the model's parts. Nothing runs until `start`. */
+export function createCore(home: Home, env: NodeJS.ProcessEnv) {
+  const journal = new Journal(home.path('journal.jsonl'));
+  const stores: { settled(): Promise<void> }[] = [];
+  function records<T extends { id: string | number }>(name: string, format: Format<T>): Records<T> {
+    const store = new Records(home.path(name), format, journal.report);
+    stores.push(store);
+    return store;
+  }
+
+  const machine: Machine = new LocalMachine();
+  const settings = new Settings(home.path('config.toml'), env, journal.report);
+  const canvas = new Canvas(records('workspaces', WORKSPACE_FORMAT));
+  const base = { home, machine, journal, settings, canvas };
+  const cards = new Cards(records('launches', LAUNCH_FORMAT), base);
+  const notes = new Notes(home.path('notes'), journal);
+  const editors = new NoteEditors(notes, base);
+  const requests = new Requests(records('requests', REQUEST_FORMAT), { ...base, cards });
+  const jobs = new Jobs(records('jobs', JOB_FORMAT), new JobOutput(home.path('jobs')), { ...base, cards });
+  const notices = new Notices(records('notices', NOTICE_FORMAT), canvas, settings);
+  const outbox = new Outbox([requests, jobs, notices], cards, journal);
+  const alerts = new Alerts({ canvas, cards, jobs, outbox });
+  const core = { ...base, cards, notes, editors, requests, jobs, notices, outbox, alerts };
+
+  const owner = new Owner();
+  return {
+    core,
+    start(executor: Executor): void {
+      owner.own(settings.watch(), notes.watch(), followUpRequests(core));
+      jobs.start(executor);
+      cards.restore();
+    },
+    /** Operations let go first, so that the end of the programs changes none of them. */
+    async stop(): Promise<void> {
+      owner.dispose();
+      jobs.stop();
+      outbox.stop();
+      await Promise.all([cards.stop(), editors.stop()]);
+      await Promise.all(stores.map((store) => store.settled()));
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { Failure, hasCode } from '../failure.ts';
+
+/** Linux's own limit on a chain of links. */
+const MOST_LINKS = 40;
+
+export function isInside(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative !== '..' && !relative.startsWith('../');
+}
+
+/** Where a path really leads, even if its end does not exist yet or is a link to nothing. */
+export function realPath(file: string, linksLeft = MOST_LINKS): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch (error) {
+    if (hasCode(error, 'ENOTDIR')) throw new Failure('failed', `A part of ${file} is a file, not a folder.`);
+    if (!hasCode(error, 'ENOENT') || linksLeft === 0) throw error;
+  }
+  const inParent = path.join(realPath(path.dirname(file), linksLeft), path.basename(file));
+  if (!fs.lstatSync(inParent, { throwIfNoEntry: false })?.isSymbolicLink()) return inParent;
+  return realPath(path.resolve(path.dirname(inParent), fs.readlinkSync(inParent)), linksLeft - 1);
+}
+
+/** Resolves what someone typed; `~` needs doing here, since these paths usually come in quotes. */
+export const typedPath = (typed: string, dir: string, homeDir: string | undefined): string =>
+  path.resolve(dir, homeDir ? typed.replace(/^~(?=\/|$)/, () => homeDir) : typed);
+
+export function statOf(file: string): fs.Stats {
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  if (!stats) throw new Failure('failed', `There is no file or folder ${file}. Check the path.`);
+  return stats;
+}

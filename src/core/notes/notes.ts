@@ -1,0 +1,159 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { Emitter, type Dispose } from '../events.ts';
+import { Failure, hasCode } from '../failure.ts';
+import { writeDurably } from '../store/durable.ts';
+import type { Journal } from '../store/journal.ts';
+
+export const NOTE_BYTES = 8 * 1024 * 1024;
+/** Earlier texts kept for each note, to tell which of them an editor started from. */
+const VERSIONS = { count: 50, bytes: 2 * NOTE_BYTES };
+/** An editor saves in several steps. */
+export const SAVE_SETTLE_MS = 30;
+
+// Texts are held as latin1, one character for each byte, so that any bytes come back unchanged.
+interface Tracked {
+  /** The texts that an editor of the file may have loaded, oldest first. The last is the present one. */
+  versions: string[];
+  /** The number of the user's edits so far. */
+  edits: number;
+  /** By agent, what it last read. */
+  readers: Map<string, { text: string; edits: number }>;
+  queue: Promise<unknown>;
+}
+
+/** The text of note cards: a Markdown file each, which is the truth and may be edited in place. */
+export class Notes {
+  /** Carries the card's id. */
+  readonly changed = new Emitter<string>();
+  readonly #tracked = new Map<string, Tracked>();
+
+  constructor(
+    private readonly dir: string,
+    private readonly journal: Journal,
+  ) {
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+  }
+
+  file(id: string): string {
+    return path.join(this.dir, `${id}.md`);
+  }
+
+  /** What is in the file now, for display. */
+  peek(id: string): Buffer {
+    try {
+      return fs.readFileSync(this.file(id));
+    } catch (error) {
+      if (hasCode(error, 'ENOENT')) return Buffer.alloc(0);
+      throw error;
+    }
+  }
+
+  async read(id: string, reader?: string): Promise<Buffer> {
+    const text = await this.#change(id, (present, note) => {
+      if (reader) note.readers.set(reader, { text: present, edits: note.edits });
+      return present;
+    });
+    return Buffer.from(text, 'latin1');
+  }
+
+  /** Replaces the text, but keeps what the user changed since `writer` last read it. Says whether it had to. */
+  async write(id: string, bytes: Buffer, writer?: string): Promise<boolean> {
+    const text = bytes.toString('latin1');
+    const stored = await this.#change(id, async (present, note) => {
+      const seen = note.readers.get(writer ?? '');
+      if (!writer) note.edits++;
+      if (seen && seen.edits !== note.edits) return (await import('./merge.ts')).merge(seen.text, present, text);
+      if (writer) note.readers.set(writer, { text, edits: note.edits });
+      return text;
+    });
+    return stored !== text;
+  }
+
+  /** Adds whole lines, so that two agents' additions never run together. */
+  async append(id: string, bytes: Buffer, writer?: string): Promise<void> {
+    const ended = (text: string) => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
+    await this.#change(id, (present, note) => {
+      if (!writer) note.edits++;
+      return ended(present) + ended(bytes.toString('latin1'));
+    });
+  }
+
+  /** Takes in the user's edit of a copy that held `base`. */
+  async applyEdit(id: string, base: Buffer, edited: Buffer): Promise<void> {
+    await this.#change(id, async (present, note) => {
+      note.edits++;
+      return (await import('./merge.ts')).merge(base.toString('latin1'), edited.toString('latin1'), present);
+    });
+  }
+
+  /** Follows edits made straight to the files. */
+  watch(): Dispose {
+    const timers = new Map<string, NodeJS.Timeout>();
+    const watcher = fs.watch(this.dir, (_, name) => {
+      const id = /^(\w+)\.md$/.exec(name ?? '')?.[1];
+      if (!id) return;
+      clearTimeout(timers.get(id));
+      const look = () => {
+        timers.delete(id);
+        this.read(id).then(() => this.changed.emit(id), this.journal.report);
+      };
+      timers.set(id, setTimeout(look, SAVE_SETTLE_MS));
+    });
+    watcher.on('error', this.journal.report);
+    return () => {
+      watcher.close();
+      timers.forEach(clearTimeout);
+    };
+  }
+
+  /** Changes to one note take turns. Gives the text that stands afterwards. */
+  #change(id: string, change: (present: string, note: Tracked) => string | Promise<string>): Promise<string> {
+    const note: Tracked = this.#tracked.get(id) ?? {
+      versions: [],
+      edits: 0,
+      readers: new Map(),
+      queue: Promise.resolve(),
+    };
+    this.#tracked.set(id, note);
+    const done = note.queue.then(async () => {
+      const onDisk = this.peek(id).toString('latin1');
+      const text = await change(await this.#absorb(note, onDisk), note);
+      if (text !== onDisk || !fs.existsSync(this.file(id))) {
+        if (text.length > Math.max(NOTE_BYTES, onDisk.length)) {
+          throw new Failure(
+            'failed',
+            `A note holds at most ${NOTE_BYTES / 2 ** 20} MB. It is unchanged; put long text in a file.`,
+          );
+        }
+        await writeDurably(this.file(id), Buffer.from(text, 'latin1'));
+        this.changed.emit(id);
+      }
+      remember(note.versions, text);
+      return text;
+    });
+    note.queue = done.catch(() => {});
+    return done;
+  }
+
+  /** An editor that saves over the file wipes out what agents wrote since it loaded it. This puts that back. */
+  async #absorb(note: Tracked, onDisk: string): Promise<string> {
+    const present = note.versions.at(-1);
+    if (present === undefined || present === onDisk) return onDisk;
+    const { editSize, merge } = await import('./merge.ts');
+    // An exact earlier text is the user undoing; otherwise the closest one is where they started.
+    const sizes = note.versions.map((version) => editSize(version, onDisk));
+    const least = Math.min(...sizes);
+    const base = least === 0 ? present : (note.versions[sizes.indexOf(least)] ?? present);
+    note.edits++;
+    note.versions = [onDisk];
+    return merge(base, onDisk, present);
+  }
+}
+
+function remember(versions: string[], text: string): void {
+  if (versions.at(-1) !== text) versions.push(text);
+  const bytes = () => versions.reduce((sum, version) => sum + version.length, 0);
+  // The oldest stays: a long-open editor most likely holds that one.
+  while (versions.length > 2 && (versions.length > VERSIONS.count || bytes() > VERSIONS.bytes)) versions.splice(1, 1);
+}

@@ -1,0 +1,82 @@
+// Ends requests that will get no reply, so that no asker waits in vain.
+import type { TurnEnd } from '../agents/agent.ts';
+import { Owner, type Dispose } from '../events.ts';
+import { PHRASES } from '../language.ts';
+import { quoted } from '../text.ts';
+import type { Jobs } from './jobs.ts';
+import type { Notices } from './notices.ts';
+import type { Ending, Request } from './request.ts';
+import { CABLE_CUT, notRunning, type Requests, type RequestServices } from './requests.ts';
+
+/** A reply can land just after its turn ends, as when the agent left `octo reply` running in the background. */
+const LATE_REPLY_MS = 2000;
+
+type Services = RequestServices & { readonly requests: Requests; readonly jobs: Jobs; readonly notices: Notices };
+
+function endingOf(name: string, turn: TurnEnd): [Ending['kind'], string] {
+  if (turn.error) return ['failed', `${quoted(name)} stopped on an error: ${turn.error}`];
+  if (turn.interrupted) return ['last-message', `(The user interrupted the turn.) ${turn.lastMessage ?? ''}`.trim()];
+  return ['last-message', turn.lastMessage ?? ''];
+}
+
+export function followUpRequests({ requests, jobs, notices, canvas, cards, settings, journal }: Services): Dispose {
+  const owner = new Owner();
+  const timers = new Map<string, NodeJS.Timeout>();
+  const end = (request: Request, kind: Ending['kind'], text: string) =>
+    void requests.end(request, kind, text).catch(journal.report);
+
+  function endUnreachable(): void {
+    for (const request of requests.open()) {
+      if (!canvas.card(request.to)) end(request, 'failed', `${quoted(request.toName)} was closed before it replied.`);
+      else if (request.from && !canvas.card(request.from))
+        end(request, 'failed', `${quoted(request.fromName)} was closed.`);
+      else if (!canvas.reaches(request.from, request.to)) end(request, 'refused', CABLE_CUT);
+    }
+  }
+
+  function endIfExited(card: string): void {
+    if (cards.state(card) !== 'exited') return;
+    for (const request of requests.open()) if (request.to === card) end(request, 'failed', notRunning(request.toName));
+  }
+
+  /** An agent that ended its turn to wait for something of ours will be woken by it, and can reply then. */
+  const willGoOn = (card: string, since: number) =>
+    requests
+      .all()
+      .some(({ from, createdAt, ending }) => from === card && createdAt >= since && isAwaited(ending?.mail)) ||
+    jobs
+      .all()
+      .some(({ caller, createdAt, ending }) => caller === card && createdAt >= since && isAwaited(ending?.mail));
+  const isAwaited = (mail: string | undefined) => mail !== 'done' && mail !== 'written';
+
+  function answerFor(turn: TurnEnd & { card: string }): void {
+    // A turn can end before the receipt of its request is stored.
+    const isOwed = ({ to, mail }: Request) => to === turn.card && mail !== 'queued' && mail !== 'stuck';
+    const owed = requests
+      .open()
+      .filter(isOwed)
+      .filter(({ createdAt }) => turn.error || turn.interrupted || !willGoOn(turn.card, createdAt))
+      .map(({ id }) => id);
+    const key = `${turn.card} ${owed.join()}`;
+    if (owed.length === 0 || timers.has(key)) return;
+    const settle = () => {
+      timers.delete(key);
+      for (const request of requests.open().filter(isOwed)) {
+        if (owed.includes(request.id)) end(request, ...endingOf(request.toName, turn));
+      }
+    };
+    timers.set(key, setTimeout(settle, LATE_REPLY_MS));
+  }
+
+  function remind(card: string): void {
+    const ids = requests.owedBy(card).map(({ id }) => id);
+    if (ids.length > 0)
+      notices.post(card, 'owed', PHRASES[settings.values.language].reminder(ids)).catch(journal.report);
+  }
+
+  owner.own(canvas.changed.on(endUnreachable), cards.changed.on(endIfExited));
+  owner.own(cards.turnEnded.on(answerFor), cards.resumed.on(remind));
+  owner.own(() => timers.forEach(clearTimeout));
+  endUnreachable();
+  return () => owner.dispose();
+}

@@ -1,0 +1,203 @@
+import type { Canvas } from '../canvas/canvas.ts';
+import type { Card } from '../canvas/model.ts';
+import type { Cards } from '../cards/cards.ts';
+import { Emitter, until } from '../events.ts';
+import { Failure } from '../failure.ts';
+import { PHRASES, type Phrases } from '../language.ts';
+import type { Journal } from '../store/journal.ts';
+import type { Records } from '../store/records.ts';
+import type { Settings } from '../store/settings.ts';
+import { quoted } from '../text.ts';
+import type { Letter, LetterSource, MailState } from './outbox.ts';
+import { endingMessage, requestMessage, requestState, type Ending, type Request } from './request.ts';
+import { Traffic } from './traffic.ts';
+
+export const MOST_OPEN_REQUESTS = 1000;
+/** Finished requests are kept for `octopus requests` up to either limit. */
+const KEPT = { count: 1000, characters: 32 * 1024 * 1024 };
+
+export interface RequestServices {
+  readonly canvas: Canvas;
+  readonly cards: Cards;
+  readonly settings: Settings;
+  readonly journal: Journal;
+}
+
+/** Requests between cards. Each is a stored record; a call that waits for the reply only watches it. */
+export class Requests implements LetterSource {
+  readonly changed = new Emitter();
+  readonly #watched = new Set<number>();
+  readonly #traffic: Traffic;
+
+  constructor(
+    private readonly records: Records<Request>,
+    private readonly services: RequestServices,
+  ) {
+    this.#traffic = new Traffic(services.canvas, services.settings, services.journal);
+    records.changed.on(() => this.changed.emit());
+  }
+
+  all(): Request[] {
+    return this.records.all();
+  }
+
+  open(): Request[] {
+    return this.all().filter(({ ending }) => !ending);
+  }
+
+  /** Those that a card has been given and has not answered. */
+  owedBy(card: string): Request[] {
+    return this.open().filter((request) => request.to === card && requestState(request) === 'delivered');
+  }
+
+  /** A `from` of null is the user. */
+  async send(from: Card | null, to: Card, text: string): Promise<Request> {
+    const request = this.#compose(from, to, text);
+    await this.#store(request);
+    return request;
+  }
+
+  /** A real reply may still follow the last message that stood in for it. */
+  async reply(by: Card, id: number, text: string): Promise<Request> {
+    const request = this.records.get(id);
+    if (request?.to !== by.id) {
+      throw new Failure('refused', `Request ${id} was not sent to you. "octo list" shows the requests that you owe.`);
+    }
+    const { ending } = request;
+    if (ending?.kind === 'reply')
+      throw new Failure('failed', `Request ${id} is already answered. Use "octo ask" to say more.`);
+    if (ending && ending.kind !== 'last-message')
+      throw new Failure(ending.kind, `Request ${id} is closed: ${ending.text}`);
+    if (!this.services.canvas.reaches(request.from, by.id))
+      throw new Failure('refused', `Request ${id} is closed: ${CABLE_CUT}`);
+    if (request.from) this.#traffic.count(request.from, by.id);
+    await this.end(request, 'reply', text);
+    return request;
+  }
+
+  async end({ id, from }: Request, kind: Ending['kind'], text: string): Promise<void> {
+    const mail = from && this.services.canvas.card(from) ? 'queued' : 'done';
+    await this.records.update(id, { ending: { kind, text, at: Date.now(), mail } });
+    this.services.journal.record('request-ended', { request: id, kind });
+  }
+
+  /**
+   * Sends a request, waits until it ends or its delivery is in doubt, and gives it as it then is.
+   * An outcome that is seen here is not also sent as a message.
+   */
+  async ask(
+    from: Card | null,
+    to: Card,
+    text: string,
+    limits: { timeoutMs: number; signal: AbortSignal },
+  ): Promise<Request> {
+    const request = this.#compose(from, to, text);
+    const { id } = request;
+    const now = () => this.records.get(id) ?? request;
+    this.#watched.add(id);
+    try {
+      await this.#store(request);
+      await until([this.changed], () => now().ending !== undefined || now().mail === 'stuck', limits);
+      const seen = now();
+      if (seen.ending && !limits.signal.aborted) await this.#markEnding(id, seen.ending.at, 'done');
+      return seen;
+    } finally {
+      this.#watched.delete(id);
+      this.changed.emit();
+    }
+  }
+
+  /** The cards from `to` round to `from`, if each is waiting in a call for the next. */
+  circle(from: string, to: string): string[] | undefined {
+    const waits = this.open().filter(({ id }) => this.#watched.has(id));
+    const routes = new Map([[to, [to]]]);
+    for (const [card, route] of routes) {
+      for (const wait of waits)
+        if (wait.from === card && !routes.has(wait.to)) routes.set(wait.to, [...route, wait.to]);
+    }
+    return routes.get(from);
+  }
+
+  letters(): Letter[] {
+    return this.all().flatMap((request): Letter | [] => {
+      const { id, from, ending } = request;
+      if (!ending && request.mail !== 'done') {
+        return {
+          to: request.to,
+          at: request.createdAt,
+          state: request.mail,
+          request: { id, from: request.fromName },
+          message: () => requestMessage(request, this.#say),
+          mark: (mail) => this.records.update(id, { mail }),
+          drop: () => this.end(request, 'failed', 'The message could not be delivered, and the user dropped it.'),
+        };
+      }
+      if (!ending || ending.mail === 'done' || !from || this.#watched.has(id)) return [];
+      return {
+        to: from,
+        at: ending.at,
+        state: ending.mail,
+        message: () => endingMessage(request, ending, this.#say),
+        mark: (mail) => this.#markEnding(id, ending.at, mail),
+        drop: () => this.#markEnding(id, ending.at, 'done'),
+      };
+    });
+  }
+
+  get #say(): Phrases {
+    return PHRASES[this.services.settings.values.language];
+  }
+
+  #compose(from: Card | null, to: Card, text: string): Request {
+    const { canvas, cards } = this.services;
+    if (from?.id === to.id) throw new Failure('usage', 'A card cannot send a request to itself.');
+    if (cards.state(to.id) === 'exited') throw new Failure('failed', notRunning(to.name));
+    if (this.open().filter((request) => request.to === to.id).length >= MOST_OPEN_REQUESTS) {
+      throw new Failure(
+        'failed',
+        `${quoted(to.name)} has ${MOST_OPEN_REQUESTS} requests open. Wait until it answers some.`,
+      );
+    }
+    if (from) this.#traffic.admit(from, to);
+    return {
+      id: this.records.nextNumber(),
+      workspace: canvas.locate(to.id)?.workspace.id ?? '',
+      from: from?.id ?? null,
+      to: to.id,
+      fromName: from?.name ?? this.#say.user,
+      toName: to.name,
+      text,
+      createdAt: Date.now(),
+      mail: 'queued',
+    };
+  }
+
+  async #store(request: Request): Promise<void> {
+    await this.records.put(request);
+    this.services.journal.record('request', { request: request.id, from: request.from, to: request.to });
+    this.#prune();
+  }
+
+  /** `at` tells the ending that was sent from a real reply that has replaced it since. */
+  async #markEnding(id: number, at: number, mail: MailState): Promise<void> {
+    const ending = this.records.get(id)?.ending;
+    if (ending?.at === at && ending.mail !== mail) await this.records.update(id, { ending: { ...ending, mail } });
+  }
+
+  #prune(): void {
+    const { canvas, journal } = this.services;
+    const room = { ...KEPT };
+    for (const { id, from, text, ending } of this.all().reverse().slice(1)) {
+      const isOwed = ending?.mail !== 'done' && ending?.mail !== 'written' && canvas.card(from ?? '');
+      if (!ending || isOwed || this.#watched.has(id)) continue;
+      room.count--;
+      room.characters -= text.length + ending.text.length;
+      if (room.count < 0 || room.characters < 0) this.records.delete(id).catch(journal.report);
+    }
+  }
+}
+
+export const CABLE_CUT = 'The cable between the two cards was cut. Only the user or a Maestro can link them again.';
+
+export const notRunning = (name: string): string =>
+  `${quoted(name)}: agent not running. The user can start it again with Reconnect on its card.`;

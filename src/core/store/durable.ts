@@ -1,0 +1,30 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { Failure, hasCode, messageOf } from '../failure.ts';
+
+/**
+ * Replaces a file so that a crash leaves either the old text or the new, and resolves once the new is on disk.
+ * With `keepAs`, the old file stays under that name. Calls for one file must not overlap.
+ */
+export async function writeDurably(file: string, data: string | Uint8Array, keepAs?: string): Promise<void> {
+  const draft = path.join(path.dirname(file), `.${path.basename(file)}.new`);
+  try {
+    await fs.writeFile(draft, data, { mode: 0o600, flush: true });
+    if (keepAs) {
+      await fs.rename(file, keepAs).catch((error: unknown) => {
+        if (!hasCode(error, 'ENOENT')) throw error;
+      });
+    }
+    await fs.rename(draft, file);
+    await syncFolder(path.dirname(file));
+  } catch (error) {
+    await fs.rm(draft, { force: true }).catch(() => {});
+    const cause = hasCode(error, 'ENOSPC', 'EDQUOT') ? 'the disk is full' : messageOf(error);
+    throw new Failure('failed', `Could not save ${file}: ${cause}. What was stored before is unchanged.`);
+  }
+}
+
+export async function syncFolder(dir: string): Promise<void> {
+  const folder = await fs.open(dir, 'r');
+  await folder.sync().finally(() => folder.close());
+}

@@ -1,0 +1,133 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod/mini';
+import { Emitter } from '../events.ts';
+import { Failure } from '../failure.ts';
+import { syncFolder, writeDurably } from './durable.ts';
+
+export interface Format<T> {
+  readonly version: number;
+  readonly schema: z.ZodMiniType<T>;
+}
+
+const LAST_GOOD = '.bak';
+const envelope = z.object({ version: z.int(), data: z.unknown() });
+
+/**
+ * A folder of JSON documents, one for each record, all held in memory. Records are replaced, never edited.
+ * A change shows at once and its promise resolves when it is on disk; if the write fails, the change is taken back.
+ */
+export class Records<T extends { readonly id: string | number }> {
+  /** Carries the id. */
+  readonly changed = new Emitter<T['id']>();
+  readonly #current = new Map<T['id'], T>();
+  readonly #synced = new Map<T['id'], T>();
+  /** For each record, the newest write, and whether it has yet to begin and so will carry any further change. */
+  readonly #writes = new Map<T['id'], { done: Promise<void>; isWaiting: boolean }>();
+  #highestNumber = 0;
+
+  constructor(
+    private readonly dir: string,
+    private readonly format: Format<T>,
+    report: (problem: string) => void,
+  ) {
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+    const stems = new Set(fs.readdirSync(dir).flatMap((name) => /^(\w+)\.json/.exec(name)?.[1] ?? []));
+    for (const stem of [...stems].sort((a, b) => a.length - b.length || (a < b ? -1 : 1))) {
+      this.#highestNumber = Math.max(this.#highestNumber, Number(stem) || 0);
+      const record = this.#read(this.#file(stem), report) ?? this.#read(this.#file(stem) + LAST_GOOD, report);
+      if (record) for (const map of [this.#current, this.#synced]) map.set(record.id, record);
+    }
+  }
+
+  get(id: T['id']): T | undefined {
+    return this.#current.get(id);
+  }
+
+  /** Numbered records come oldest first. */
+  all(): T[] {
+    return [...this.#current.values()];
+  }
+
+  /** Numbers never repeat, as long as the newest record is never deleted. */
+  nextNumber(): number {
+    return ++this.#highestNumber;
+  }
+
+  put(record: T): Promise<void> {
+    this.#current.set(record.id, record);
+    return this.#commit(record.id);
+  }
+
+  /** Does nothing when the record is gone. */
+  update(id: T['id'], change: Partial<T>): Promise<void> {
+    const record = this.#current.get(id);
+    return record ? this.put({ ...record, ...change }) : Promise.resolve();
+  }
+
+  delete(id: T['id']): Promise<void> {
+    return this.#current.delete(id) ? this.#commit(id) : Promise.resolve();
+  }
+
+  /** Waits for the writes under way. */
+  async settled(): Promise<void> {
+    while (this.#writes.size > 0) await Promise.allSettled([...this.#writes.values()].map(({ done }) => done));
+  }
+
+  #file(id: string | number): string {
+    return path.join(this.dir, `${id}.json`);
+  }
+
+  #read(file: string, report: (problem: string) => void): T | undefined {
+    if (!fs.existsSync(file)) return undefined;
+    const text = fs.readFileSync(file, 'utf8');
+    try {
+      const { version, data } = envelope.parse(JSON.parse(text));
+      if (version <= this.format.version) return this.format.schema.parse(data);
+    } catch {
+      const aside = `${file}.damaged-${Date.now()}`;
+      fs.renameSync(file, aside);
+      report(`${file} was damaged and is kept as ${aside}. Its last good copy is used, if there is one.`);
+      return undefined;
+    }
+    throw new Failure(
+      'failed',
+      `${file} was written by a newer Octopus and is left alone. Upgrade Octopus to open it.`,
+    );
+  }
+
+  #commit(id: T['id']): Promise<void> {
+    let write = this.#writes.get(id);
+    if (!write?.isWaiting) {
+      const next = {
+        isWaiting: true,
+        done: Promise.allSettled([write?.done]).then(async () => {
+          next.isWaiting = false;
+          await this.#write(id).finally(() => this.#writes.get(id) === next && this.#writes.delete(id));
+        }),
+      };
+      this.#writes.set(id, (write = next));
+    }
+    this.changed.emit(id);
+    return write.done;
+  }
+
+  async #write(id: T['id']): Promise<void> {
+    const [record, file] = [this.#current.get(id), this.#file(id)];
+    const assign = (map: Map<T['id'], T>, value: T | undefined) => (value ? map.set(id, value) : map.delete(id));
+    try {
+      if (record) {
+        await writeDurably(file, JSON.stringify({ version: this.format.version, data: record }), file + LAST_GOOD);
+      } else {
+        for (const name of [file + LAST_GOOD, file]) await fs.promises.rm(name, { force: true });
+        await syncFolder(this.dir);
+      }
+      assign(this.#synced, record);
+    } catch (error) {
+      // A later change that was built on this one gets its own try.
+      if (this.#current.get(id) === record) assign(this.#current, this.#synced.get(id));
+      this.changed.emit(id);
+      throw error;
+    }
+  }
+}
