@@ -1,0 +1,103 @@
+// Who is calling, what they may call, and which cards their names mean.
+import type { Canvas } from '../core/canvas/canvas.ts';
+import { isMaestro, type Card, type CardKind, type CardOf, type Workspace } from '../core/canvas/model.ts';
+import { didYouMean, nameKey } from '../core/canvas/names.ts';
+import { inReach } from '../core/canvas/reach.ts';
+import type { Core } from '../core/core.ts';
+import { Failure } from '../core/failure.ts';
+import { quoted } from '../core/text.ts';
+import type { Call } from './call.ts';
+import type { Command } from './command.ts';
+
+export interface Identity {
+  /** Null is the user. */
+  readonly caller: Card | null;
+  /** The card that the call came from, whoever it counts as. */
+  readonly origin?: Card;
+}
+
+const stale = () =>
+  new Failure(
+    'refused',
+    'The bridge does not know this card: it was closed, or is older than the bridge. Use Reconnect on the card.',
+  );
+
+export function identify({ cards, canvas }: Core, { program, secret }: Pick<Call, 'program' | 'secret'>): Identity {
+  if (!secret && program === 'octopus') return { caller: null };
+  if (!secret)
+    throw new Failure('unavailable', 'This is not an Octopus card. Run octo in a card, or use "octopus as NAME …".');
+  const origin = cards.bySecret(secret);
+  if (!origin) throw stale();
+  const typist = cards.typist(origin.id);
+  if (typist === undefined) return { caller: program === 'octopus' && origin.kind === 'shell' ? null : origin, origin };
+  const caller = canvas.card(typist);
+  if (!caller) throw stale();
+  return { caller, origin };
+}
+
+export function mayCall({ callers }: Command, caller: Card | null): boolean {
+  switch (callers) {
+    case 'anyone':
+      return true;
+    case 'card':
+      return caller !== null;
+    case 'maestro':
+      return caller === null || isMaestro(caller);
+    case 'maestro-card':
+      return caller !== null && isMaestro(caller);
+    case 'user':
+      return caller === null;
+  }
+}
+
+export function authorize(command: Command, caller: Card | null): void {
+  if (mayCall(command, caller)) return;
+  if (!caller)
+    throw new Failure('usage', `"${command.name}" needs a calling card. Use: octopus as NAME ${command.name} …`);
+  if (command.callers === 'user') {
+    throw new Failure('refused', `Only the user may use "${command.name}". Ask them for what you need.`);
+  }
+  const turnOn = `The user makes an agent a Maestro in its card menu, or with: octopus maestro ${quoted(caller.name)} on`;
+  throw new Failure('refused', `Only a Maestro may use "${command.name}". ${turnOn}`);
+}
+
+/** A card out of reach and one that does not exist get the same answer, so a name gives nothing away. */
+export function findCard<Kind extends CardKind>(
+  canvas: Canvas,
+  { caller, workspace }: { caller: Card | null; workspace: Workspace },
+  name: string,
+  kinds?: readonly Kind[],
+): CardOf<Kind> {
+  const reachable = caller ? inReach(workspace, caller) : workspace.cards;
+  const id = name.replace(/^#/, '');
+  const key = nameKey(name);
+  const found =
+    reachable.find((card) => nameKey(card.name) === key) ??
+    (caller ? reachable.find((card) => card.id === id) : canvas.card(id));
+  const fits = (card: Card): card is CardOf<Kind> => !kinds || kinds.includes(card.kind as Kind);
+  if (found && fits(found)) return found;
+  if (found)
+    throw new Failure(
+      'failed',
+      `${quoted(found.name)} is of the kind ${found.kind}; this takes the kind ${kinds?.join(' or ')}.`,
+    );
+
+  const near = didYouMean(
+    name,
+    reachable.filter(fits).map((card) => card.name),
+  );
+  if (caller) {
+    const next = isMaestro(caller)
+      ? '"octo canvas" lists the cards.'
+      : '"octo list" shows your cables; only the user or a Maestro can add one.';
+    throw new Failure('refused', `No card named ${quoted(name)} is in your reach.${near} ${next}`);
+  }
+  const elsewhere = canvas.workspaces.find(({ cards }) => cards.some((card) => nameKey(card.name) === key));
+  const next = elsewhere
+    ? `There is one in another workspace: add -w ${quoted(elsewhere.name)}.`
+    : '"octopus canvas" lists the cards.';
+  throw new Failure(
+    'refused',
+    `No card named ${quoted(name)} is in the workspace ${quoted(workspace.name)}.${near} ${next}`,
+  );
+}

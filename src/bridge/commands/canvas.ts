@@ -1,0 +1,245 @@
+// Looking at a workspace and organising it.
+import * as edits from '../../core/canvas/edits.ts';
+import { isMaestro, isTerminalCard, type Card, type CardOf, type Workspace } from '../../core/canvas/model.ts';
+import { sameName, unusedName } from '../../core/canvas/names.ts';
+import { programTitle, runsShell } from '../../core/cards/programs.ts';
+import { Failure } from '../../core/failure.ts';
+import { counted, oneLine, quoted } from '../../core/text.ts';
+import { findCard } from '../access.ts';
+import { defineCommand, type Context } from '../command.ts';
+import { columns } from '../output.ts';
+import { card, choice, many, optional, word } from '../params.ts';
+import { newName } from './new.ts';
+
+/** The user can name a card of any workspace by its id. */
+function workspaceOf(cards: readonly Card[], { canvas, workspace }: Context): Workspace {
+  const homes = new Set(cards.map(({ id }) => canvas.locate(id)?.workspace));
+  if (homes.size > 1) throw new Failure('failed', 'Those cards are in different workspaces, and cannot be joined.');
+  return [...homes][0] ?? workspace;
+}
+
+const canvas = defineCommand({
+  name: 'canvas',
+  summary: "The workspace's cards with their ids and roles, its cables and its groups",
+  details:
+    'With `--json`: `{workspace, cards: [{id, name, kind, state, machine}], cables: [[name, name]], groups: [{name, cards}]}`. ' +
+    'A state is `starting`, `idle`, `working`, `waiting` (it needs the user) or `exited`.',
+  callers: 'maestro',
+  run(_, { workspace, canvas, alerts, cards }) {
+    const nameOf = (id: string) => canvas.card(id)?.name ?? id;
+    const terminalFields = (one: CardOf<'shell' | 'agent'>) => ({
+      program: programTitle(one),
+      dir: one.dir,
+      role: one.role,
+      lock: runsShell(one) ? one.lock : undefined,
+      exitCode: one.exitCode,
+      failure: cards.failure(one.id),
+    });
+    return {
+      workspace: workspace.name,
+      dir: workspace.dir,
+      cards: workspace.cards.map((one) => ({
+        id: one.id,
+        name: one.name,
+        kind: one.kind,
+        state: alerts.stateOf(one.id),
+        machine: one.machine,
+        reason: alerts.of(one.id)?.reason,
+        maestro: isMaestro(one),
+        color: one.color,
+        recruiter: canvas.card(one.recruiter ?? '')?.name,
+        ...(isTerminalCard(one) ? terminalFields(one) : ({} as Partial<ReturnType<typeof terminalFields>>)),
+      })),
+      cables: workspace.cables.map((cable) => cable.map(nameOf)),
+      paused: workspace.paused.map(({ pair }) => pair.map(nameOf)),
+      groups: workspace.groups.map(({ name, cards }) => ({ name, cards: cards.map(nameOf) })),
+    };
+  },
+  print({ workspace, dir, cards, cables, paused, groups }) {
+    const rows = cards.map((one) => {
+      const notes = [
+        one.kind === 'agent' && one.program,
+        one.maestro && 'Maestro',
+        one.role,
+        one.lock && `lock: ${one.lock}`,
+        one.reason,
+      ];
+      return [
+        `#${one.id}`,
+        one.name,
+        one.kind,
+        one.program ? one.state : '',
+        oneLine(notes.filter(Boolean).join(' · ')),
+      ];
+    });
+    const section = (title: string, lines: string[]) =>
+      lines.length > 0 ? `\n${title}:\n  ${lines.join('\n  ')}` : '';
+    return (
+      `Workspace ${quoted(workspace)} in ${dir}\n${columns(rows, '  ') || '  No cards yet.'}` +
+      section(
+        'Cables',
+        cables.map((ends) => ends.join(' ── ')),
+      ) +
+      section(
+        'Paused',
+        paused.map((ends) => ends.join(' ── ')),
+      ) +
+      section(
+        'Groups',
+        groups.map(({ name, cards }) => `${name}: ${cards.join(', ')}`),
+      )
+    );
+  },
+});
+
+const ends = { a: card('A'), b: card('B') };
+
+const connect = defineCommand({
+  name: 'connect',
+  summary: 'Join two cards with a cable',
+  details: 'From the user, it also resumes a cable that was paused for carrying too many messages.',
+  callers: 'maestro',
+  args: ends,
+  async run({ a, b }, context) {
+    await context.canvas.edit(workspaceOf([a, b], context), (workspace) =>
+      edits.connect(context.caller ? workspace : edits.resume(workspace, a.id, b.id), a.id, b.id),
+    );
+    return { a: a.name, b: b.name };
+  },
+  print: ({ a, b }) => `Cabled ${quoted(a)} to ${quoted(b)}.`,
+});
+
+const disconnect = defineCommand({
+  name: 'disconnect',
+  summary: 'Cut a cable, at once, for waiting calls too',
+  callers: 'maestro',
+  args: ends,
+  async run({ a, b }, context) {
+    await context.canvas.edit(workspaceOf([a, b], context), (workspace) =>
+      edits.disconnect(context.caller ? workspace : edits.resume(workspace, a.id, b.id), a.id, b.id),
+    );
+    return { a: a.name, b: b.name };
+  },
+  print: ({ a, b }) => `No cable joins ${quoted(a)} and ${quoted(b)} now.`,
+});
+
+const group = defineCommand({
+  name: 'group',
+  summary: 'Put cards in a group, new or existing',
+  callers: 'maestro',
+  args: { cards: many(card('CARD'), { atLeast: 1 }) },
+  options: { name: optional(newName('G'), "The group's name") },
+  async run({ cards, name: given }, context) {
+    const workspace = workspaceOf(cards, context);
+    const name = given ?? unusedName('Group', workspace.groups);
+    await context.canvas.edit(workspace, (current) =>
+      edits.groupCards(
+        current,
+        cards.map(({ id }) => id),
+        name,
+      ),
+    );
+    return { name, cards: cards.map((one) => one.name) };
+  },
+  print: ({ name, cards }) => `Put ${counted(cards.length, 'card')} in the group ${quoted(name)}.`,
+});
+
+const ungroup = defineCommand({
+  name: 'ungroup',
+  summary: 'Dissolve a group, or take cards out of theirs',
+  callers: 'maestro',
+  args: { names: many(word('GROUP|CARD'), { atLeast: 1 }) },
+  async run({ names }, context) {
+    const members = (name: string) => context.workspace.groups.find((one) => sameName(one.name, name))?.cards;
+    const ids = names.flatMap((name) => members(name) ?? findCard(context.canvas, context, name).id);
+    const cards = ids.flatMap((id) => context.canvas.card(id) ?? []);
+    await context.canvas.edit(workspaceOf(cards, context), (workspace) => edits.ungroupCards(workspace, ids));
+    return { cards: cards.map(({ name }) => name) };
+  },
+  print: ({ cards }) => `Ungrouped ${cards.map(quoted).join(', ')}.`,
+});
+
+const rename = defineCommand({
+  name: 'rename',
+  summary: 'Rename a card',
+  callers: 'maestro',
+  args: { target: card('NAME'), name: newName('NEW') },
+  async run({ target, name }, context) {
+    await context.canvas.edit(workspaceOf([target], context), (workspace) =>
+      edits.renameCard(workspace, target.id, name),
+    );
+    return { id: target.id, name: name.trim() };
+  },
+  print: ({ id, name }) => `#${id} is now ${quoted(name)}.`,
+});
+
+const focus = defineCommand({
+  name: 'focus',
+  summary: 'Show the user a card, without taking the keyboard mid-word',
+  callers: 'maestro',
+  args: { target: card('NAME') },
+  run({ target }, { canvas }) {
+    canvas.focusAsked.emit(target.id);
+    return { id: target.id, name: target.name };
+  },
+});
+
+const close = defineCommand({
+  name: 'close',
+  summary: 'Close a card and end everything that runs in it',
+  callers: 'user',
+  args: { target: card('NAME') },
+  async run({ target }, { cards }) {
+    await cards.close(target.id);
+    return { id: target.id, name: target.name };
+  },
+  print: ({ name }) => `Closed ${quoted(name)}.`,
+});
+
+const reconnect = defineCommand({
+  name: 'reconnect',
+  summary: "Start a card's program again; an agent resumes its conversation",
+  callers: 'user',
+  args: { target: card('NAME', ['shell', 'agent']) },
+  async run({ target }, { cards }) {
+    await cards.reconnect(target.id);
+    return { id: target.id, name: target.name };
+  },
+  print: ({ name }) => `Started ${quoted(name)} again.`,
+});
+
+const maestro = defineCommand({
+  name: 'maestro',
+  summary: 'Let an agent reach its whole workspace and recruit, or take that away',
+  callers: 'user',
+  args: { agent: card('NAME', ['agent']), turn: choice(['on', 'off']) },
+  async run({ agent, turn }, { canvas }) {
+    await canvas.changeCard<CardOf<'agent'>>(agent.id, { isMaestro: turn === 'on' });
+    return { name: agent.name, maestro: turn === 'on' };
+  },
+  print: ({ name, maestro }) => `${quoted(name)} is ${maestro ? 'now' : 'not'} a Maestro.`,
+});
+
+const workspaces = defineCommand({
+  name: 'workspaces',
+  summary: 'Every workspace, with its folder',
+  callers: 'user',
+  run: (_, { canvas }) =>
+    canvas.workspaces.map(({ id, name, color, dir, cards }) => ({ id, name, color, dir, cards: cards.length })),
+  print: (all) =>
+    columns(all.map(({ name, dir, cards }) => [name, counted(cards, 'card'), dir])) || 'No workspaces yet.',
+});
+
+export const canvasCommands = [
+  canvas,
+  connect,
+  disconnect,
+  group,
+  ungroup,
+  rename,
+  focus,
+  close,
+  reconnect,
+  maestro,
+  workspaces,
+];

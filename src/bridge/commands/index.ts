@@ -1,0 +1,24 @@
+import type { Command } from '../command.ts';
+import { approvalCommands } from './approvals.ts';
+import { canvasCommands } from './canvas.ts';
+import { fileCommands } from './files.ts';
+import { listCommands } from './list.ts';
+import { maestroCommands } from './maestro.ts';
+import { newCommands } from './new.ts';
+import { noteCommands } from './notes.ts';
+import { requestCommands } from './requests.ts';
+import { serverCommands } from './server.ts';
+import { shellCommands } from './shells.ts';
+
+export const COMMANDS: readonly Command[] = [
+  ...listCommands,
+  ...serverCommands,
+  ...requestCommands,
+  ...shellCommands,
+  ...noteCommands,
+  ...fileCommands,
+  ...newCommands,
+  ...maestroCommands,
+  ...canvasCommands,
+  ...approvalCommands,
+];

@@ -1,0 +1,103 @@
+// How a card finds its bearings.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
+import { cabledTo } from '../../core/canvas/reach.ts';
+import { programTitle, runsShell } from '../../core/cards/programs.ts';
+import { PHRASES } from '../../core/language.ts';
+import { byteSize, oneLine, quoted } from '../../core/text.ts';
+import { defineCommand, type Context } from '../command.ts';
+import { helpText } from '../help.ts';
+import { many, word } from '../params.ts';
+
+const PREVIEW_CHARACTERS = 200;
+
+function describe(card: Card, { alerts, notes, settings }: Context) {
+  const base = { id: card.id, name: card.name, kind: card.kind, machine: card.machine };
+  const sizeOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.size;
+  switch (card.kind) {
+    case 'agent':
+    case 'shell': {
+      const state = alerts.stateOf(card.id);
+      const lock = runsShell(card) ? card.lock : undefined;
+      const parts = [
+        card.kind === 'agent' ? `agent (${programTitle(card)})` : `shell in ${card.dir}`,
+        card.role,
+        isMaestro(card) && 'Maestro',
+        (card.kind === 'agent' || state === 'working' || state === 'exited') && state,
+        lock && PHRASES[settings.values.language].lock[lock],
+      ];
+      return { ...base, state, lock, role: card.role, dir: card.dir, summary: parts.filter(Boolean).join(', ') };
+    }
+    case 'note': {
+      const size = sizeOf(notes.file(card.id)) ?? 0;
+      return { ...base, size, summary: `note, ${byteSize(size)}` };
+    }
+    case 'file': {
+      const [size, type] = [sizeOf(card.path), path.extname(card.path).slice(1).toLowerCase() || 'no extension'];
+      const summary = `file (${type}), ${size === undefined ? 'missing' : byteSize(size)}, ${card.path} on ${card.machine}`;
+      return { ...base, type, size, path: card.path, summary };
+    }
+    case 'tree':
+      return { ...base, path: card.path, summary: `tree, ${card.path} on ${card.machine}` };
+  }
+}
+
+const list = defineCommand({
+  name: 'list',
+  summary: 'Who you are, the cards cabled to you, and the requests that you owe',
+  callers: 'card',
+  run(_, context) {
+    const { caller, workspace, canvas, requests } = context;
+    const own = isTerminalCard(caller) ? caller : undefined;
+    return {
+      id: caller.id,
+      name: caller.name,
+      program: own ? programTitle(own) : caller.kind,
+      machine: caller.machine,
+      dir: own?.dir ?? workspace.dir,
+      role: own?.role,
+      instructions: own?.instructions,
+      recruiter: canvas.card(caller.recruiter ?? '')?.name,
+      maestro: isMaestro(caller),
+      cards: cabledTo(workspace, caller.id).map((card) => describe(card, context)),
+      owed: requests
+        .open()
+        .filter(({ to }) => to === caller.id)
+        .map(({ id, fromName, text }) => ({ id, from: fromName, text })),
+    };
+  },
+  print(self) {
+    const preview = (text: string) =>
+      oneLine(text.slice(0, PREVIEW_CHARACTERS)) + (text.length > PREVIEW_CHARACTERS ? '… (--json has all of it)' : '');
+    const noCables = self.maestro
+      ? 'No card is cabled to you yet.'
+      : 'No card is cabled to you. Ask the user to link cards on the map.';
+    return [
+      oneLine(`${self.name} · ${self.program} · ${self.machine} · ${self.dir}`),
+      self.role && `Role: ${self.role}`,
+      self.instructions && `Instructions: ${self.instructions}`,
+      self.recruiter && `Recruited by ${quoted(self.recruiter)}`,
+      self.maestro && 'You are a Maestro: you reach every card in the workspace ("octo canvas") and may recruit.',
+      self.cards.length > 0 ? '\nLinked cards:' : `\n${noCables}`,
+      ...self.cards.map(({ name, id, summary }) => `  ${quoted(name)} #${id}: ${oneLine(summary)}`),
+      self.owed.length > 0 && '\nRequests that you owe a reply (octo reply --to N "answer"):',
+      ...self.owed.map(({ id, from, text }) => `  request ${id} from ${quoted(from)}: ${preview(text)}`),
+    ]
+      .filter(Boolean)
+      .join('\n');
+  },
+});
+
+const help = defineCommand({
+  name: 'help',
+  summary: 'This reference, or all about one command',
+  callers: 'anyone',
+  args: { command: many(word('COMMAND')) },
+  run: ({ command }, { table, call, caller }) => ({
+    text: helpText(table, { program: call.program, caller, topic: command.join(' ') }),
+  }),
+  print: ({ text }) => text,
+});
+
+export const listCommands = [list, help];

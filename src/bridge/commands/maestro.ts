@@ -1,0 +1,144 @@
+// Building and leading a team.
+import { DRIVERS } from '../../core/agents/drivers.ts';
+import { COLORS, isTerminalCard, type Card, type CardOf } from '../../core/canvas/model.ts';
+import type { NewCard } from '../../core/cards/cards.ts';
+import { runsShell } from '../../core/cards/programs.ts';
+import { Failure } from '../../core/failure.ts';
+import { PHRASES } from '../../core/language.ts';
+import { asData } from '../../core/operations/outbox.ts';
+import { MESSAGE_BYTES } from '../../core/operations/request.ts';
+import { isShellCommand } from '../../core/terminal/shells/detect.ts';
+import { oneLine, quoted } from '../../core/text.ts';
+import { defineCommand, type Context } from '../command.ts';
+import { columns } from '../output.ts';
+import { card, choice, flag, many, optional, word } from '../params.ts';
+import { pathOf } from './files.ts';
+import { chooseDriver, commandLine, makeCard, model, newName, outsideWorkspace, printMade } from './new.ts';
+import { sendRequest } from './requests.ts';
+
+const LONGEST_ROLE = 200;
+/** They go to the program as an argument, which Linux limits to 128 KB. */
+const LONGEST_INSTRUCTIONS = 20_000;
+
+function folderFor(typed: string | undefined, context: Context & { caller: Card }): string {
+  const { caller, workspace } = context;
+  return typed === undefined ? (isTerminalCard(caller) ? caller.dir : workspace.dir) : pathOf({ typed }, context);
+}
+
+const recruit = defineCommand({
+  name: 'recruit',
+  summary: 'Open an agent or a shell, cabled to you',
+  details:
+    'A recruit inherits your permission mode and never has more. `--command`, or a folder outside the workspace, asks the ' +
+    'user first. A recruited shell starts on the default lock.',
+  callers: 'maestro-card',
+  args: { name: newName('NAME') },
+  options: {
+    role: optional(word('ROLE', LONGEST_ROLE), 'A few words, shown on its card'),
+    instructions: optional(word('TEXT', LONGEST_INSTRUCTIONS), 'What it should keep in mind throughout'),
+    task: optional(word('TEXT', MESSAGE_BYTES), 'Its first request; the reply arrives later as a message'),
+    agent: optional(
+      choice([...DRIVERS.map(({ name }) => name), 'shell']),
+      'Its program (default: the first on the PATH)',
+    ),
+    command: optional(commandLine, 'Any other program, as a shell command'),
+    model,
+    note: many(card('NOTE', ['note']), { about: 'Cable it to this note too (repeatable)' }),
+    dir: optional(word('D'), 'Its folder (default: yours)'),
+    color: optional(choice(COLORS, 'COLOR'), `Its card's colour: ${COLORS.join(', ')}`),
+    terminal: flag('Run it in a terminal, which is the default'),
+  },
+  needs({ name, command, dir: typed }, context) {
+    const dir = folderFor(typed, context);
+    const start = { target: name, reason: `Asked to start a program as ${quoted(name)}`, text: command ?? '' };
+    return [...(command ? [start] : []), ...outsideWorkspace(dir, `open ${quoted(name)}`, context)];
+  },
+  async run({ name, role, instructions, task, agent, command, model, note, dir: typed, color }, context) {
+    if (task && (agent === 'shell' || isShellCommand(command ?? ''))) {
+      throw new Failure('usage', 'A shell takes no --task. Recruit it, then use "octo run".');
+    }
+    const dir = folderFor(typed, context);
+    const shared = {
+      name,
+      dir,
+      color,
+      role: role && oneLine(role),
+      instructions: instructions && asData(instructions),
+    };
+    let fields: NewCard = { ...shared, kind: 'shell', command };
+    if (agent !== 'shell') {
+      const driver = await chooseDriver(agent, command, dir, context);
+      const permissions = context.cards.program(context.caller.id)?.agent?.permissions ?? 'ask';
+      fields = { ...shared, kind: 'agent', isMaestro: false, agent: { driver, command, model, args: [], permissions } };
+    }
+    const made = await makeCard(fields, context, note);
+    const recruited = context.canvas.card(made.id);
+    return { ...made, request: task && recruited ? await sendRequest(recruited, task, context) : undefined };
+  },
+  print: (made) => [printMade(made), made.request?.message].filter(Boolean).join('\n'),
+});
+
+const assign = defineCommand({
+  name: 'assign',
+  summary: "Change an agent's role, and tell it",
+  callers: 'maestro',
+  args: { agent: card('NAME', ['agent', 'shell']), role: many(word('ROLE', LONGEST_ROLE)) },
+  options: { none: flag('Remove its role') },
+  async run({ agent, role: words, none }, { canvas, notices, caller, settings }) {
+    const role = oneLine(words.join(' ')) || undefined;
+    if (none === (role !== undefined)) throw new Failure('usage', 'Give a ROLE or --none, and not both.');
+    if (role && role.length > LONGEST_ROLE)
+      throw new Failure('usage', `ROLE can have at most ${LONGEST_ROLE} characters.`);
+    await canvas.changeCard<CardOf<'agent'>>(agent.id, { role });
+    const say = PHRASES[settings.values.language];
+    const by = caller?.name ?? say.user;
+    if (!runsShell(agent) && agent.id !== caller?.id)
+      await notices.post(agent.id, 'role', role ? say.newRole(by, role) : say.noRole(by));
+    return { card: agent.name, role: role ?? null };
+  },
+  print: ({ card, role }) => (role ? `${quoted(card)} now has the role: ${role}` : `${quoted(card)} has no role now.`),
+});
+
+const dismiss = defineCommand({
+  name: 'dismiss',
+  summary: 'Close a card that you made; for any other, the user confirms',
+  callers: 'maestro',
+  args: { target: card('NAME') },
+  needs: ({ target: { id, name, kind, recruiter } }, { caller }) =>
+    recruiter === caller.id
+      ? []
+      : [
+          {
+            target: name,
+            reason: `Asked to close ${quoted(name)}`,
+            text: `close the ${kind} ${quoted(name)} (#${id})`,
+          },
+        ],
+  async run({ target }, { cards }) {
+    await cards.close(target.id);
+    return { id: target.id, name: target.name };
+  },
+  print: ({ name }) => `Closed ${quoted(name)}.`,
+});
+
+const agents = defineCommand({
+  name: 'agents',
+  summary: 'The programs that can be opened as agents',
+  callers: 'maestro',
+  run: (_, { machine, launchEnv, call }) =>
+    [...DRIVERS, { name: 'shell', title: 'A shell', program: launchEnv().SHELL ?? 'sh' }].map(
+      ({ name, title, program }) => ({
+        machine: machine.name,
+        name,
+        title,
+        path: machine.which(program, launchEnv(), call.cwd) ?? null,
+      }),
+    ),
+  print: (all) =>
+    columns([
+      ['MACHINE', 'AGENT', 'PROGRAM', 'PATH'],
+      ...all.map((one) => [one.machine, one.name, one.title, one.path ?? 'not on the PATH']),
+    ]),
+});
+
+export const maestroCommands = [recruit, assign, dismiss, agents];

@@ -1,0 +1,189 @@
+// Making cards.
+import path from 'node:path';
+import { checkAgent, DRIVERS } from '../../core/agents/drivers.ts';
+import type { Card } from '../../core/canvas/model.ts';
+import { nameFrom, unusedName } from '../../core/canvas/names.ts';
+import type { NewCard } from '../../core/cards/cards.ts';
+import { offerSshAgent } from '../../core/cards/environment.ts';
+import { Failure, messageOf } from '../../core/failure.ts';
+import { isInside, realPath, statOf } from '../../core/files/paths.ts';
+import type { Need } from '../../core/operations/job.ts';
+import { quoted } from '../../core/text.ts';
+import { defineCommand, type Context } from '../command.ts';
+import { choice, flag, many, optional, value, word } from '../params.ts';
+import { boundsOf, pathOf } from './files.ts';
+
+const LARGEST_SIDE = 1000;
+
+/** Checked, and found free, when the card is added. */
+export const newName = (label: string) => value(label, (given) => given);
+
+export const commandLine = word('CMD', 100_000);
+
+export const model = optional(
+  value('M', (given, where) => {
+    if (!/^\w[^\s\p{Cc}]{0,200}$/u.test(given))
+      throw new Failure('usage', `${where} must be a model's name, not "${given}".`);
+    return given;
+  }),
+  'The model, by the name that the program knows it by',
+);
+
+const size = value('WxH', (given, where) => {
+  const [cols = 0, rows = 0] = /^(\d+)x(\d+)$/i.exec(given)?.slice(1).map(Number) ?? [];
+  if (cols >= 2 && rows >= 1 && Math.max(cols, rows) <= LARGEST_SIDE) return { cols, rows };
+  throw new Failure(
+    'usage',
+    `${where} must be like 120x40, from 2x1 to ${LARGEST_SIDE}x${LARGEST_SIDE}, not "${given}".`,
+  );
+});
+
+const dir = optional(word('D'), 'Its folder (default: the present one)');
+
+/** A card that a card makes is cabled to its maker. */
+export async function makeCard(fields: NewCard, context: Context, alsoCabledTo: readonly Card[] = []) {
+  const { cards, workspace, caller, home, launchEnv, alerts } = context;
+  const env = 'dir' in fields ? launchEnv() : {};
+  if (!caller) offerSshAgent(home, env, 'command');
+  const cables = [...(caller ? [caller] : []), ...alsoCabledTo].map(({ id }) => id);
+  const card = await cards.create(workspace, { ...fields, recruiter: caller?.id }, env, cables);
+  return { id: card.id, name: card.name, kind: card.kind, state: alerts.stateOf(card.id), machine: card.machine };
+}
+
+export const printMade = ({ kind, name, id }: { kind: string; name: string; id: string }) =>
+  `Made the ${kind} ${quoted(name)} (#${id}).`;
+
+/** The driver for `--agent` and `--command`; with neither, the first that can be found. */
+export async function chooseDriver(
+  agent: string | undefined,
+  command: string | undefined,
+  dir: string,
+  context: Context,
+): Promise<string> {
+  if (agent && command) throw new Failure('usage', 'Give --agent or --command, not both.');
+  if (agent ?? command) return agent ?? 'command';
+  const [env, { machine }] = [context.launchEnv(), context];
+  const onPath = DRIVERS.find(({ program }) => machine.which(program, env, dir));
+  if (onPath) return onPath.name;
+  const causes = [];
+  for (const { name } of DRIVERS) {
+    try {
+      await checkAgent({ driver: name, args: [] }, machine, env, dir);
+      return name;
+    } catch (error) {
+      causes.push(messageOf(error));
+    }
+  }
+  throw new Failure(
+    'failed',
+    `No agent program was found. Install one, or name another with --command.\n${causes.join('\n')}`,
+  );
+}
+
+/** A Maestro may open cards in its own folder and its workspace's. */
+export function outsideWorkspace(target: string, doing: string, context: Context & { caller: Card }): Need[] {
+  const real = realPath(target);
+  const { folder, octopusHome } = boundsOf(context);
+  const isWithin = [folder, realPath(context.workspace.dir)].some((allowed) => isInside(allowed, real));
+  if (isWithin && !isInside(octopusHome, real)) return [];
+  return [{ target: real, reason: 'Asked to use a folder outside the workspace', text: `${doing} in ${quoted(real)}` }];
+}
+
+const newShell = defineCommand({
+  name: 'new shell',
+  summary: 'A shell card; it is not shown until opened',
+  callers: 'user',
+  makesWorkspace: true,
+  args: { name: newName('NAME') },
+  options: {
+    command: optional(commandLine, 'Run this in place of $SHELL'),
+    dir,
+    size: optional(size, 'Its size while it is not shown (default 120x40)'),
+  },
+  run: ({ name, command, dir = '.', size }, context) =>
+    makeCard({ kind: 'shell', name, command, size, dir: pathOf({ typed: dir }, context) }, context),
+  print: printMade,
+});
+
+const newAgent = defineCommand({
+  name: 'new agent',
+  summary: 'An agent card; ARGS, after --, go to its program',
+  callers: 'user',
+  makesWorkspace: true,
+  args: { name: newName('NAME'), args: many(value('ARGS', (given) => given)) },
+  options: {
+    agent: optional(choice(DRIVERS.map(({ name }) => name)), 'Its program (default: the first of these on the PATH)'),
+    command: optional(commandLine, 'Any other program, as a shell command'),
+    model,
+    maestro: flag('Make it a Maestro, which reaches the whole workspace and may recruit'),
+    dir,
+  },
+  async run({ name, args, agent, command, model, maestro, dir: typed = '.' }, context) {
+    if (args.length > 0 && !context.call.args.includes('--')) {
+      throw new Failure(
+        'usage',
+        `"${args[0]}" is one argument too many. A name with spaces needs quotes; the program's arguments go after --.`,
+      );
+    }
+    const dir = pathOf({ typed }, context);
+    const driver = await chooseDriver(agent, command, dir, context);
+    return makeCard({ kind: 'agent', name, dir, isMaestro: maestro, agent: { driver, command, model, args } }, context);
+  },
+  print: printMade,
+});
+
+const newNote = defineCommand({
+  name: 'new note',
+  summary: 'A note card: a notebook shared by the user and agents',
+  callers: 'maestro',
+  makesWorkspace: true,
+  args: { name: newName('TITLE') },
+  async run({ name }, context) {
+    const made = await makeCard({ kind: 'note', name }, context);
+    await context.notes.read(made.id);
+    return { ...made, path: context.notes.file(made.id) };
+  },
+  print: printMade,
+});
+
+function linkPath(kind: 'file' | 'tree', typed: string, name: string | undefined, context: Context) {
+  const target = pathOf({ typed }, context);
+  const stats = statOf(target);
+  if (kind === 'tree' ? !stats.isDirectory() : !stats.isFile()) {
+    throw new Failure(
+      'failed',
+      `${target} is not a ${kind === 'tree' ? 'folder. Use "new file"' : 'file. For a folder, use "new tree"'}.`,
+    );
+  }
+  const fallback = unusedName(nameFrom(path.basename(target), kind), context.workspace.cards);
+  // An agent's link is fixed where it leads now, so that what was allowed cannot be moved.
+  return makeCard({ kind, name: name ?? fallback, path: context.caller ? realPath(target) : target }, context);
+}
+
+const cardName = optional(newName('NAME'), "The card's name (default: the last part of the path)");
+
+const newFile = defineCommand({
+  name: 'new file',
+  summary: 'A file card, which cabled agents can fetch',
+  callers: 'user',
+  makesWorkspace: true,
+  args: { path: word('PATH') },
+  options: { name: cardName },
+  run: ({ path, name }, context) => linkPath('file', path, name, context),
+  print: printMade,
+});
+
+const newTree = defineCommand({
+  name: 'new tree',
+  summary: 'A tree card: a folder that cabled agents can list and fetch from',
+  callers: 'maestro',
+  makesWorkspace: true,
+  args: { dir: word('DIR') },
+  options: { name: cardName },
+  needs: ({ dir }, context) =>
+    outsideWorkspace(pathOf({ typed: dir }, context), 'link a tree of all the files', context),
+  run: ({ dir, name }, context) => linkPath('tree', dir, name, context),
+  print: printMade,
+});
+
+export const newCommands = [newShell, newAgent, newFile, newNote, newTree];

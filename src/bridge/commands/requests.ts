@@ -1,0 +1,220 @@
+// Agents talking to agents.
+import type { Obstacle } from '../../core/agents/agent.ts';
+import type { Card } from '../../core/canvas/model.ts';
+import { runsShell } from '../../core/cards/programs.ts';
+import { until } from '../../core/events.ts';
+import { EXIT, Failure } from '../../core/failure.ts';
+import { PHRASES } from '../../core/language.ts';
+import { messageText } from '../../core/operations/outbox.ts';
+import { endingText, requestState, type Request } from '../../core/operations/request.ts';
+import { oneLine, quoted } from '../../core/text.ts';
+import { stdinOf } from '../call.ts';
+import { defineCommand, Exit, type Context } from '../command.ts';
+import { columns } from '../output.ts';
+import { card, flag, many, optional, seconds, text, timeout, value, WAIT_MS, wholeNumber } from '../params.ts';
+
+const HOOK_BYTES = 16 * 1024 * 1024;
+
+const WHY_QUEUED: Record<Obstacle, string> = {
+  starting: 'is still starting',
+  working: 'is in the middle of a turn',
+  dialog: 'has a dialog open for the user',
+  draft: 'has a draft half typed by the user',
+  pulls: 'has not yet taken it with "octo inbox"',
+  'not-running': 'is not running',
+};
+
+function waitsFor(request: Request, { cards }: Context): Obstacle | undefined {
+  if (requestState(request) !== 'queued') return undefined;
+  return cards.state(request.to) === 'starting' ? 'starting' : cards.program(request.to)?.agent?.obstacle;
+}
+
+function publicForm(request: Request, context: Context) {
+  const { id, ending } = request;
+  const state = requestState(request);
+  const outcome = ending && endingText(request, ending, PHRASES[context.settings.values.language]);
+  return {
+    id,
+    from: context.canvas.card(request.from ?? '')?.name ?? request.fromName,
+    to: context.canvas.card(request.to)?.name ?? request.toName,
+    state,
+    text: request.text,
+    reply: state === 'answered' ? outcome : null,
+    isLastMessage: ending?.kind === 'last-message' || undefined,
+    error: state === 'failed' ? outcome : undefined,
+    waitsFor: waitsFor(request, context),
+  };
+}
+
+/** Where an open request stands, and how its reply will come. */
+function progress(request: Request, context: Context): string {
+  const { id, to, state, waitsFor: obstacle } = publicForm(request, context);
+  const where =
+    state === 'delivered'
+      ? `was delivered to ${quoted(to)}, which has not replied yet`
+      : `is queued for ${quoted(to)}${obstacle ? `, which ${WHY_QUEUED[obstacle]}` : ''}`;
+  const header = PHRASES[context.settings.values.language].reply(to, id);
+  const later = context.caller
+    ? `Do not send it again: the reply will come as a message that starts ${header}`
+    : '"octopus requests" will show the reply.';
+  return `Request ${id} ${where}. ${later}`;
+}
+
+export async function sendRequest(to: Card, message: string, context: Context) {
+  if (runsShell(to)) throw new Failure('failed', `${quoted(to.name)} is a shell. Use "${context.call.program} run".`);
+  const request = await context.requests.send(context.caller, to, message);
+  return { ...publicForm(request, context), message: progress(request, context) };
+}
+
+const ask = defineCommand({
+  name: 'ask',
+  summary: 'Send an agent a request and wait for its reply',
+  details:
+    'The request waits while the agent is mid-turn, has a dialog open or has a draft half typed. When the wait runs out, ' +
+    'or waiting would close a circle of agents that wait for each other, the exit code is 124, the request stays open and ' +
+    'the reply comes later as a message. To a shell, `ask` is `run`. The text may be up to 1 MB.',
+  callers: 'anyone',
+  args: { agent: card('NAME', ['agent', 'shell']), text: text('TEXT') },
+  options: { timeout },
+  instead: ({ agent, text, timeout = WAIT_MS }) =>
+    runsShell(agent) ? ['run', `--timeout=${timeout / 1000}`, '--', `#${agent.id}`, text] : undefined,
+  async run({ agent, text, timeout = WAIT_MS }, context) {
+    const { requests, caller, canvas, call } = context;
+    const circle = caller && requests.circle(caller.id, agent.id);
+    const watch = { timeoutMs: circle ? 0 : timeout, signal: call.signal };
+    const request = await requests.ask(caller, agent, text, watch);
+    const shown = publicForm(request, context);
+    if (shown.state === 'answered') return shown;
+    if (request.ending)
+      return new Exit(request.ending.kind === 'refused' ? EXIT.refused : EXIT.failed, shown.error, shown);
+    if (request.mail === 'stuck') {
+      const message = `Request ${request.id} was not submitted, as far as Octopus can tell. The user is asked whether to try again.`;
+      return new Exit(EXIT.failed, message, shown);
+    }
+    const names = circle && [caller.id, ...circle].map((id) => quoted(canvas.card(id)?.name ?? id)).join(' → ');
+    const why = names ? `Waiting would close a circle of agents that wait for each other: ${names}.` : 'Timed out.';
+    return new Exit(EXIT.timeout, `${why} ${progress(request, context)}`, shown);
+  },
+  print: ({ reply }) => reply ?? '',
+});
+
+const send = defineCommand({
+  name: 'send',
+  summary: 'Send a request without waiting; the reply arrives later as a message',
+  callers: 'maestro',
+  args: { agent: card('NAME', ['agent', 'shell']), text: text('TEXT') },
+  run: ({ agent, text }, context) => sendRequest(agent, text, context),
+  print: ({ message }) => message,
+});
+
+const reply = defineCommand({
+  name: 'reply',
+  summary: 'Answer the request given by --to N',
+  details: 'Only the card that was asked may answer, and once.',
+  callers: 'card',
+  args: { text: text('TEXT') },
+  options: { to: { ...wholeNumber('N'), about: "The request's number" } },
+  async run({ to, text }, { requests, caller }) {
+    return { id: to, to: (await requests.reply(caller, to, text)).fromName };
+  },
+  print: ({ id, to }) => `Replied to ${quoted(to)} (request ${id}).`,
+});
+
+const inbox = defineCommand({
+  name: 'inbox',
+  summary: 'Take the messages that wait for you, rather than be typed at',
+  details:
+    'Each is given once. With `--json`: `[{kind, id, from, text}]`, where `kind` is `request`, or `message` for a late ' +
+    'reply or a notice, which has no `id`.',
+  callers: 'card',
+  options: {
+    wait: flag('Wait until there is one'),
+    timeout: optional(seconds, 'Stop waiting after this long, with exit code 124'),
+  },
+  async run({ wait, timeout = Infinity }, { caller, cards, outbox, call }) {
+    (await cards.opened(caller.id))?.agent?.pulled();
+    const deadline = performance.now() + timeout;
+    const hasMail = () => outbox.waiting(caller.id).length > 0;
+    while (wait && !hasMail()) {
+      const limits = { timeoutMs: deadline - performance.now(), signal: call.signal };
+      if (!(await until([outbox.changed], hasMail, limits)))
+        return new Exit(EXIT.timeout, 'No message came in time.', []);
+    }
+    const letters = outbox.waiting(caller.id);
+    const taken = letters.map((letter) => {
+      const message = letter.message();
+      const whole = messageText(message);
+      const { request } = letter;
+      return {
+        kind: request ? 'request' : 'message',
+        ...request,
+        text: request ? message.body : whole,
+        message: whole,
+      };
+    });
+    await Promise.all(letters.map((letter) => letter.mark('done')));
+    if (call.signal.aborted) await Promise.all(letters.map((letter) => letter.mark('queued')));
+    return taken;
+  },
+  print: (taken) => taken.map(({ message }) => message).join('\n\n'),
+});
+
+const requests = defineCommand({
+  name: 'requests',
+  summary: "The workspace's requests and their states; for a card, its own",
+  details:
+    'A state is `queued`, `delivered`, `answered` or `failed`. With `--json`: `[{id, from, to, state, text, reply}]`.',
+  callers: 'anyone',
+  run: (_, context) =>
+    context.requests
+      .all()
+      .filter(({ workspace, from, to }) =>
+        context.caller ? [from, to].includes(context.caller.id) : workspace === context.workspace.id,
+      )
+      .map((request) => publicForm(request, context)),
+  print(all) {
+    const short = (given: string | null | undefined) => oneLine((given ?? '').slice(0, 200)).slice(0, 50);
+    const rows = all.map((one) => [
+      String(one.id),
+      `${one.from} → ${one.to}`,
+      one.state,
+      short(one.text),
+      short(one.reply ?? one.error),
+    ]);
+    return rows.length > 0 ? columns([['N', 'BETWEEN', 'STATE', 'TEXT', 'REPLY'], ...rows]) : 'No requests.';
+  },
+});
+
+const retry = defineCommand({
+  name: 'retry',
+  summary: 'Try again with a message that was not sent to an agent',
+  callers: 'user',
+  args: { agent: card('NAME', ['agent']) },
+  options: { drop: flag('Give the message up instead; its sender is told') },
+  async run({ agent, drop }, { outbox }) {
+    const stuck = outbox.stuck().find(({ letter }) => letter.to === agent.id)?.letter;
+    if (!stuck)
+      throw new Failure(
+        'failed',
+        `No message to ${quoted(agent.name)} is held up. "octopus requests" shows their states.`,
+      );
+    await (drop ? stuck.drop() : stuck.mark('queued'));
+    return { card: agent.name, dropped: drop };
+  },
+  print: ({ dropped }) => (dropped ? 'Dropped.' : 'Queued again.'),
+});
+
+const hook = defineCommand({
+  name: 'hook',
+  summary: "Pass an agent CLI's hook event to its card",
+  callers: 'card',
+  isHidden: true,
+  passesRest: true,
+  args: { args: many(value('ARG', (given) => given)) },
+  async run({ args }, { caller, cards, call }) {
+    const payload: unknown = JSON.parse(stdinOf(call, HOOK_BYTES)?.toString() ?? '');
+    (await cards.opened(caller.id))?.agent?.hook(payload, args);
+  },
+});
+
+export const requestCommands = [ask, reply, inbox, requests, send, retry, hook];

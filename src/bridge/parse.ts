@@ -1,0 +1,107 @@
+// Cuts a command line into words by parameter. Node's parseArgs would take a text such as "- first item" for an option.
+import { didYouMean } from '../core/canvas/names.ts';
+import { Failure } from '../core/failure.ts';
+import type { Command } from './command.ts';
+import { flag, optional, timeout, word, type Params, type Sources } from './params.ts';
+
+const OPTION = /^(--?[a-z][a-z\d-]*)(?:=(.*))?$/is;
+const ALIASES: Record<string, string> = { '-w': 'workspace', '-h': 'help', '--fora': 'outside', '-d': 'detach-others' };
+
+export const COMMON_OPTIONS = {
+  json: flag('Print the result as JSON'),
+  workspace: optional(word('NAME'), 'The workspace, if not that of the present folder (short: -w)'),
+  help: flag("Show the command's help"),
+};
+
+/** A command that may wait for the user's approval takes a time-out too. */
+export const optionsOf = (command: Command): Params => ({ ...command.options, ...(command.needs && { timeout }) });
+
+export interface Parsed {
+  readonly command: Command;
+  /** By parameter, what was typed for it. */
+  readonly words: Readonly<Record<string, readonly string[]>>;
+}
+
+/** Splits off the command's name. Common options may come before it. */
+function findCommand(table: readonly Command[], line: readonly string[], program: string): [Command, string[]] {
+  let at = 0;
+  while (/^(-w|--workspace(=.*)?|--json)$/s.test(line[at] ?? ''))
+    at += /^(-w|--workspace)$/.test(line[at] ?? '') ? 2 : 1;
+  const [first = program === 'octo' ? 'help' : 'attach', second] = line.slice(at);
+  const name = ({ '--help': 'help', '-h': 'help', '--version': 'version' } as const)[first] ?? first;
+  // A flag that makes another command of it, as in `run --wait`, may stand anywhere among the options.
+  const flags = line
+    .slice(0, line.includes('--') ? line.indexOf('--') : undefined)
+    .filter((token) => OPTION.test(token));
+  const variant = table.find((one) => flags.some((token) => one.name === `${name} ${token}`));
+  if (variant) return [variant, line.toSpliced(line.indexOf(variant.name.slice(name.length + 1)), 1).toSpliced(at, 1)];
+  const command = table.find((one) => one.name === `${name} ${second}`) ?? table.find((one) => one.name === name);
+  if (command) return [command, line.toSpliced(at, command.name.split(' ').length)];
+
+  const names = table.filter(({ isHidden }) => !isHidden).map((one) => one.name);
+  const family = names.filter((one) => one.startsWith(`${name} `));
+  if (family.length > 0 && (second === '--help' || second === '-h')) return findCommand(table, ['help', name], program);
+  if (family.length > 0)
+    throw new Failure('usage', `Use one of: ${family.map((one) => `${program} ${one}`).join(', ')}.`);
+  throw new Failure('usage', `"${first}" is not a command.${didYouMean(first, names)} "${program} help" lists them.`);
+}
+
+export function parse(table: readonly Command[], line: readonly string[], program: string): Parsed {
+  const [command, rest] = findCommand(table, line, program);
+  const options: Params = { ...optionsOf(command), ...COMMON_OPTIONS };
+  const misuse = (what: string) => new Failure('usage', `${what} See "${program} help ${command.name}".`);
+  const words: Record<string, string[]> = {};
+  let loose: string[] = [];
+
+  for (let at = 0; at < rest.length; at++) {
+    const token = rest[at]!;
+    if (command.passesRest && loose.length > 0) {
+      loose = loose.concat(rest.slice(at));
+      break;
+    }
+    if (token === '--') {
+      loose = loose.concat(rest.slice(at + 1));
+      break;
+    }
+    const [, spelling, attached] = OPTION.exec(token) ?? [];
+    if (!spelling) {
+      loose.push(token);
+      continue;
+    }
+    const name = ALIASES[spelling] ?? spelling.replace(/^--/, '');
+    const option = Object.hasOwn(options, name) ? options[name] : undefined;
+    if (!option)
+      throw misuse(
+        `${spelling} is not an option here. If it is part of a text, quote the whole text or put -- before it.`,
+      );
+    if (option.takes === 'none' && attached !== undefined) throw misuse(`${spelling} takes no value.`);
+    const given = option.takes === 'none' ? '' : (attached ?? rest[++at]);
+    if (given === undefined) throw misuse(`${spelling} needs a value.`);
+    if (option.takes === 'one' && words[name]) throw misuse(`${spelling} is given twice.`);
+    (words[name] ??= []).push(given);
+  }
+
+  for (const [name, param] of Object.entries(command.args ?? {})) {
+    words[name] = loose.splice(0, param.takes === 'many' ? Infinity : 1);
+  }
+  if (loose.length > 0 && !words.help)
+    throw misuse(`"${loose[0]}" is one argument too many. A name with spaces needs quotes.`);
+  return { command, words };
+}
+
+/** Turns the words into the values that the handler gets. */
+export function readInput({ command, words }: Parsed, sources: Sources, program: string): Record<string, unknown> {
+  const input: Record<string, unknown> = {};
+  try {
+    // Options first: a text that must be fetched from standard input comes last of all.
+    for (const [name, param] of Object.entries(optionsOf(command)))
+      input[name] = param.read(words[name] ?? [], `--${name}`, sources);
+    for (const [name, param] of Object.entries(command.args ?? {})) {
+      input[name] = param.read(words[name] ?? [], param.label.replace('…', ''), sources);
+    }
+    return input;
+  } catch (error) {
+    if (!(error instanceof Failure) || error.kind !== 'usage') throw error;
+    throw new Failure('usage', `${error.message} See "${program} help ${command.name}".`);
+  }
+}

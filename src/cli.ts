@@ -1,0 +1,57 @@
+// The Node client: starts the server, and carries out the commands that cannot run inside it.
+import manifest from '../package.json' with { type: 'json' };
+import { callFields, sendCall } from './client/call.ts';
+import { connect, connectOrStart } from './client/connection.ts';
+import { exitCodeOf, Failure, messageOf } from './core/failure.ts';
+import { Home } from './core/home.ts';
+
+const home = Home.from(process.env);
+const isOcto = process.argv[2] === '--as-octo';
+const args = process.argv.slice(isOcto ? 3 : 2);
+
+/** The first word that is not a common option or its value. */
+const command =
+  args.find(
+    (word, at) => !/^(-w|--workspace(=.*)?|--json)$/s.test(word) && !/^(-w|--workspace)$/.test(args[at - 1] ?? ''),
+  ) ?? 'attach';
+
+const call = (line = args) => sendCall(() => connectOrStart(home), callFields(home, 'octopus', line));
+
+async function isRunning(): Promise<boolean> {
+  return (await connect(home))?.destroy() !== undefined;
+}
+
+async function main(): Promise<number> {
+  if (isOcto) return (await import('./client/octo.ts')).octo(home, args);
+  if (command === 'help' || args.slice(0, 3).some((word) => word === '--help' || word === '-h')) {
+    if (!(await isRunning())) return (await import('./client/help.ts')).printHelp(args);
+    return call();
+  }
+  switch (command) {
+    case '--version':
+    case 'version':
+      console.log(args.includes('--json') ? JSON.stringify({ version: manifest.version }) : manifest.version);
+      return 0;
+    case 'status':
+      if (await isRunning()) return call();
+      if (args.includes('--json'))
+        console.log(JSON.stringify({ pid: null, version: manifest.version, cards: 0, clients: 0 }));
+      throw new Failure('failed', 'the server is not running. "octopus" or "octopus start" starts it.');
+    case 'stop':
+    case 'restart':
+      return (await import('./client/stop.ts')).stopServer(home, args, command === 'restart');
+    case 'demo':
+      return (await import('./client/demo/demo.ts')).demo(args);
+    default:
+      return call();
+  }
+}
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', () => process.exit(1));
+try {
+  process.exitCode = await main();
+} catch (error) {
+  console.error(`${isOcto ? 'octo' : 'octopus'}: ${messageOf(error)}`);
+  process.exitCode = exitCodeOf(error);
+}

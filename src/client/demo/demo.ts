@@ -1,0 +1,3 @@
+export async function demo(args: readonly string[]): Promise<number> {
+  return Promise.resolve(args.length);
+}

@@ -1,0 +1,38 @@
+// The server's process. It tells its starter on standard output that it is ready, or why it cannot be.
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { connectOrStart } from './client/connection.ts';
+import { messageOf } from './core/failure.ts';
+import { Home } from './core/home.ts';
+import { startServer } from './server.ts';
+
+/** Time for the answer to `stop` to get out. */
+const LAST_WORDS_MS = 50;
+
+function tellStarter(text: string): void {
+  try {
+    fs.writeSync(1, `${text}\n`);
+  } catch {
+    // The starter was interrupted, which is no reason to stop.
+  }
+}
+
+try {
+  const home = Home.from(process.env);
+  const server = await startServer(home, process.env);
+  if (server) {
+    // One card's fault must not take every terminal with it.
+    process.on('uncaughtException', server.core.journal.report);
+    for (const signal of ['SIGTERM', 'SIGINT'] as const) process.on(signal, () => void server.stop());
+    process.on('SIGHUP', () => {});
+    server.stopped.on((successorEnv) => {
+      // The server starts its own successor, since `restart` may have been typed in one of its panes.
+      const successor = successorEnv && connectOrStart(home, successorEnv).catch(server.core.journal.report);
+      void Promise.all([successor, sleep(LAST_WORDS_MS)]).then(() => process.exit(0));
+    });
+  }
+  tellStarter('ready');
+} catch (error) {
+  tellStarter(messageOf(error));
+  process.exit(1);
+}

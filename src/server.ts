@@ -1,0 +1,53 @@
+import fs from 'node:fs';
+import http from 'node:http';
+import { Gate } from './bridge/gate.ts';
+import { installCommands } from './bridge/install.ts';
+import { createListener } from './bridge/listener.ts';
+import { claimSocket } from './bridge/socket.ts';
+import { createCore, type Core } from './core/core.ts';
+import { Emitter, type Events } from './core/events.ts';
+import type { Home } from './core/home.ts';
+import type { Environment } from './core/machines/machine.ts';
+import { TABLE } from './table.ts';
+
+export interface Server {
+  readonly core: Core;
+  readonly gate: Gate;
+  /** Carries the environment of the server that is to follow, if one is. */
+  readonly stopped: Events<Environment | undefined>;
+  stop(): Promise<void>;
+}
+
+/** Builds the parts and wires them together. Undefined when the home has a server already. */
+export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<Server | undefined> {
+  fs.mkdirSync(home.path('run'), { recursive: true, mode: 0o700 });
+  for (const dir of [home.root, home.path('run')]) fs.chmodSync(dir, 0o700);
+  // Calls may wait for hours, and the socket is private, so Node's guards against slow clients only cost a timer.
+  const listener = http.createServer({
+    requestTimeout: 0,
+    headersTimeout: 0,
+    connectionsCheckingInterval: 2 ** 31 - 1,
+  });
+  if (!(await claimSocket(listener, home.socket))) return undefined;
+
+  const model = createCore(home, env);
+  const stopped = new Emitter<Environment | undefined>();
+  let stopping: Promise<void> | undefined;
+  const stop = (successorEnv?: Environment) => {
+    // Calls from now on get no answer, and their clients turn to the next server.
+    listener.removeAllListeners('request');
+    return (stopping ??= model.stop().then(() => {
+      fs.rmSync(home.socket, { force: true });
+      listener.close();
+      model.core.journal.record('stopped');
+      stopped.emit(successorEnv);
+    }));
+  };
+
+  const gate = new Gate(model.core, TABLE, { clientCount: () => 0, stop });
+  installCommands(home);
+  listener.on('request', createListener(gate));
+  model.start(gate);
+  model.core.journal.record('started', { pid: process.pid });
+  return { core: model.core, gate, stopped, stop };
+}
