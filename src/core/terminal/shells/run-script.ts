@@ -69,24 +69,33 @@ __octopus_finish() {
 /** A `set -e` that outlived the command would close the shell at the user's next slip. */
 const UNDO_ERREXIT = 'case $__octopus_flags in *e*) ;; *) \\set +e ;; esac';
 
+/** Under a `set -e` of the command's own, a failure ends the command and not the shell. In a function it cannot. */
+const bashErrexitTrap = (file: string) => `{ __octopus_line=$?
+  if [[ $- == *e* && \${BASH_SOURCE-} == ${quote('posix', file)} && \${FUNCNAME-source} == source ]]; then
+    \\set +e; \\return $__octopus_line
+  fi; } 2>/dev/null`;
+
+const BASH_PROMPT_HOOK = '{ \\eval "${__octopus_hook-}"; } 2>/dev/null;';
+
 /** With a trap on INT, bash would no longer break loops on Ctrl+C. So it borrows the prompt hook, and dash a trap. */
 const posixScript = (script: RunScript) => `${bournePrelude(script, '\\command')}
 case \${BASH_VERSION-} in
 ?*)
   __octopus_line=$(HISTTIMEFORMAT= \\builtin history 1)
   case $__octopus_line in *${script.id}*) \\builtin history -d $((\${__octopus_line%%[!0-9 ]*})) ;; esac
-  \\unset __octopus_line
-  __octopus_hook=__octopus_end
-  PROMPT_COMMAND='\${__octopus_hook-};'\${PROMPT_COMMAND-}
+  [[ $- == *e* || $(\\trap -p ERR) ]] || \\trap ${quote('posix', bashErrexitTrap(script.file))} ERR
+  # Not a function: one cannot remove an ERR trap.
+  __octopus_hook='{ __octopus_code=$?; [[ $(\\trap -p ERR) != *__octopus* ]] || \\trap - ERR
+    __octopus_end $__octopus_code; } 2>/dev/null'
+  PROMPT_COMMAND='${BASH_PROMPT_HOOK}'\${PROMPT_COMMAND-}
   __octopus_end() {
-    \\set -- $?
     ${UNDO_ERREXIT}
     PROMPT_COMMAND=\${PROMPT_COMMAND-}
-    PROMPT_COMMAND=\${PROMPT_COMMAND/'\${__octopus_hook-};'}
-    \\unset __octopus_hook
+    PROMPT_COMMAND=\${PROMPT_COMMAND/'${BASH_PROMPT_HOOK}'}
+    \\unset __octopus_hook __octopus_line
     __octopus_finish "$1"
   }
-  __octopus_start && \\:; \\eval "$__octopus_text"; { __octopus_end; } 2>/dev/null ;;
+  __octopus_start && \\:; \\eval "$__octopus_text"; { \\eval "$__octopus_hook"; } 2>/dev/null ;;
 *)
   __octopus_trap=
   \\trap >|${quote('posix', `${script.file}.traps`)}
@@ -106,12 +115,22 @@ case \${BASH_VERSION-} in
 esac
 `;
 
+/** ERR_RETURN takes over from a `set -e` of the command's own, so that a failure ends the command and not the shell. */
 const zshScript = (script: RunScript) => `${bournePrelude(script, '\\builtin')}
 () { \\builtin emulate -L zsh; ${ZSH_HISTORY_HOOK} }
+if [[ ! -o errexit && ! -o errreturn && -z \${functions[TRAPZERR]-} && $(\\trap) != *ERR* ]]; then
+  __octopus_trap=1
+  \\trap '{ [[ ! -o errexit ]] || \\setopt noerrexit errreturn } 2>/dev/null' ZERR
+fi
 {
   __octopus_start && \\:; \\builtin eval "$__octopus_text"
 } always {
-  { __octopus_code=$(( TRY_BLOCK_INTERRUPT > 0 ? 130 : $? )); ${UNDO_ERREXIT}; __octopus_finish $__octopus_code || \\: } 2>/dev/null
+  {
+    __octopus_code=$(( TRY_BLOCK_INTERRUPT > 0 ? 130 : $? ))
+    ${UNDO_ERREXIT}
+    [[ -z \${__octopus_trap-} ]] || { \\trap - ZERR; \\unsetopt errreturn; \\unset __octopus_trap }
+    __octopus_finish $__octopus_code || \\:
+  } 2>/dev/null
 }
 `;
 

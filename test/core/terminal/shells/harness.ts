@@ -62,7 +62,7 @@ export function start(name: ShellName, { rc = '', wrapper, command, files = {}, 
       .run({
         command: text,
         env: {},
-        signal: AbortSignal.timeout(Number(process.env.T ?? 60_000)),
+        signal: AbortSignal.timeout(60_000),
         onWait: (reason) => seen.waits.push(reason),
         onStart: async () => void seen.starts++,
         onOutput: (output) => (seen.output += output),

@@ -165,6 +165,18 @@ describe.each(SHELLS)('%s', (name) => {
     expect(screen()).not.toContain('hush');
   });
 
+  test.runIf(name === 'bash' || name === 'zsh')('a failure under set -e ends the command, not the shell', async () => {
+    const { run, ready, press, shows } = start(name);
+    const command =
+      "set -euo pipefail\nfalse || echo before\nfor i in 1 2; do sh -c 'exit 6'; echo after; done\necho after";
+    expect(await run(command, { env: SECRET })).toEqual({ code: 6, output: 'before\n' });
+    expect(await run(`false; ${SHOW_SECRET}`)).toEqual(ok('unset cat\n'));
+    await ready();
+    press("false; trap; trap 'echo mine' ERR; echo set", 'Enter');
+    await shows(/echo set\nset\n/);
+    expect((await run('false')).output).toMatch(/^mine\n/);
+  });
+
   test.skipIf(isFish)("redirecting the shell's own output loses no mark, and the user's trap stays", async () => {
     const { run, ready, press, shows } = start(name, { rc: "trap 'echo mine' INT" });
     expect(await run('exec 5>&1 >/dev/null; echo gone')).toEqual(ok(''));
