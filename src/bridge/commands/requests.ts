@@ -143,20 +143,17 @@ const inbox = defineCommand({
     const letters = outbox.waiting(caller.id);
     const taken = letters.map((letter) => {
       const message = letter.message();
-      const whole = messageText(message);
       const { request } = letter;
-      return {
-        kind: request ? 'request' : 'message',
-        ...request,
-        text: request ? message.body : whole,
-        message: whole,
-      };
+      // A request's text is what was asked; any other message needs its header to make sense.
+      return request
+        ? { kind: 'request', ...request, text: message.body, header: message.header, footer: message.footer }
+        : { kind: 'message', text: messageText(message), header: '', footer: '' };
     });
     await Promise.all(letters.map((letter) => letter.mark('done')));
     if (call.signal.aborted) await Promise.all(letters.map((letter) => letter.mark('queued')));
     return taken;
   },
-  print: (taken) => taken.map(({ message }) => message).join('\n\n'),
+  print: (taken) => taken.map(({ header, text, footer }) => messageText({ header, body: text, footer })).join('\n\n'),
 });
 
 const requests = defineCommand({

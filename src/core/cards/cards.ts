@@ -125,7 +125,7 @@ export class Cards {
 
   /** Stores a card, cabled to `cables`, and starts its program. */
   async create(workspace: Workspace, fields: NewCard, env: Environment, cables: readonly string[] = []): Promise<Card> {
-    const { canvas, machine, settings, journal } = this.services;
+    const { canvas, home, machine, settings, journal } = this.services;
     const id = canvas.newCardId();
     const base = { id, machine: machine.name };
     const card: Card =
@@ -133,7 +133,10 @@ export class Cards {
     if (isTerminalCard(card)) {
       checkFolder(card.dir);
       const inherited = inheritable(env);
-      const checked = card.kind === 'agent' ? await checkAgent(card.agent, machine, inherited, card.dir) : inherited;
+      // Checked with `octo` on the PATH, as it will be when the program runs.
+      const { PATH = '' } = cardEnvironment(inherited, '', home);
+      const checked =
+        card.kind === 'agent' ? await checkAgent(card.agent, machine, { ...inherited, PATH }, card.dir) : inherited;
       await this.launches.put({ id, secret: `${id}.${randomBytes(18).toString('base64url')}`, env: checked });
     }
     const add = (current: Workspace) =>

@@ -6,12 +6,17 @@ const LONGEST_DIFF = 2000;
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 const sameLine = (a: string, b: string) => a.replace(/\r?\n$/, '') === b.replace(/\r?\n$/, '');
 
+export interface Version {
+  readonly text: string;
+  /** Whether it only added to the version before it. */
+  readonly isAddition: boolean;
+}
+
 interface Changes {
   /** By line of the base, that line as it now stands; nothing where it was removed. */
   kept: (string | undefined)[];
   /** By line of the base, the lines that were put before it. */
   added: (string[] | undefined)[];
-  size: number;
 }
 
 function changesFrom(base: string[], other: string[]): Changes {
@@ -26,9 +31,8 @@ function changesFrom(base: string[], other: string[]): Changes {
     { value: after, removed: false, added: true },
   ];
 
-  const changes: Changes = { kept: other.slice(0, head), added: [], size: 0 };
+  const changes: Changes = { kept: other.slice(0, head), added: [] };
   for (const { value, added, removed } of parts) {
-    if (added || removed) changes.size += value.length;
     if (added) changes.added[changes.kept.length] = value;
     else for (const line of value) changes.kept.push(removed ? undefined : line);
   }
@@ -36,8 +40,19 @@ function changesFrom(base: string[], other: string[]): Changes {
   return changes;
 }
 
-/** The number of lines removed and added. */
-export const editSize = (base: string, other: string): number => changesFrom(linesOf(base), linesOf(other)).size;
+const sharedLines = (base: string, other: string): number =>
+  changesFrom(linesOf(base), linesOf(other)).kept.filter((line) => line !== undefined).length;
+
+/** Which of a note's versions, oldest first, an editor started from when it saved `edited`. */
+export function likelyBase(versions: readonly Version[], edited: string): string {
+  // An exact earlier text is the user undoing something.
+  if (versions.some(({ text }) => text === edited)) return versions.at(-1)?.text ?? '';
+  const shared = versions.map(({ text }) => sharedLines(text, edited));
+  let at = shared.lastIndexOf(Math.max(...shared));
+  // An addition of which no line is left was either never seen or deleted. Keeping it is the mistake that loses nothing.
+  while (at > 0 && versions[at]?.isAddition && shared[at - 1] === shared[at]) at--;
+  return versions[at]?.text ?? '';
+}
 
 /** Applies two edits of `base`, line by line. Where both changed one place, both versions stay, `mine` first. */
 export function merge(base: string, mine: string, theirs: string): string {

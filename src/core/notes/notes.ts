@@ -4,6 +4,7 @@ import { Emitter, type Dispose } from '../events.ts';
 import { Failure, hasCode } from '../failure.ts';
 import { writeDurably } from '../store/durable.ts';
 import type { Journal } from '../store/journal.ts';
+import type { Version } from './merge.ts';
 
 export const NOTE_BYTES = 8 * 1024 * 1024;
 /** Earlier texts kept for each note, to tell which of them an editor started from. */
@@ -14,13 +15,15 @@ export const SAVE_SETTLE_MS = 30;
 // Texts are held as latin1, one character for each byte, so that any bytes come back unchanged.
 interface Tracked {
   /** The texts that an editor of the file may have loaded, oldest first. The last is the present one. */
-  versions: string[];
+  versions: Version[];
   /** The number of the user's edits so far. */
   edits: number;
   /** By agent, what it last read. */
   readers: Map<string, { text: string; edits: number }>;
   queue: Promise<unknown>;
 }
+
+type Change = string | Version;
 
 /** The text of note cards: a Markdown file each, which is the truth and may be edited in place. */
 export class Notes {
@@ -75,7 +78,8 @@ export class Notes {
     const ended = (text: string) => (text === '' || text.endsWith('\n') ? text : `${text}\n`);
     await this.#change(id, (present, note) => {
       if (!writer) note.edits++;
-      return ended(present) + ended(bytes.toString('latin1'));
+      const text = ended(present) + ended(bytes.toString('latin1'));
+      return { text, isAddition: true };
     });
   }
 
@@ -108,7 +112,7 @@ export class Notes {
   }
 
   /** Changes to one note take turns. Gives the text that stands afterwards. */
-  #change(id: string, change: (present: string, note: Tracked) => string | Promise<string>): Promise<string> {
+  #change(id: string, change: (present: string, note: Tracked) => Change | Promise<Change>): Promise<string> {
     const note: Tracked = this.#tracked.get(id) ?? {
       versions: [],
       edits: 0,
@@ -118,7 +122,9 @@ export class Notes {
     this.#tracked.set(id, note);
     const done = note.queue.then(async () => {
       const onDisk = this.peek(id).toString('latin1');
-      const text = await change(await this.#absorb(note, onDisk), note);
+      const changed = await change(await this.#absorb(note, onDisk), note);
+      const version = typeof changed === 'string' ? { text: changed, isAddition: false } : changed;
+      const { text } = version;
       if (text !== onDisk || !fs.existsSync(this.file(id))) {
         if (text.length > Math.max(NOTE_BYTES, onDisk.length)) {
           throw new Failure(
@@ -129,7 +135,7 @@ export class Notes {
         await writeDurably(this.file(id), Buffer.from(text, 'latin1'));
         this.changed.emit(id);
       }
-      remember(note.versions, text);
+      remember(note.versions, version);
       return text;
     });
     note.queue = done.catch(() => {});
@@ -138,22 +144,26 @@ export class Notes {
 
   /** An editor that saves over the file wipes out what agents wrote since it loaded it. This puts that back. */
   async #absorb(note: Tracked, onDisk: string): Promise<string> {
-    const present = note.versions.at(-1);
-    if (present === undefined || present === onDisk) return onDisk;
-    const { editSize, merge } = await import('./merge.ts');
-    // An exact earlier text is the user undoing; otherwise the closest one is where they started.
-    const sizes = note.versions.map((version) => editSize(version, onDisk));
-    const least = Math.min(...sizes);
-    const base = least === 0 ? present : (note.versions[sizes.indexOf(least)] ?? present);
-    note.edits++;
-    note.versions = [onDisk];
-    return merge(base, onDisk, present);
+    const present = note.versions.at(-1)?.text;
+    let text = onDisk;
+    if (present !== undefined && present !== onDisk) {
+      const { likelyBase, merge } = await import('./merge.ts');
+      text = merge(likelyBase(note.versions, onDisk), onDisk, present);
+      note.edits++;
+      note.versions = [];
+    }
+    remember(note.versions, { text: onDisk, isAddition: false });
+    remember(note.versions, { text, isAddition: true });
+    return text;
   }
 }
 
-function remember(versions: string[], text: string): void {
-  if (versions.at(-1) !== text) versions.push(text);
-  const bytes = () => versions.reduce((sum, version) => sum + version.length, 0);
-  // The oldest stays: a long-open editor most likely holds that one.
-  while (versions.length > 2 && (versions.length > VERSIONS.count || bytes() > VERSIONS.bytes)) versions.splice(1, 1);
+function remember(versions: Version[], version: Version): void {
+  if (versions.at(-1)?.text !== version.text) versions.push(version);
+  const bytes = () => versions.reduce((sum, { text }) => sum + text.length, 0);
+  // The oldest stays, since an editor that has long been open holds that one. The next two become one step.
+  while (versions.length > 2 && (versions.length > VERSIONS.count || bytes() > VERSIONS.bytes)) {
+    const [, first, second] = versions as [Version, Version, Version];
+    versions.splice(1, 2, { text: second.text, isAddition: first.isAddition && second.isAddition });
+  }
 }

@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { TABLE } from '../../src/table.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { writeFile } from '../support/scratch.ts';
+import { puppet } from '../support/team.ts';
+
+/** A word that each kind of argument accepts. Those that name a card name one that exists. */
+const WORDS = {
+  NAME: ['Other', 'Tests', 'File'],
+  SHELL: ['Tests'],
+  'SHELL:PATH': ['Tests:file'],
+  NOTE: ['Plan'],
+  TREE: ['Tree'],
+};
+
+test('every command refuses a card with no cable, or tells it nothing about other cards', async () => {
+  const box = sandbox();
+  const lone = await puppet(box, 'Lone');
+  await puppet(box, 'Other');
+  await box.ok('new', 'shell', 'Tests');
+  await box.ok('lock', 'Tests', 'free');
+  await box.ok('new', 'note', 'Plan');
+  await box.ok('new', 'file', writeFile(`${box.project}/file`, 'text'), '--name', 'File');
+  await box.ok('new', 'tree', '.', '--name', 'Tree');
+  await box.run(['ask', 'Other', 'private', '--timeout=0']);
+  await expect.poll(() => box.state('Tests')).toBe('idle');
+  const snapshot = async () => (await box.json('canvas')).cards.map((card) => ({ ...card, state: '' }));
+  const before = await snapshot();
+
+  const aboutItself = [];
+  for (const { name, args = {} } of TABLE.filter(({ name }) => name !== 'hook')) {
+    const labels = Object.values(args).map(({ label }) => label);
+    for (const first of WORDS[labels[0]] ?? ['list']) {
+      const rest = labels.slice(1).map((label) => WORDS[label]?.[0] ?? 'x');
+      const line = [
+        ...name.split(' '),
+        ...(labels.length > 0 ? [first, ...rest] : []),
+        ...(name === 'reply' ? ['--to=1'] : []),
+      ];
+      const { code, stdout } = await lone(line);
+      if (code === 0) aboutItself.push(name);
+      else expect(code, line.join(' ')).toBe(126);
+      expect(stdout).not.toMatch(/Other|Tests|Plan|private/);
+    }
+  }
+  expect(aboutItself.sort()).toEqual(['help', 'inbox', 'list', 'requests', 'status', 'version']);
+  expect(await snapshot()).toEqual(before);
+});
