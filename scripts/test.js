@@ -1,0 +1,49 @@
+// `npm test`: installs what the tests need, builds, and runs them. Arguments after `--` go to vitest.
+import { spawnSync } from 'node:child_process';
+import path from 'node:path';
+import { installAndBuild, installPackages, ROOT, run } from './setup.js';
+
+/** By program, the package that brings it, where the two names differ. */
+const PROGRAMS = {
+  bash: '',
+  zsh: '',
+  fish: '',
+  dash: '',
+  curl: '',
+  git: '',
+  vim: '',
+  less: '',
+  python3: '',
+  ps: 'procps',
+};
+
+const exists = (program) => spawnSync('sh', ['-c', 'command -v "$1"', 'sh', program]).status === 0;
+
+function installPrograms() {
+  const missing = Object.entries(PROGRAMS).flatMap(([program, name]) => (exists(program) ? [] : name || program));
+  if (missing.length === 0) return;
+  const manager = ['apt-get', 'brew'].find(exists);
+  if (!manager) {
+    console.error(`The tests need these packages: ${missing.join(' ')}. Install them, then run npm test again.`);
+    process.exit(1);
+  }
+  console.log(`The tests need ${missing.join(', ')}. Installing with ${manager}…`);
+  if (manager === 'brew') return run('brew', ['install', ...missing]);
+  const [file, ...prefix] = [
+    ...(process.getuid() === 0 ? [] : ['sudo']),
+    'env',
+    'DEBIAN_FRONTEND=noninteractive',
+    'apt-get',
+  ];
+  run(file, [...prefix, 'update', '-qq']);
+  run(file, [...prefix, 'install', '-y', '-qq', '--no-install-recommends', ...missing]);
+}
+
+installPrograms();
+installAndBuild();
+const agents = path.join(ROOT, 'test/agent-clis');
+// Claude Code's install step puts its binary in place. It is run by name, since npm may be set to skip such steps.
+if (installPackages(agents, 'the pinned Claude Code and Codex, for the tests only', ['--ignore-scripts'])) {
+  run(process.execPath, ['install.cjs'], { cwd: path.join(agents, 'node_modules/@anthropic-ai/claude-code') });
+}
+run(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)]);
