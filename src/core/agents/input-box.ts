@@ -50,18 +50,20 @@ export class DraftWatch {
     if (!last || !empty) return undefined;
     const now = glance(this.terminal);
     const isEmpty = now.text === empty.text || isSameLine(empty, now);
+    // The first row of a box starts with its prompt sign, and the others do not.
+    const isOnFirstRow = now.line[0] === empty.line[0];
     switch (last.key) {
       case 'submit':
         if (!last.hadDraft || !this.terminal.emulator.modes.bracketedPasteMode) return undefined;
         return !isEmpty && !wasSubmitted(last.before, now) ? true : undefined;
-      case 'other':
-        if (last.hadDraft) return isEmpty ? false : undefined;
-        return now.line !== '' && now.x > empty.x ? true : undefined;
-      case 'erase':
-      case 'escape':
-        return isEmpty ? false : undefined;
-      case 'text':
       case 'discard':
+        return last.hadDraft && empty.line !== '' && !isOnFirstRow ? true : undefined;
+      case 'other':
+      case 'escape':
+      case 'erase':
+        if (last.hadDraft) return isEmpty ? false : undefined;
+        return now.line !== '' && isOnFirstRow && now.x > empty.x ? true : undefined;
+      case 'text':
         return undefined;
     }
   }

@@ -22,8 +22,10 @@ export abstract class PaneAgent implements Agent {
   readonly #typist: Typist;
   #pulls = false;
   #published = '';
-  /** Turns that ended between a message's receipt and the moment when its sender learns of it. */
-  #heldEnds: TurnEnd[] | undefined;
+  /** Turns whose end is yet to be told. No message goes meanwhile, or it would seem to belong to one of them. */
+  readonly #ends: TurnEnd[] = [];
+  /** From a message's receipt until its sender knows of it, so that its turn is not told to have ended before. */
+  #holdsEnds = false;
 
   constructor(
     protected readonly host: AgentHost,
@@ -32,14 +34,11 @@ export abstract class PaneAgent implements Agent {
   ) {
     this.watch = new Watch(terminal, rules);
     this.#typist = new Typist(this.watch, host.stateDir, () => this.reader());
-    // After the other listeners, so that a signal which is both a receipt and a turn's end counts as the receipt first.
-    this.watch.stepped.on(({ ended }) =>
-      queueMicrotask(() => {
-        if (ended && this.#heldEnds) this.#heldEnds.push(ended);
-        else if (ended) this.turnEnded.emit(ended);
-        this.publish();
-      }),
-    );
+    this.watch.stepped.on(({ ended }) => {
+      if (ended) this.#ends.push(ended);
+      // After the other listeners, so that a signal which is both a receipt and an end counts as the receipt first.
+      queueMicrotask(() => this.#flush());
+    });
   }
 
   get state(): AgentState {
@@ -54,22 +53,20 @@ export abstract class PaneAgent implements Agent {
     const obstacle = obstacleOf(this.watch.status, this.isTyped);
     if (obstacle === 'not-running') return obstacle;
     if (this.#pulls && this.isTyped && !this.terminal.emulator.modes.bracketedPasteMode) return 'pulls';
-    return obstacle ?? (this.#heldEnds?.length ? 'working' : undefined);
+    return obstacle ?? (this.#ends.length > 0 ? 'working' : undefined);
   }
 
   async deliver(message: Message): Promise<Delivery> {
     try {
       this.watch.look();
       if (this.obstacle) return { outcome: 'postponed' };
-      return await this.send(message, () => (this.#heldEnds ??= []));
+      return await this.send(message, () => (this.#holdsEnds = true));
     } catch (error) {
       return unconfirmed(messageOf(error));
     } finally {
       setImmediate(() => {
-        const ends = this.#heldEnds ?? [];
-        this.#heldEnds = undefined;
-        for (const end of ends) this.turnEnded.emit(end);
-        this.publish();
+        this.#holdsEnds = false;
+        this.#flush();
       });
     }
   }
@@ -104,5 +101,13 @@ export abstract class PaneAgent implements Agent {
     if (fields === this.#published) return;
     this.#published = fields;
     this.changed.emit();
+  }
+
+  #flush(): void {
+    if (!this.#holdsEnds) {
+      for (const end of this.#ends) this.turnEnded.emit(end);
+      this.#ends.length = 0;
+    }
+    this.publish();
   }
 }

@@ -9,7 +9,7 @@ import type { Reported, Shows, Signal, Stop } from './signals.ts';
 
 /** A screen unchanged for this long is still. Longer than a spinner's frame, shorter than a clock's second. */
 export const STILL_MS = 600;
-/** How long one source waits for the other, and the user's Enter for the turn that it may start. */
+/** How long one source waits for the other, and a key for its effect. */
 export const GRACE_MS = 1500;
 /** Only a signal from one of the last few turns can still be on its way. */
 const KEPT_TURNS = 8;
@@ -41,7 +41,8 @@ export interface Status {
   readonly question?: string;
   readonly hasDraft: boolean;
   readonly movingUntil?: number;
-  readonly submittingUntil?: number;
+  /** A key was pressed that may start a turn, open a dialog or fill the box, and that has yet to show. */
+  readonly settlingUntil?: number;
 }
 
 export const STARTING: Status = {
@@ -102,7 +103,7 @@ function onPrompt(before: Status, id: string | undefined): Step {
   // A prompt within a turn only joins it, unless that turn was over but for a second source saying so.
   const end = stop ? (stop.hasBackground ? undefined : endOf(stop)) : ending?.end;
   const { status, ended }: Step = end ? endTurn(before, end) : { status: before };
-  const open = { turn: { id }, asked: undefined, question: undefined, submittingUntil: undefined };
+  const open = { turn: { id }, asked: undefined, question: undefined, settlingUntil: undefined };
   return { status: { ...status, ...open, isReady: true, tellsPrompts: true }, ended };
 }
 
@@ -137,7 +138,7 @@ function onTyping(before: Status, key: Typing, now: number): Status {
     ...before,
     turn: before.turn && isCancel && !before.turn.stop ? { ...before.turn, isEscaped: true } : before.turn,
     question: isCancel || key === 'submit' ? undefined : before.question,
-    submittingUntil: key === 'submit' ? now + GRACE_MS : before.submittingUntil,
+    settlingUntil: key === 'text' || key === 'erase' ? before.settlingUntil : now + GRACE_MS,
   };
   if (openDialog(before) !== undefined) {
     // No event follows an answer. Keys in a dialog are not a draft, and leave one as it is.
@@ -152,7 +153,7 @@ function onTick(before: Status, now: number): Step {
   const status = {
     ...before,
     movingUntil: unlessPast(before.movingUntil),
-    submittingUntil: unlessPast(before.submittingUntil),
+    settlingUntil: unlessPast(before.settlingUntil),
   };
   const ending = status.turn?.ending;
   return ending && ending.at <= now ? endTurn(status, ending.end) : { status };
@@ -212,8 +213,8 @@ export function reduce(status: Status, signal: Signal, now: number): Step {
 }
 
 /** When the next `tick` is due, if time alone can change anything. */
-export function nextDeadline({ movingUntil, submittingUntil, turn }: Status): number | undefined {
-  const times = [movingUntil, submittingUntil, turn?.ending?.at].filter((time) => time !== undefined);
+export function nextDeadline({ movingUntil, settlingUntil, turn }: Status): number | undefined {
+  const times = [movingUntil, settlingUntil, turn?.ending?.at].filter((time) => time !== undefined);
   return times.length > 0 ? Math.min(...times) : undefined;
 }
 
@@ -258,5 +259,5 @@ export function obstacleOf(status: Status, isTyped: boolean): Obstacle | undefin
   if (isWorking(status) && !isOnlyBackground) return 'working';
   if (!status.isReady) return 'starting';
   if (isTyped && status.hasDraft) return 'draft';
-  return status.submittingUntil === undefined ? undefined : 'working';
+  return status.settlingUntil === undefined ? undefined : 'working';
 }

@@ -15,7 +15,7 @@ import { claudeHome, permissionsOf, prepareLaunch, type ClaudeLaunch } from './l
 /** For versions that send no state reports. */
 const RULES: ScreenRules = { needsYou: [], working: [/esc to interrupt/], idle: [/^─+.*\n[❯>]/m] };
 /** The first hook comes at about the same time as the prompt, or never where hooks are turned off. */
-const FIRST_HOOK_TIMEOUT_MS = 8000;
+const FIRST_HOOK_TIMEOUT_MS = 3000;
 const CONNECT_TIMEOUT_MS = 5000;
 const RECEIPT_TIMEOUT_MS = 20_000;
 /** A message that crossed with the user's own prompt waits in the inbox until that turn lets it in. */

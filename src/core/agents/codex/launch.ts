@@ -158,6 +158,8 @@ export class CodexLaunch {
       developer_instructions: [stringOf(config.developer_instructions), briefing].filter(Boolean).join('\n\n'),
       // The shell tool is a login shell, whose profile may replace the PATH.
       'shell_environment_policy.set.PATH': chosenPath ? `${home.bin}:${chosenPath}` : (env.PATH ?? home.bin),
+      // A top-level bash whose input is a socket takes itself for a remote shell, and reads ~/.bashrc after that.
+      'shell_environment_policy.set.SHLVL': '1',
       'mcp_servers.octo': {
         command: this.#octo,
         args: ['mcp'],
