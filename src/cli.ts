@@ -40,6 +40,8 @@ async function main(): Promise<number> {
     case 'stop':
     case 'restart':
       return (await import('./client/stop.ts')).stopServer(home, args, command === 'restart');
+    case 'attach':
+      return (await import('./client/attach.ts')).attach(home, args);
     case 'demo':
       return (await import('./client/demo/demo.ts')).demo(args);
     default:

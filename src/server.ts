@@ -8,7 +8,9 @@ import { createCore, type Core } from './core/core.ts';
 import { Emitter, type Events } from './core/events.ts';
 import type { Home } from './core/home.ts';
 import type { Environment } from './core/machines/machine.ts';
-import { TABLE } from './table.ts';
+import { tableFor } from './table.ts';
+import { acceptRelay } from './tui/link/relay.ts';
+import { Screens } from './tui/screens.ts';
 
 export interface Server {
   readonly core: Core;
@@ -31,11 +33,13 @@ export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<S
   if (!(await claimSocket(listener, home.socket))) return undefined;
 
   const model = createCore(home, env);
+  const screens: Screens = new Screens(model.core, (args, from) => gate.asUser(args, from));
   const stopped = new Emitter<Environment | undefined>();
   let stopping: Promise<void> | undefined;
   const stop = (successorEnv?: Environment) => {
     // Calls from now on get no answer, and their clients turn to the next server.
-    listener.removeAllListeners('request');
+    listener.removeAllListeners('request').removeAllListeners('upgrade');
+    screens.stop(successorEnv ? 'Octopus is restarting. "octopus" attaches again.' : 'Octopus has stopped.');
     return (stopping ??= model.stop().then(() => {
       fs.rmSync(home.socket, { force: true });
       listener.close();
@@ -44,9 +48,9 @@ export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<S
     }));
   };
 
-  const gate = new Gate(model.core, TABLE, { clientCount: () => 0, stop });
+  const gate = new Gate(model.core, tableFor(screens), { clientCount: () => screens.count, stop });
   installCommands(home);
-  listener.on('request', createListener(gate));
+  listener.on('request', createListener(gate)).on('upgrade', acceptRelay(gate));
   model.start(gate);
   model.core.journal.record('started', { pid: process.pid });
   return { core: model.core, gate, stopped, stop };

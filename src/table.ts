@@ -1,5 +1,9 @@
 import type { Command } from './bridge/command.ts';
 import { COMMANDS } from './bridge/commands/index.ts';
+import { attachCommand } from './tui/attach-command.ts';
+import type { Screens } from './tui/screens.ts';
 
-/** Every command of `octo` and `octopus`. */
-export const TABLE: readonly Command[] = [...COMMANDS];
+export const tableFor = (screens?: Screens): readonly Command[] => [attachCommand(screens), ...COMMANDS];
+
+/** Every command of `octo` and `octopus`, for help and the reference. */
+export const TABLE = tableFor();

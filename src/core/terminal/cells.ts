@@ -9,6 +9,26 @@ export const IS_CLUSTER = 0x200000;
 export const HAS_TEXT = CODE_POINT | IS_CLUSTER;
 export const WIDTH_SHIFT = 22;
 
+// The low bits of the other two words are a colour: 0 for the default, or a kind and a value.
+export const COLOR = 0x3ffffff;
+export const COLOR_KIND = 0x3000000;
+export const PALETTE_16 = 0x1000000;
+export const PALETTE_256 = 0x2000000;
+export const RGB = 0x3000000;
+
+// The flags of the foreground word.
+export const INVERSE = 0x4000000;
+export const BOLD = 0x8000000;
+export const UNDERLINE = 0x10000000;
+export const BLINK = 0x20000000;
+export const INVISIBLE = 0x40000000;
+export const STRIKETHROUGH = 0x80000000;
+
+// The flags of the background word.
+export const ITALIC = 0x4000000;
+export const DIM = 0x8000000;
+export const OVERLINE = 0x40000000;
+
 /** One screen row. The cell after a wide character has width 0 and no text. */
 export interface CellRow {
   readonly words: Uint32Array;

@@ -4,6 +4,10 @@ import { Emitter } from '../events.ts';
 import type { Size } from '../machines/machine.ts';
 import { textOf, type CellRow, type TextRow } from './cells.ts';
 import { History } from './history.ts';
+import { KeyboardModes } from './keyboard-modes.ts';
+import { DEFAULT_COLORS } from './palette.ts';
+import { FrameHold, type Picture } from './picture.ts';
+import { answerQueries, WINDOW_REPORTS } from './queries.ts';
 import { unicode } from './unicode.ts';
 
 interface XtermLine {
@@ -27,8 +31,14 @@ interface XtermCore {
     readonly buffers: { readonly normal: XtermBuffer };
     scroll(eraseAttributes: unknown, isWrapped?: boolean): void;
   };
-  readonly coreService: { readonly isCursorHidden: boolean };
+  readonly coreService: {
+    readonly isCursorHidden: boolean;
+    readonly decPrivateModes: { readonly cursorStyle?: keyof typeof STEADY_CURSORS; readonly cursorBlink?: boolean };
+  };
 }
+
+/** As DECSCUSR numbers them; one less is the same shape, blinking. */
+const STEADY_CURSORS = { block: 2, underline: 4, bar: 6 };
 
 const cellRow = (line: XtermLine, cols: number): CellRow => ({
   words: line._data,
@@ -41,19 +51,36 @@ const cellRow = (line: XtermLine, cols: number): CellRow => ({
 export class Emulator {
   /** Answers to the program's queries, to be written back to it. */
   readonly replies = new Emitter<string>();
+  readonly rang = new Emitter();
+  /** The program copied this, in base64, to the clipboard. */
+  readonly copied = new Emitter<string>();
   readonly history: History;
+  readonly keyboard: KeyboardModes;
+  readonly hold: FrameHold;
   title = '';
+  /** What the program is told when it asks. */
+  colors = DEFAULT_COLORS;
   readonly #xterm: xterm.Terminal;
   readonly #core: XtermCore;
 
   constructor(size: Size, scrollback: number) {
     this.history = new History(scrollback);
-    this.#xterm = new xterm.Terminal({ ...size, scrollback: 0, allowProposedApi: true, logLevel: 'off' });
+    this.#xterm = new xterm.Terminal({
+      ...size,
+      scrollback: 0,
+      allowProposedApi: true,
+      logLevel: 'off',
+      windowOptions: WINDOW_REPORTS,
+    });
     this.#core = (this.#xterm as unknown as { _core: XtermCore })._core;
     this.#xterm.unicode.register(unicode);
     this.#xterm.unicode.activeVersion = unicode.version;
     this.#xterm.onData((reply) => this.replies.emit(reply));
     this.#xterm.onTitleChange((title) => (this.title = title));
+    this.#xterm.onBell(() => this.rang.emit());
+    this.keyboard = new KeyboardModes(this);
+    this.hold = new FrameHold(this.parser, () => this.#livePicture());
+    answerQueries(this);
     this.#collectHistory();
   }
 
@@ -77,6 +104,11 @@ export class Emulator {
   get cursor(): { x: number; y: number; isVisible: boolean } {
     const { cursorX, cursorY } = this.#xterm.buffer.active;
     return { x: cursorX, y: cursorY, isVisible: !this.#core.coreService.isCursorHidden };
+  }
+
+  /** What a person should see: the screen, or the last whole frame while the program draws the next. */
+  get picture(): Picture {
+    return this.hold.picture ?? this.#livePicture();
   }
 
   /** Parses at once. xterm's own `write` waits for a timer, which more than doubles the echo time. */
@@ -105,7 +137,14 @@ export class Emulator {
   }
 
   dispose(): void {
+    this.hold.release();
     this.#xterm.dispose();
+  }
+
+  #livePicture(): Picture {
+    const { cursorStyle, cursorBlink } = this.#core.coreService.decPrivateModes;
+    const shape = cursorStyle ? STEADY_CURSORS[cursorStyle] - Number(cursorBlink === true) : 0;
+    return { size: this.size, cursor: this.cursor, cursorShape: shape, row: (y) => this.row(y) };
   }
 
   #collectHistory(): void {

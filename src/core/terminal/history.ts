@@ -46,6 +46,8 @@ function unpack({ bytes, used }: Block): CellRow[] {
 }
 
 export class History {
+  /** How many rows it has ever been given. */
+  pushed = 0;
   #blocks: Block[] = [];
   #rows = 0;
   #spare: Buffer | undefined;
@@ -65,6 +67,7 @@ export class History {
     block.used += size;
     block.rows++;
     this.#rows++;
+    this.pushed++;
   }
 
   clear(): void {

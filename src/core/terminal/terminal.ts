@@ -27,9 +27,11 @@ export class Terminal {
   ) {
     this.emulator = new Emulator(size, scrollback);
     this.emulator.replies.on((reply) => pty.write(reply));
+    this.emulator.hold.expired.on(() => this.changed.emit());
     pty.output.on((text) => this.show(text));
     pty.exited.on((code) => {
       this.exitCode = code;
+      this.emulator.hold.release();
       this.exited.emit(code);
       this.changed.emit();
     });

@@ -1,0 +1,121 @@
+// Going to what needs the user, and answering it.
+import type { Alert, Choice } from '../../core/alerts/alerts.ts';
+import { idOf, type Key } from '../input/keys.ts';
+import type { Surface } from '../screen/surface.ts';
+import { span, widthOf, type Text } from '../screen/text.ts';
+import type { Theme } from '../screen/theme.ts';
+import type { View } from '../view.ts';
+import { alertLines, alertRows, alertTitle, reasonRows } from '../views/alert.ts';
+import { drawPanel, hintText, panelCols, type Dialog, type Hint } from '../widgets/dialog.ts';
+import { Entry, Form } from '../widgets/form.ts';
+import { Pager } from '../widgets/pager.ts';
+
+const COLS = 76;
+/** The choice that refuses, which needs no reading. */
+const NO = 'n';
+
+function flowed(parts: readonly Text[], cols: number): Text[] {
+  const rows: Text[] = [];
+  for (const part of parts) {
+    const longer = [rows.at(-1), '   ', part];
+    if (rows.length > 0 && widthOf(longer) <= cols) rows[rows.length - 1] = longer;
+    else rows.push(part);
+  }
+  return rows;
+}
+
+class AnswerDialog implements Dialog {
+  readonly #lines: string[];
+  readonly #pager = new Pager();
+  #hasShownEnd = false;
+  #isAnswered = false;
+  /** Asks for the text that a choice takes. */
+  #form: Form | undefined;
+
+  constructor(
+    private readonly view: View,
+    private readonly alert: Alert,
+  ) {
+    this.#lines = alertLines(alert);
+  }
+
+  get isClosed(): boolean {
+    return this.#isAnswered || !this.view.core.alerts.list().some(({ id }) => id === this.alert.id);
+  }
+
+  get hints(): readonly Hint[] {
+    const scrolls: Hint[] = this.#pager.more ? [['↑↓ Space', 'scroll']] : [];
+    return this.#form?.hints ?? [...scrolls, ['Esc', 'answer later']];
+  }
+
+  key(key: Key, isLone: boolean): void {
+    if (this.#form) return this.#form.key(key);
+    const choice = this.alert.choices.find((one) => one.key === idOf(key));
+    if (!choice) this.#pager.scroll(idOf(key));
+    // A terminal without bracketed paste sends a paste as a burst of keys. In one, only "no" can do no harm.
+    else if (choice.key === NO && (isLone || choice.prompt)) this.#choose(choice);
+    else if (isLone && this.#hasShownEnd) this.#choose(choice);
+    else if (isLone) this.view.say('There is more to it. Scroll to the end, then answer.');
+  }
+
+  paste(text: string): void {
+    this.#form?.paste(text);
+  }
+
+  draw(screen: Surface, theme: Theme): void {
+    if (this.#form) return this.#form.draw(screen, theme);
+    const cols = panelCols(screen, COLS);
+    const reason = reasonRows(this.alert, cols, theme);
+    const rowsOf = (line: number) => (line === 0 ? [...reason, ''] : alertRows(this.#lines[line - 1]!, cols, theme));
+    const pages = { length: 1 + this.#lines.length, rowsOf };
+    let textRows = 0;
+    for (let line = 0; line < pages.length && textRows < screen.rows; line++) textRows += rowsOf(line).length;
+    const choices = flowed(
+      this.alert.choices.map(({ key, label }) => [span(key, theme.key), ` ${label}`]),
+      cols,
+    );
+    const title = alertTitle(this.view, this.alert);
+    const rows = textRows + 1 + choices.length;
+    const inside = drawPanel(screen, theme, {
+      title,
+      cols,
+      rows,
+      style: theme.alert,
+      hints: [['Esc', 'answer later']],
+    });
+    const text = inside.part({ rows: inside.rows - 1 - choices.length });
+    this.#pager.draw(text, pages);
+    this.#hasShownEnd ||= this.#pager.isAtEnd && text.rows > 0;
+    const more = this.#pager.more;
+    inside.write(
+      0,
+      text.rows,
+      more && [span(`${more}  `, { ...theme.alert, bold: true }), hintText(['Space', 'reads on'], theme)],
+    );
+    inside.part({ y: text.rows + 1 }).lines(choices);
+  }
+
+  #choose({ label, args, prompt }: Choice): void {
+    const { view } = this;
+    if (!prompt) {
+      this.#isAnswered = true;
+      return void view.attempt(() => view.run(args));
+    }
+    const text = new Entry('', { about: prompt });
+    const submit = () => view.run(text.value ? [...args, text.value] : args);
+    const spec = { title: label, verb: 'send', fields: () => [text], submit };
+    this.#form = new Form(spec, (attempt) => view.holdAsked.emit(attempt));
+  }
+}
+
+/** The one that has waited longest; from there, the one after it. */
+export async function goToAlert(view: View): Promise<void> {
+  const alerts = view.core.alerts.list();
+  const isPassed = ({ id, card, choices }: Alert) =>
+    card === view.card?.id && (id === view.lastAlert || !choices.length);
+  const alert = alerts[alerts.findLastIndex(isPassed) + 1] ?? alerts[0];
+  if (!alert) return view.say('Nothing needs you.');
+  view.lastAlert = alert.id;
+  if (alert.choices.length > 0) view.dialog = new AnswerDialog(view, alert);
+  await view.open(alert.card);
+}

@@ -1,0 +1,137 @@
+// Making cards from the screen. Each way ends in the same `new` command that a script would run.
+import fs from 'node:fs';
+import { DRIVERS } from '../../core/agents/drivers.ts';
+import { isTerminalCard } from '../../core/canvas/model.ts';
+import { nameFrom, unusedName } from '../../core/canvas/names.ts';
+import { arrange, cardsIn, splitLayout } from '../../core/canvas/tabs.ts';
+import { Failure } from '../../core/failure.ts';
+import type { Size } from '../../core/machines/machine.ts';
+import { insideBorder } from '../geometry.ts';
+import type { Opening, View } from '../view.ts';
+import { Entry, Form, Options, type FormSpec } from '../widgets/form.ts';
+import { Menu } from '../widgets/menu.ts';
+
+/** A new card opens as a split only where that leaves its program this much. */
+const ROOMY: Size = { cols: 38, rows: 14 };
+
+const NO_OR_YES = [
+  [false, 'no'],
+  [true, 'yes'],
+] as const;
+
+export function showForm(view: View, spec: FormSpec): void {
+  view.dialog = new Form(spec, (attempt) => view.holdAsked.emit(attempt));
+}
+
+/** The focused card's folder, if it has one that is still there. */
+function folderOf({ card, workspace }: View): string {
+  const dir = card && (isTerminalCard(card) ? card.dir : card.kind === 'tree' && card.path);
+  return dir && fs.existsSync(dir) ? dir : workspace.dir;
+}
+
+/** The inside of the pane that a new card would get. */
+function roomFor({ tab, card, geometry }: View, opening: Opening): Size {
+  if (opening === 'tab' || !tab || !card) return insideBorder(geometry.panes);
+  const panes = arrange(splitLayout(tab.layout, card.id, '', opening), geometry.panes);
+  return insideBorder(panes.find((pane) => pane.card === '')!);
+}
+
+async function make(view: View, args: readonly string[], opening: Opening, cables: readonly string[] = []) {
+  const { id } = (await view.run(['new', ...args], folderOf(view))) as { id: string };
+  await Promise.all([view.open(id, opening), ...cables.map((other) => view.run(['connect', `#${id}`, `#${other}`]))]);
+}
+
+function makeShell(view: View, opening: Opening): Promise<void> {
+  const { cols, rows } = roomFor(view, opening);
+  if (opening !== 'tab' && (cols < 4 || rows < 1)) {
+    throw new Failure('failed', 'There is no room for another pane here. Open a new tab instead.');
+  }
+  // Born at its pane's size, so that it draws its prompt only once.
+  const size = `${Math.max(2, cols)}x${Math.max(1, rows)}`;
+  return make(view, ['shell', unusedName('shell', view.workspace.cards), '--size', size], opening);
+}
+
+/** What is typed meanwhile waits for it. */
+export function openNewShell(view: View, opening: Opening): Promise<boolean> {
+  const work = view.attempt(() => makeShell(view, opening));
+  view.holdAsked.emit(work);
+  return work;
+}
+
+/** The last two fields of every form for a new card: where it opens, and what it is cabled to. */
+function placing(view: View) {
+  const isRoomy = (opening: Opening) => {
+    const { cols, rows } = roomFor(view, opening);
+    return cols >= ROOMY.cols && rows >= ROOMY.rows;
+  };
+  const places = [
+    ['row', 'beside'],
+    ['column', 'below'],
+    ['tab', 'in a new tab'],
+  ] as const;
+  const opening = new Options<Opening>('Open', places, places.find(([way]) => isRoomy(way))?.[0] ?? 'tab');
+  const here = view.tab ? cardsIn(view.tab.layout) : [];
+  const names = here.map((id) => view.core.canvas.card(id)?.name).join(', ');
+  const about = `Cabled cards reach each other. In this tab: ${names}.`.slice(0, 150);
+  const choices = [
+    [true, "to this tab's cards"],
+    [false, 'to nothing'],
+  ] as const;
+  const cable = new Options<boolean>('Cable', choices, true, about);
+  return {
+    fields: here.length > 0 ? [opening, cable] : [],
+    make: (args: readonly string[]) =>
+      make(view, args, opening.value, cable.value ? here.filter((id) => view.core.canvas.card(id)) : []),
+  };
+}
+
+export function askNewAgent(view: View): void {
+  const installed = DRIVERS.find(({ program }) => view.core.machine.which(program, view.env, folderOf(view)));
+  const programs = [...DRIVERS.map(({ name, title }) => [name, title] as const), ['', 'another'] as const];
+  const driver = new Options('Program', programs, (installed ?? DRIVERS[0])?.name ?? '');
+  const command = new Entry('Command', { about: 'Any program that takes text at a prompt, as a shell command.' });
+  const usualName = () => {
+    const title = DRIVERS.find(({ name }) => name === driver.value)?.title ?? command.value;
+    return unusedName(nameFrom(title.split(' ')[0]!.replace(/.*\//, ''), 'agent'), view.workspace.cards);
+  };
+  const name = new Entry('Name', { fallback: usualName, about: 'What you and other agents call it.' });
+  const maestro = new Options<boolean>(
+    'Maestro',
+    NO_OR_YES,
+    false,
+    'A Maestro reaches every card, and recruits agents.',
+  );
+  const place = placing(view);
+  showForm(view, {
+    title: 'New agent',
+    verb: 'start',
+    fields: () => [driver, !driver.value && command, name, maestro, ...place.fields],
+    submit() {
+      const program = driver.value ? `--agent=${driver.value}` : `--command=${command.value}`;
+      return place.make(['agent', program, ...(maestro.value ? ['--maestro'] : []), '--', name.value]);
+    },
+  });
+}
+
+function askNew(view: View, kind: 'note' | 'file' | 'tree', entry: Entry): void {
+  const place = placing(view);
+  showForm(view, {
+    title: `New ${kind}`,
+    verb: 'make',
+    fields: () => [entry, ...place.fields],
+    submit: () => place.make([kind, '--', entry.value]),
+  });
+}
+
+export function askNewCard(view: View): void {
+  const about = `From ${folderOf(view)}`;
+  const title = new Entry('Title', { fallback: () => unusedName('Notes', view.workspace.cards) });
+  const [file, folder] = [new Entry('Path', { about }), new Entry('Folder', { about, fallback: () => '.' })];
+  view.dialog = new Menu('New card', [
+    { key: 'a', label: 'Agent', note: 'Claude Code, Codex or another', run: () => askNewAgent(view) },
+    { key: 's', label: 'Shell', note: 'in a new tab', run: () => void openNewShell(view, 'tab') },
+    { key: 'n', label: 'Note', note: 'shared by you and agents', run: () => askNew(view, 'note', title) },
+    { key: 'f', label: 'File', note: 'for agents to fetch', run: () => askNew(view, 'file', file) },
+    { key: 't', label: 'Tree', note: 'a folder for agents to fetch from', run: () => askNew(view, 'tree', folder) },
+  ]);
+}

@@ -1,0 +1,157 @@
+import { INPUT_QUEUE_BYTES } from '../../core/machines/input-queue.ts';
+import type { Terminal, Typing } from '../../core/terminal/terminal.ts';
+import { byteSize } from '../../core/text.ts';
+import { commandFor, scopeOf, type ViewCommand } from '../commands.ts';
+import type { View } from '../view.ts';
+import { endWelcome } from '../views/welcome.ts';
+import { encodeKey, encodePaste, typingOf } from './encode.ts';
+import { idOf, labelOf, textOf, type Input, type Key } from './keys.ts';
+
+export type Typed = Extract<Input, { type: 'key' | 'paste' | 'oversized-paste' }>;
+
+const SHOW_KEYS_AFTER_MS = 500;
+const REPEAT_WITHIN_MS = 600;
+/** Keys wait for a new pane no longer than this, and no more of them than a person can type ahead or paste. */
+const HOLD = { ms: 10_000, inputs: 100_000 };
+
+/** Sends what the user types to a command, a dialog or the focused pane. */
+export class Router {
+  #held: Typed[] | undefined;
+  #repeat: { command: ViewCommand; until: number } | undefined;
+  #leaderTimer: NodeJS.Timeout | undefined;
+  #isDisposed = false;
+  #holdTimer: NodeJS.Timeout | undefined;
+
+  /** `willType` is told before anything goes to a terminal. */
+  constructor(
+    private readonly view: View,
+    private readonly willType: (terminal: Terminal) => void,
+  ) {
+    view.holdAsked.on((work) => this.#holdFor(work));
+  }
+
+  /** The one that keys go to now, if it is a terminal. */
+  get terminal(): Terminal | undefined {
+    const { card } = this.view;
+    const terminal = card && this.view.cardView(card).terminal;
+    return terminal?.exitCode === undefined ? terminal : undefined;
+  }
+
+  take(inputs: readonly Typed[], isLone = inputs.length === 1): void {
+    for (let at = 0; at < inputs.length; at++) {
+      const input = inputs[at]!;
+      if (this.#isDisposed) return;
+      if (this.#held) {
+        if (this.#held.length < HOLD.inputs) this.#held.push(input);
+      } else if (input.type === 'oversized-paste') this.#refuse(`is over ${byteSize(INPUT_QUEUE_BYTES)}`);
+      else if (input.type === 'paste') this.#paste(input.text);
+      else if (!this.#isOurs(input, isLone)) at += this.#type(input, inputs, at) - 1;
+    }
+  }
+
+  dispose(): void {
+    clearTimeout(this.#leaderTimer);
+    clearTimeout(this.#holdTimer);
+    this.#isDisposed = true;
+  }
+
+  #isOurs(key: Key, isLone: boolean): boolean {
+    const { view } = this;
+    const id = idOf(key);
+    const isLeader = id === view.core.settings.values.leader;
+    const repeat = this.#repeat;
+    this.#repeat = undefined;
+    if (view.leader) {
+      this.#setLeader(undefined);
+      if (!isLeader) this.#afterLeader(id);
+      return !isLeader || view.dialog !== undefined;
+    }
+    if (isLeader) this.#setLeader('pressed');
+    else if (view.dialog) {
+      if (id === 'Escape' || id === 'C-c') view.dialog = undefined;
+      else view.dialog.key(key, isLone);
+      view.changed.emit();
+    } else if (repeat?.command.keys.includes(id) && performance.now() < repeat.until) this.#run(repeat.command, id);
+    else if (this.terminal) return false;
+    else this.#run(commandFor(scopeOf(view), id), id);
+    return true;
+  }
+
+  #setLeader(state: View['leader']): void {
+    const { view } = this;
+    clearTimeout(this.#leaderTimer);
+    view.leader = state;
+    if (state === 'pressed') {
+      view.message = undefined;
+      this.#leaderTimer = setTimeout(() => this.#setLeader('paused'), SHOW_KEYS_AFTER_MS);
+      endWelcome(view, 'for good');
+    }
+    view.changed.emit();
+  }
+
+  #afterLeader(id: string): void {
+    // Ctrl is often still down from the leader.
+    const command = commandFor('leader', id) ?? commandFor('leader', id.replace(/^C-(?=[abd-z]$)/, ''));
+    if (command) this.view.dialog = undefined;
+    else if (id !== 'Escape' && id !== 'C-c') {
+      const leader = labelOf(this.view.core.settings.values.leader);
+      this.view.say(`${leader} ${labelOf(id)} does nothing. ${leader} ? shows the keys.`);
+    }
+    this.#run(command, id);
+  }
+
+  #run(command: ViewCommand | undefined, id: string): void {
+    if (command?.repeats) this.#repeat = { command, until: performance.now() + REPEAT_WITHIN_MS };
+    if (command) void this.view.attempt(() => command.run(this.view, id));
+  }
+
+  /** A run of plain text goes as one write. Gives the number of inputs that it used. */
+  #type(key: Key, inputs: readonly Typed[], at: number): number {
+    const terminal = this.terminal!;
+    const isText = (input: Typed | undefined): input is Key => input?.type === 'key' && textOf(input) !== undefined;
+    let data = encodeKey(key, terminal.emulator);
+    const kind = typingOf(key, data);
+    let used = 1;
+    for (let next; isText(key) && isText((next = inputs[at + used])); used++) data += next.name;
+    if (kind === 'submit') endWelcome(this.view, 'for now');
+    if (data && !this.#send(terminal, data, kind))
+      this.view.complain('The program is not reading. That key was not sent.');
+    return used;
+  }
+
+  #paste(text: string): void {
+    const { view, terminal } = this;
+    if (view.leader) this.#setLeader(undefined);
+    endWelcome(view, 'for now');
+    if (view.dialog) {
+      view.dialog.paste?.(text);
+      view.changed.emit();
+    } else if (!terminal) this.#refuse('has no running program to go to');
+    else if (text && !this.#send(terminal, encodePaste(text, terminal.emulator), 'text')) {
+      this.#refuse(`does not fit in the ${byteSize(INPUT_QUEUE_BYTES)} that may wait for a program`);
+    }
+  }
+
+  #send(terminal: Terminal, data: string, kind: Typing): boolean {
+    this.willType(terminal);
+    return terminal.type(data, kind);
+  }
+
+  #refuse(why: string): void {
+    this.view.complain(`The paste ${why}. None of it was sent.`);
+  }
+
+  /** What is typed ahead is meant for the pane that is on its way, and so goes nowhere if that never comes. */
+  #holdFor(work: Promise<boolean>): void {
+    const held: Typed[] = (this.#held = []);
+    const release = (isReady: boolean) => {
+      if (this.#held !== held) return;
+      clearTimeout(this.#holdTimer);
+      this.#held = undefined;
+      if (isReady) this.take(held, false);
+      this.view.changed.emit();
+    };
+    this.#holdTimer = setTimeout(release, HOLD.ms, false);
+    void work.then(release);
+  }
+}

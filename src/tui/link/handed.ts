@@ -1,0 +1,100 @@
+// A terminal that the launcher (bin/attach.sh) has handed over: the server opens it by its path.
+//
+// Two FIFOs join them, and the end of either tells one that the other has died. Up come lines of `stty size`,
+// or `q` to leave. Down go the sequence that restores the terminal and, at the end, an empty line and `CODE MESSAGE`.
+import fs from 'node:fs';
+import net from 'node:net';
+import readline from 'node:readline';
+import tty from 'node:tty';
+import { Emitter } from '../../core/events.ts';
+import type { Home } from '../../core/home.ts';
+import type { Size } from '../../core/machines/machine.ts';
+import { oneLine } from '../../core/text.ts';
+import { RESTORE } from '../screen/modes.ts';
+import { checkedSize, type Link } from './link.ts';
+
+const { O_RDONLY, O_WRONLY, O_RDWR, O_NONBLOCK, O_NOCTTY } = fs.constants;
+
+function attempt(action: () => unknown): boolean {
+  try {
+    action();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+class HandedTerminal implements Link {
+  readonly input = new Emitter<Buffer>();
+  readonly resized = new Emitter<Size>();
+  readonly left = new Emitter();
+  readonly drained = new Emitter();
+  readonly #terminal: tty.ReadStream;
+  readonly #up: net.Socket;
+  #isOrphaned = false;
+  #wasStalled = false;
+
+  constructor(
+    launcher: number,
+    private readonly fds: { terminal: number; up: number; down: number },
+  ) {
+    fs.writeSync(fds.down, `${RESTORE}\n`);
+    // Node's stream for writing to a terminal blocks. The one for reading can write as well, and does not.
+    this.#terminal = new tty.ReadStream(fds.terminal);
+    this.#up = new net.Socket({ fd: fds.up, writable: false });
+    const orphaned = () => {
+      this.#isOrphaned = true;
+      this.left.emit();
+    };
+    for (const event of ['end', 'error']) this.#terminal.on(event, () => this.left.emit());
+    const lines = readline.createInterface({ input: this.#up }).on('close', orphaned).on('error', orphaned);
+    lines.on('line', (line) => {
+      const [rows, cols] = line.split(' ').map(Number);
+      if (cols === undefined) this.left.emit();
+      else this.resized.emit(checkedSize(cols, rows ?? 0));
+    });
+    lines.once('line', () =>
+      // macOS reports no end of a FIFO, so a key is also the time to notice that the launcher has died.
+      this.#terminal.on('data', (bytes: Buffer) =>
+        attempt(() => process.kill(launcher, 0)) ? this.input.emit(bytes) : orphaned(),
+      ),
+    );
+  }
+
+  get isStalled(): boolean {
+    return (this.#wasStalled = this.#terminal.writableLength > 0);
+  }
+
+  write(text: string): void {
+    this.#terminal.write(text, () => this.#wasStalled && this.drained.emit());
+  }
+
+  close(code: number, message: string): void {
+    const { terminal, down } = this.fds;
+    this.#terminal.destroy();
+    this.#up.destroy();
+    if (this.#isOrphaned) attempt(() => fs.writeSync(terminal, RESTORE));
+    attempt(() => fs.writeSync(down, `\n${code} ${oneLine(message)}\n`));
+    // The stream had opened the terminal again for itself.
+    for (const fd of [terminal, down]) fs.closeSync(fd);
+  }
+}
+
+/** `offer` is the launcher's process id and the terminal's path. Undefined when either is out of reach, as after `su`. */
+export function openHandedTerminal(home: Home, offer: string): Link | undefined {
+  const [, launcher, path] = /^(\d+) (\/dev\/.+)$/.exec(offer) ?? [];
+  if (!launcher || !path || path === '/dev/tty') return undefined;
+  const fifo = (name: string) => home.path('run', `client-${launcher}.${name}`);
+  const opened: number[] = [];
+  const open = (file: string, flags: number) => opened.push(fs.openSync(file, flags | O_NONBLOCK | O_NOCTTY));
+  const isOpen = attempt(() => {
+    process.kill(Number(launcher), 0);
+    open(fifo('up'), O_RDONLY);
+    open(fifo('down'), O_WRONLY);
+    open(path, O_RDWR);
+  });
+  const [up = -1, down = -1, terminal = -1] = opened;
+  if (!isOpen || !tty.isatty(terminal)) return void opened.forEach((fd) => fs.closeSync(fd));
+  for (const name of ['up', 'down']) fs.rmSync(fifo(name), { force: true });
+  return new HandedTerminal(Number(launcher), { terminal, up, down });
+}

@@ -1,0 +1,115 @@
+import { Owner, type Dispose } from '../core/events.ts';
+import type { Size } from '../core/machines/machine.ts';
+import type { Terminal } from '../core/terminal/terminal.ts';
+import type { Link } from './link/link.ts';
+import type { ColorDepth } from './screen/colors.ts';
+import { Compositor } from './screen/compositor.ts';
+import { Frame, SPINNER_STEP_MS, type TerminalRegion } from './screen/frame.ts';
+import { Pacer } from './screen/pacer.ts';
+import { Surface } from './screen/surface.ts';
+
+export interface Scene {
+  /** Draws everything. */
+  draw(screen: Surface): void;
+  /** Told after that which terminals are on the screen, before their cells are read. */
+  shown(terminals: readonly TerminalRegion[]): void;
+}
+
+/** Keeps one terminal showing a scene, doing no more for a change than that change needs. */
+export class Painter {
+  readonly pacer = new Pacer(() => this.#paint());
+  readonly #compositor: Compositor;
+  readonly #watched = new Map<Terminal, Dispose>();
+  readonly #changed = new Set<Terminal>();
+  #frame = new Frame({ cols: 0, rows: 0 });
+  #terminals: readonly TerminalRegion[] = [];
+  #isStale = false;
+  #isPainting = false;
+  /** Sequences of a pane's that go on to the terminal with the next frame. Only the newest of each kind is kept. */
+  #passed = { bell: '', clipboard: '' };
+  #wasSkipped = false;
+
+  constructor(
+    private readonly link: Link,
+    depth: ColorDepth,
+    private readonly scene: Scene,
+  ) {
+    this.#compositor = new Compositor(depth);
+    link.drained.on(() => this.#wasSkipped && this.pacer.request());
+  }
+
+  resize(size: Size): void {
+    this.#frame = new Frame(size);
+    this.#compositor.forget();
+    this.invalidate();
+  }
+
+  invalidate(): void {
+    this.#isStale = true;
+    this.pacer.request();
+  }
+
+  /** Draws a change of the scene without waiting for its turn. */
+  flush(): void {
+    if (this.#isStale) this.pacer.now();
+  }
+
+  dispose(): void {
+    this.#isStale = false;
+    this.pacer.cancel();
+    this.#watch([]);
+  }
+
+  #paint(): void {
+    // A stalled terminal gets no backlog: only the difference, once it has caught up.
+    if ((this.#wasSkipped = this.link.isStalled)) return;
+    this.#isPainting = true;
+    try {
+      this.#compose();
+    } finally {
+      this.#isPainting = false;
+    }
+    const [frame, now, { bell, clipboard }] = [this.#frame, performance.now(), this.#passed];
+    if (frame.turnSpinners(now)) this.pacer.at(now + SPINNER_STEP_MS - (now % SPINNER_STEP_MS) + 1);
+    const out = this.#compositor.update(frame.grid, frame.cursor, this.#terminals) + bell + clipboard;
+    this.#passed = { bell: '', clipboard: '' };
+    if (out) this.link.write(out);
+  }
+
+  #compose(): void {
+    const frame = this.#frame;
+    const isWhole = this.#isStale;
+    if (isWhole) {
+      this.#isStale = false;
+      frame.clear();
+      this.scene.draw(Surface.of(frame));
+      this.#terminals = frame.terminals;
+      this.#watch(this.#terminals.map(({ terminal }) => terminal));
+      this.scene.shown(this.#terminals);
+    }
+    for (const region of this.#terminals) if (isWhole || this.#changed.has(region.terminal)) frame.copyTerminal(region);
+    this.#changed.clear();
+  }
+
+  #watch(terminals: readonly Terminal[]): void {
+    for (const [terminal, unwatch] of this.#watched) {
+      if (!terminals.includes(terminal) && this.#watched.delete(terminal)) unwatch();
+    }
+    for (const terminal of terminals.filter((one) => !this.#watched.has(one))) {
+      const owner = new Owner();
+      owner.own(
+        terminal.changed.on(() => this.#onChange(terminal)),
+        terminal.emulator.rang.on(() => (this.#passed.bell = '\x07')),
+        terminal.emulator.copied.on((base64) => (this.#passed.clipboard = `\x1b]52;c;${base64}\x07`)),
+      );
+      this.#watched.set(terminal, () => owner.dispose());
+    }
+  }
+
+  #onChange(terminal: Terminal): void {
+    this.#changed.add(terminal);
+    const source = this.#frame.cursorSource;
+    const hasKeyboard = source !== undefined && 'terminal' in source && source.terminal === terminal;
+    if (!this.#isPainting && !this.#wasSkipped) this.pacer.request(hasKeyboard);
+  }
+}

@@ -1,0 +1,118 @@
+import type { Rect } from '../../core/canvas/tabs.ts';
+import type { Size } from '../../core/machines/machine.ts';
+import { CODE_POINT, IS_CLUSTER, WORDS_PER_CELL } from '../../core/terminal/cells.ts';
+import type { Terminal } from '../../core/terminal/terminal.ts';
+import { BLANK, Grid } from './grid.ts';
+
+export interface Cursor {
+  readonly x: number;
+  readonly y: number;
+  /** As DECSCUSR numbers it. */
+  readonly shape: number;
+}
+
+export interface TerminalRegion extends Rect {
+  readonly kind: 'terminal';
+  readonly terminal: Terminal;
+}
+
+/** A part of the frame that means something after it has been drawn. */
+export type Region = TerminalRegion | (Rect & { readonly kind: 'spinner' });
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+export const SPINNER_STEP_MS = 100;
+
+/**
+ * What a client should see. Views draw all of it when something other than a pane's output changes. In between,
+ * panes and spinners are brought up to date in place, in those of their cells that nothing was drawn over.
+ */
+export class Frame {
+  readonly grid: Grid;
+  regions: Region[] = [];
+  /** A terminal's cursor is looked up afresh for each frame. */
+  cursorSource: Cursor | TerminalRegion | undefined;
+  /** By cell, its region's place in `regions`, counted from 1. */
+  readonly #owners: Uint16Array;
+
+  constructor({ cols, rows }: Size) {
+    this.grid = new Grid(cols, rows);
+    this.#owners = new Uint16Array(cols * rows);
+  }
+
+  clear(): void {
+    this.grid.clear();
+    this.#owners.fill(0);
+    this.regions = [];
+    this.cursorSource = undefined;
+  }
+
+  put(x: number, y: number, content: number, fg: number, bg: number, cluster?: string): void {
+    this.grid.set(x, y, content, fg, bg, cluster);
+    this.#owners[y * this.grid.cols + x] = 0;
+  }
+
+  add(region: Region): void {
+    const owner = this.regions.push(region);
+    for (let y = region.y; y < region.y + region.rows; y++) {
+      const start = y * this.grid.cols + region.x;
+      this.#owners.fill(owner, start, start + region.cols);
+    }
+  }
+
+  regionAt(x: number, y: number): Region | undefined {
+    return this.regions[this.#owners[y * this.grid.cols + x]! - 1];
+  }
+
+  get terminals(): TerminalRegion[] {
+    return this.regions.filter((region) => region.kind === 'terminal');
+  }
+
+  get cursor(): Cursor | undefined {
+    const source = this.cursorSource;
+    if (!source || 'shape' in source) return source;
+    const { cursor, cursorShape, size } = source.terminal.emulator.picture;
+    // After the last column has been written, the cursor waits just past it.
+    const col = Math.min(cursor.x, size.cols - 1);
+    const [x, y] = [source.x + col, source.y + cursor.y - rowsCutOff(source)];
+    return cursor.isVisible && col < source.cols && this.regionAt(x, y) === source
+      ? { x, y, shape: cursorShape }
+      : undefined;
+  }
+
+  /** Says whether any can be seen. */
+  turnSpinners(nowMs: number): boolean {
+    const { grid } = this;
+    const shown = this.regions.filter((one) => one.kind === 'spinner' && this.regionAt(one.x, one.y) === one);
+    const content = (BLANK & ~CODE_POINT) | SPINNER.charCodeAt(Math.floor(nowMs / SPINNER_STEP_MS) % SPINNER.length);
+    for (const { x, y } of shown) {
+      const at = (y * grid.cols + x) * WORDS_PER_CELL;
+      grid.set(x, y, content, grid.words[at + 1]!, grid.words[at + 2]!);
+    }
+    return shown.length > 0;
+  }
+
+  copyTerminal(region: TerminalRegion): void {
+    const { grid } = this;
+    const owners = this.#owners;
+    const owner = this.regions.indexOf(region) + 1;
+    const { picture } = region.terminal.emulator;
+    const top = rowsCutOff(region);
+    for (let line = 0; line < region.rows; line++) {
+      const y = region.y + line;
+      const { words, clusters, cols } = top + line < picture.size.rows ? picture.row(top + line) : NO_ROW;
+      for (let col = 0, cell = y * grid.cols + region.x; col < region.cols; col++, cell++) {
+        if (owners[cell] !== owner) continue;
+        const at = col * WORDS_PER_CELL;
+        const content = col < cols ? words[at]! : BLANK;
+        const cluster = content & IS_CLUSTER ? clusters[col] : undefined;
+        if (col < cols) grid.set(region.x + col, y, content, words[at + 1]! | 0, words[at + 2]!, cluster);
+        else grid.set(region.x + col, y, BLANK, 0, 0);
+      }
+    }
+  }
+}
+
+const NO_ROW = { words: new Uint32Array(), clusters: {} as Record<number, string>, cols: 0, isWrapped: false };
+
+/** A terminal that another client has made taller than this pane is shown from where its cursor can be seen. */
+const rowsCutOff = ({ terminal, rows }: TerminalRegion) => Math.max(0, terminal.emulator.picture.cursor.y + 1 - rows);

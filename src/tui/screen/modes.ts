@@ -1,0 +1,20 @@
+// What Octopus changes in the user's terminal while it is attached. A terminal ignores what it does not know.
+
+const MODES: readonly (readonly [on: string, off: string])[] = [
+  ['\x1b[?1049h', '\x1b[?1049l'], // The alternate screen.
+  ['\x1b[?25l', '\x1b[0 q\x1b[?25h'], // The cursor, which the compositor shows.
+  ['\x1b[?7l', '\x1b[?7h'], // No wrapping, so that a character of doubtful width cannot scroll the screen.
+  ['\x1b[?2004h', '\x1b[?2004l'], // Bracketed paste.
+  ['\x1b[?1004h', '\x1b[?1004l'], // Focus events.
+  ['\x1b[>5u', '\x1b[<u'], // The kitty keyboard protocol: unambiguous keys, with their place on a Latin layout.
+  ['\x1b[>4;2m', '\x1b[>4m'], // The like for xterm and tmux.
+];
+
+const ASK_COLORS = '\x1b]10;?\x1b\\\x1b]11;?\x1b\\';
+
+export const TAKE_OVER = MODES.map(([on]) => on).join('') + ASK_COLORS;
+
+/** It may follow half a frame. */
+export const RESTORE = `\x1b[?2026l\x1b[r${MODES.map(([, off]) => off)
+  .reverse()
+  .join('')}\x1b[m`;

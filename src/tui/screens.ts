@@ -1,0 +1,131 @@
+import type { Workspace } from '../core/canvas/model.ts';
+import { openInTab, tabOf } from '../core/canvas/tabs.ts';
+import { offerSshAgent } from '../core/cards/environment.ts';
+import type { Core } from '../core/core.ts';
+import { Owner } from '../core/events.ts';
+import type { Environment, Size } from '../core/machines/machine.ts';
+import { DEFAULT_COLORS } from '../core/terminal/palette.ts';
+import { openNewShell } from './actions/new-cards.ts';
+import { Client } from './client.ts';
+import type { Link } from './link/link.ts';
+import { movedTo, NOWHERE, type Place } from './place.ts';
+import type { ViewHost } from './view.ts';
+import { beginWelcome } from './views/welcome.ts';
+
+const DETACHED = 'Detached. Your cards keep running; "octopus" brings you back.';
+
+/** Every attached terminal, and what they must agree on. */
+export class Screens implements ViewHost {
+  readonly lastPlaces = new Map<string, Place>();
+  /** Oldest first. A link has no client until its terminal is ready. */
+  readonly #links = new Map<Link, Client | undefined>();
+  readonly #owner = new Owner();
+  /** Those of the newest terminal that told them, which programs in panes are told in turn. */
+  #colors = DEFAULT_COLORS;
+  /** Reported while nobody was attached. */
+  #unseenProblem: string | undefined;
+  /** The workspaces whose first shell is being made. */
+  readonly #furnishing = new Set<string>();
+
+  constructor(
+    readonly core: Core,
+    readonly asUser: ViewHost['asUser'],
+  ) {
+    const { canvas, cards, editors, journal } = core;
+    this.#unseenProblem = journal.problems.at(-1);
+    this.#owner.own(
+      canvas.focusAsked.on((card) => this.#show(card)),
+      journal.reported.on((problem) => (this.#unseenProblem = this.count > 0 ? undefined : problem)),
+      ...[cards, editors].map((source) => source.changed.on((card) => this.#tellColors(card))),
+    );
+  }
+
+  get count(): number {
+    return this.#clients.length;
+  }
+
+  attach(link: Link, workspace: Workspace, env: Environment): void {
+    this.#links.set(link, undefined);
+    link.left.on(() => this.#detach(link, DETACHED));
+    const stopWaiting = link.resized.on((size) => {
+      stopWaiting();
+      if (this.#links.has(link)) this.#start(link, { workspace, env, size });
+    });
+  }
+
+  detachAll(message: string): void {
+    for (const link of [...this.#links.keys()]) this.#detach(link, message);
+  }
+
+  stop(message: string): void {
+    this.#owner.dispose();
+    this.detachAll(message);
+  }
+
+  get #clients(): Client[] {
+    return [...this.#links.values()].filter((client) => client !== undefined);
+  }
+
+  #start(link: Link, start: { workspace: Workspace; env: Environment; size: Size }): void {
+    const client = new Client(link, this, start);
+    const { view } = client;
+    this.#links.set(link, client);
+    view.detachAsked.on(() => this.#detach(link, DETACHED));
+    client.rearranged.on(() => this.#fitTerminals());
+    client.toldColors.on((colors) => {
+      this.#colors = colors;
+      for (const { id } of this.core.canvas.workspaces.flatMap(({ cards }) => cards)) this.#tellColors(id);
+    });
+    void view.attempt(() => offerSshAgent(this.core.home, start.env, 'client'));
+    if (this.#unseenProblem) view.complain(this.#unseenProblem);
+    this.#unseenProblem = undefined;
+
+    const { name, cards } = view.workspace;
+    if (cards.length > 0 || this.#furnishing.has(name)) return client.painter.flush();
+    this.#furnishing.add(name);
+    view.isStarting = true;
+    beginWelcome(view);
+    void openNewShell(view, 'tab').then(() => {
+      this.#furnishing.delete(name);
+      view.isStarting = false;
+    });
+  }
+
+  #detach(link: Link, message: string): void {
+    const client = this.#links.get(link);
+    if (!this.#links.delete(link)) return;
+    (client ?? link).close(0, message);
+    this.#fitTerminals();
+  }
+
+  /** A terminal takes the size of the client that last typed in it, of those that show it; else of the oldest. */
+  #fitTerminals(): void {
+    const clients = this.#clients;
+    for (const terminal of new Set(clients.flatMap(({ rooms }) => [...rooms.keys()]))) {
+      const claim = (client: Client) => client.typedIn.get(terminal) ?? 0;
+      const [first] = clients.filter(({ rooms }) => rooms.has(terminal)).sort((a, b) => claim(b) - claim(a));
+      terminal.resize(first!.rooms.get(terminal)!);
+    }
+  }
+
+  #tellColors(card: string): void {
+    const terminal = this.core.cards.program(card)?.terminal ?? this.core.editors.terminal(card);
+    if (terminal) terminal.emulator.colors = this.#colors;
+  }
+
+  /** Those in the card's workspace go to it; if none is, the one that was used last does. */
+  #show(card: string): void {
+    const { canvas, journal } = this.core;
+    const placed = canvas.locate(card);
+    if (!placed) return;
+    const { id } = placed.workspace;
+    if (!tabOf(placed.workspace, card)) {
+      canvas.edit(placed.workspace, (current) => openInTab(current, card)).catch(journal.report);
+    }
+    const tab = tabOf(canvas.workspace(id) ?? placed.workspace, card);
+    if (tab) this.lastPlaces.set(id, movedTo(this.lastPlaces.get(id) ?? NOWHERE, tab, card));
+    const present = this.#clients.filter(({ view }) => view.workspace.id === id);
+    const latest = this.#clients.sort((a, b) => Number(b.typedAt > a.typedAt) - Number(a.typedAt > b.typedAt));
+    for (const client of present.length > 0 ? present : latest.slice(0, 1)) client.focusSoon(card);
+  }
+}

@@ -1,0 +1,202 @@
+import type { Gate } from '../bridge/gate.ts';
+import type { Card, Tab, Workspace } from '../core/canvas/model.ts';
+import { arrange, openBeside, openInTab, tabOf, type Direction, type Pane } from '../core/canvas/tabs.ts';
+import type { Core } from '../core/core.ts';
+import { Emitter, Owner } from '../core/events.ts';
+import { Failure, messageOf } from '../core/failure.ts';
+import type { Environment, Size } from '../core/machines/machine.ts';
+import { oneLine } from '../core/text.ts';
+import { geometryOf, type Geometry } from './geometry.ts';
+import { movedTo, NOWHERE, settled, type Place } from './place.ts';
+import type { Theme } from './screen/theme.ts';
+import type { CardView } from './views/cards/card-view.ts';
+import { viewOfCard } from './views/cards/index.ts';
+import type { Dialog } from './widgets/dialog.ts';
+
+/** A tab of its own, or a split of the focused pane. */
+export type Opening = 'tab' | Direction;
+
+export interface ViewHost {
+  readonly core: Core;
+  readonly asUser: Gate['asUser'];
+  /** By workspace, where the latest client was. */
+  readonly lastPlaces: Map<string, Place>;
+}
+
+const MESSAGE_MS = { note: 3000, problem: 10_000 };
+
+/** All that one client has of its own, and what its commands work with. It knows no terminal. */
+export class View {
+  /** It must be drawn again. */
+  readonly changed = new Emitter();
+  /** Work has begun that decides where keys go. It gives false if it failed. */
+  readonly holdAsked = new Emitter<Promise<boolean>>();
+  readonly detachAsked = new Emitter();
+  readonly core: Core;
+  size: Size = { cols: 0, rows: 0 };
+  isSidebarFolded = false;
+  /** Its first shell is on its way. */
+  isStarting = false;
+  isWelcoming = false;
+  /** Set after the leader; `paused` once the user seems to want the keys shown. */
+  leader: 'pressed' | 'paused' | undefined;
+  message: { readonly text: string; readonly isProblem: boolean } | undefined;
+  /** The alert that the user last jumped to. */
+  lastAlert: string | undefined;
+  #workspace: Workspace;
+  #dialog: Dialog | undefined;
+  #messageTimer: NodeJS.Timeout | undefined;
+  readonly #places: Map<string, Place>;
+  readonly #cardViews = new Map<string, CardView>();
+  readonly #owner = new Owner();
+
+  constructor(
+    private readonly host: ViewHost,
+    workspace: Workspace,
+    readonly env: Environment,
+    public theme: Theme,
+  ) {
+    const { canvas, alerts, notes, editors, settings, journal } = (this.core = host.core);
+    this.#workspace = workspace;
+    this.#places = new Map(host.lastPlaces);
+    this.#settle();
+    this.#owner.own(
+      canvas.changed.on(() => this.#settle()),
+      notes.changed.on((id) => this.#cardViews.get(id)?.reload?.()),
+      journal.reported.on((problem) => this.complain(problem)),
+      ...[alerts, notes, editors, settings].map((source) => source.changed.on(() => this.changed.emit())),
+      () => clearTimeout(this.#messageTimer),
+    );
+  }
+
+  get workspace(): Workspace {
+    return this.#workspace;
+  }
+
+  get place(): Place {
+    return this.#places.get(this.#workspace.id) ?? NOWHERE;
+  }
+
+  get tab(): Tab | undefined {
+    return this.#workspace.tabs.find(({ id }) => id === this.place.tab);
+  }
+
+  /** The one with the focus. */
+  get card(): Card | undefined {
+    return this.core.canvas.card(this.place.recent[0] ?? '');
+  }
+
+  get geometry(): Geometry {
+    return geometryOf(this.size, this.isSidebarFolded);
+  }
+
+  /** Those of the tab, as they lie when none is zoomed. */
+  get panes(): Pane[] {
+    return this.tab ? arrange(this.tab.layout, this.geometry.panes) : [];
+  }
+
+  get dialog(): Dialog | undefined {
+    if (this.#dialog?.isClosed) this.#dialog = undefined;
+    return this.#dialog;
+  }
+
+  set dialog(dialog: Dialog | undefined) {
+    this.#dialog = dialog;
+    this.changed.emit();
+  }
+
+  cardView(card: Card): CardView {
+    if (!this.#cardViews.has(card.id)) this.#cardViews.set(card.id, viewOfCard(this.core, card));
+    return this.#cardViews.get(card.id)!;
+  }
+
+  enter(workspace: Workspace): void {
+    this.#workspace = workspace;
+    this.#settle();
+    this.#moveTo(this.place);
+  }
+
+  /** Goes to a card's pane, in whatever workspace. */
+  focus(id: string | undefined): void {
+    const workspace = id && this.core.canvas.locate(id)?.workspace;
+    const tab = workspace && tabOf(workspace, id);
+    if (!tab) return;
+    this.#workspace = workspace;
+    this.#moveTo(movedTo(this.place, tab, id));
+  }
+
+  zoom(isZoomed: boolean): void {
+    this.#moveTo({ ...this.place, isZoomed });
+  }
+
+  /** Gives a card a pane if it needs one, and the focus. Both happen at once; the promise waits for the disk. */
+  async open(id: string, opening: Opening = 'tab'): Promise<void> {
+    const { canvas } = this.core;
+    const [workspace, beside] = [canvas.locate(id)?.workspace, this.card?.id];
+    if (!workspace) return;
+    const change = (current: Workspace) =>
+      opening === 'tab' || !beside ? openInTab(current, id) : openBeside(current, id, beside, opening);
+    const saved = change(workspace) === workspace ? undefined : canvas.edit(workspace, change);
+    this.focus(id);
+    await saved;
+  }
+
+  edit(change: (workspace: Workspace) => Workspace): Promise<void> {
+    return this.core.canvas.edit(this.#workspace, change);
+  }
+
+  /** Runs an `octopus` command as the user. */
+  run(args: readonly string[], cwd = this.#workspace.dir): Promise<unknown> {
+    return this.host.asUser(args, { workspace: this.#workspace, cwd, env: this.env });
+  }
+
+  /** For work that nobody awaits: if it fails, the user is told. */
+  async attempt(work: () => unknown): Promise<boolean> {
+    try {
+      await work();
+      return true;
+    } catch (error) {
+      if (error instanceof Failure) this.complain(messageOf(error));
+      else this.core.journal.report(error);
+      return false;
+    } finally {
+      this.changed.emit();
+    }
+  }
+
+  say(text: string, kind: keyof typeof MESSAGE_MS = 'note'): void {
+    this.message = { text: oneLine(text), isProblem: kind === 'problem' };
+    clearTimeout(this.#messageTimer);
+    this.#messageTimer = setTimeout(() => this.clearMessage(), MESSAGE_MS[kind]);
+    this.changed.emit();
+  }
+
+  complain(text: string): void {
+    this.say(text, 'problem');
+  }
+
+  clearMessage(): void {
+    this.message = undefined;
+    this.changed.emit();
+  }
+
+  dispose(): void {
+    this.#owner.dispose();
+    this.host.lastPlaces.set(this.#workspace.id, this.place);
+  }
+
+  #moveTo(place: Place): void {
+    for (const places of [this.#places, this.host.lastPlaces]) places.set(this.#workspace.id, place);
+    this.changed.emit();
+  }
+
+  #settle(): void {
+    const { canvas } = this.core;
+    const { id, name } = this.#workspace;
+    // A new workspace is stored with its first edit, which another caller may have made first.
+    const stored = canvas.workspace(id) ?? canvas.workspaces.find((other) => other.name === name);
+    this.#workspace = stored ?? { ...this.#workspace, cards: [], cables: [], groups: [], tabs: [] };
+    this.#places.set(this.#workspace.id, settled(this.place, this.#workspace));
+    for (const card of this.#cardViews.keys()) if (!canvas.card(card)) this.#cardViews.delete(card);
+  }
+}

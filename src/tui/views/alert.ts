@@ -1,0 +1,71 @@
+// An alert's text is an agent's, and the user judges by it: nothing in it may be hidden or pass for our own words.
+import type { Alert } from '../../core/alerts/alerts.ts';
+import { counted } from '../../core/text.ts';
+import type { Surface } from '../screen/surface.ts';
+import { span, wrap, type Text } from '../screen/text.ts';
+import type { Theme } from '../screen/theme.ts';
+import type { View } from '../view.ts';
+import { drawPanel, panelCols } from '../widgets/dialog.ts';
+import { linesOf } from '../widgets/pager.ts';
+import { ALERT_MARK, leaderOf } from './labels.ts';
+
+const PANEL = { cols: 52, textRows: 3 };
+/** Spaces, and the letters that look like them. */
+const BLANK = '(?:[^\\S\\n]|[\\u115f\\u1160\\u2800\\u3164\\uffa0])';
+const BLANK_LINES = new RegExp(`(?:\\n${BLANK}*(?=\\n)){2,}`, 'g');
+const BLANKS = new RegExp(`${BLANK}{17,}`, 'g');
+const COUNT = /(‹\d+ (?:spaces|blank lines)›)/;
+
+/** Padding, which could push a part out of sight, is counted and not shown. */
+export const alertLines = ({ text }: Alert): string[] =>
+  linesOf(
+    text
+      .replace(BLANKS, ({ length }) => ` ‹${length} spaces› `)
+      .replace(BLANK_LINES, (run) => `\n‹${run.split('\n').length - 1} blank lines›`),
+  );
+
+/** The bar marks each row as the agent's text, and tells a wrapped row from a new line. */
+export function alertRows(line: string, cols: number, theme: Theme): Text[] {
+  const parts = line
+    .split(COUNT)
+    .map((part, at) => span(part, at % 2 ? { ...theme.alert, inverse: true } : theme.strong));
+  return wrap(parts, cols - 2).map((row, at) => [span(at === 0 ? '│ ' : '┆ ', theme.alert), row]);
+}
+
+export const reasonRows = ({ reason }: Alert, cols: number, theme: Theme): Text[] =>
+  wrap(span(reason, theme.muted), cols);
+
+export function alertTitle({ core, workspace }: View, alert: Alert): string {
+  const placed = core.canvas.locate(alert.card);
+  const where = placed?.workspace.id === workspace.id ? '' : ` in ${placed?.workspace.name}`;
+  return `${ALERT_MARK} ${placed?.card.name}${where} needs you`;
+}
+
+/** The oldest alert that can be answered from here. It never takes the keyboard, and keeps clear of the cursor. */
+export function drawAlertPanel(area: Surface, view: View, key: string): void {
+  const { theme, core, card } = view;
+  const [alert, ...others] = core.alerts.list().filter(({ choices }) => choices.length > 0);
+  if (!alert) return;
+  const cols = panelCols(area, PANEL.cols);
+  const lines = alertLines(alert);
+  const text = lines.slice(0, PANEL.textRows).flatMap((line) => alertRows(line, cols, theme));
+  const isCut = text.length > PANEL.textRows || lines.length > PANEL.textRows;
+  const rows = [
+    ...reasonRows(alert, cols, theme).slice(0, 2),
+    ...text.slice(0, PANEL.textRows),
+    ...(isCut ? [span('┆ … and more', theme.alert)] : []),
+  ];
+  const top = view.panes.find((pane) => pane.card === card?.id)?.y ?? 0;
+  const cursorRow = top + ((card && view.cardView(card).terminal?.emulator.cursor.y) ?? area.rows);
+  const inside = drawPanel(area, theme, {
+    title: alertTitle(view, alert),
+    aside: others.length > 0 && span(`+${counted(others.length, 'other')}`, theme.alert),
+    cols,
+    rows: rows.length,
+    style: theme.alert,
+    hints: [[`${leaderOf(view)} ${key}`, 'to answer']],
+    across: 1,
+    down: cursorRow < area.rows / 2 ? 1 : 0,
+  });
+  inside.lines(rows);
+}

@@ -1,0 +1,19 @@
+import type { Terminal } from '../../../core/terminal/terminal.ts';
+import type { Scope } from '../../commands.ts';
+import type { Surface } from '../../screen/surface.ts';
+import type { View } from '../../view.ts';
+
+/** The inside of one card's pane, for one client. */
+export interface CardView {
+  /** While there is one it fills the pane, and takes the keys if it is running. */
+  readonly terminal?: Terminal;
+  /** The commands that work here without the leader. */
+  readonly scope?: Scope;
+  /** A few words for the border, as of the last drawing. */
+  readonly note?: string;
+  /** Called when there is no terminal. */
+  draw(inside: Surface, view: View): void;
+  scroll?(key: string): void;
+  /** What it shows has changed at its source. */
+  reload?(): void;
+}

@@ -1,0 +1,30 @@
+import { keyGroups, keyOf } from '../commands.ts';
+import type { Surface } from '../screen/surface.ts';
+import type { View } from '../view.ts';
+import { drawAlertPanel } from './alert.ts';
+import { drawEmpty } from './empty.ts';
+import { drawLeaderKeys } from './help.ts';
+import { drawPane } from './pane.ts';
+import { drawSidebar } from './sidebar.ts';
+import { drawMessage, drawStatus } from './status.ts';
+import { drawTabBar } from './tab-bar.ts';
+import { drawWelcome } from './welcome.ts';
+
+/** Everything that a client sees, from the back to the front. */
+export function drawScreen(screen: Surface, view: View): void {
+  const { geometry, card, dialog } = view;
+  const middle = screen.part(geometry.panes);
+  const aboveStatus = screen.part({ rows: geometry.status.y });
+  if (geometry.sidebar) drawSidebar(screen.part(geometry.sidebar), view);
+  drawTabBar(screen.part(geometry.tabBar), view);
+  if (card && view.place.isZoomed) drawPane(middle, view, card.id);
+  else if (card) for (const pane of view.panes) drawPane(screen.part(pane), view, pane.card);
+  else if (!view.isStarting) drawEmpty(middle, view);
+
+  if (view.isWelcoming && card) drawWelcome(middle.inset(2, 1), view);
+  if (!dialog) drawAlertPanel(middle.inset(middle.cols > 60 ? 2 : 0, 1), view, keyOf('next-alert'));
+  dialog?.draw(aboveStatus, view.theme);
+  if (view.leader === 'paused') drawLeaderKeys(aboveStatus, view, keyGroups('leader'));
+  if (view.message) drawMessage(screen, view);
+  else drawStatus(screen.part(geometry.status), view);
+}

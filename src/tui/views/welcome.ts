@@ -1,0 +1,45 @@
+// The first run's hint. It takes no keys, goes with the first Enter, and never returns once the leader has been used.
+import fs from 'node:fs';
+import { keyOf } from '../commands.ts';
+import type { Surface } from '../screen/surface.ts';
+import { padded, span } from '../screen/text.ts';
+import type { View } from '../view.ts';
+import { drawPanel } from '../widgets/dialog.ts';
+import { leaderOf } from './labels.ts';
+
+const MAIN_KEYS = [
+  ['new-agent', 'start an agent beside this shell'],
+  ['split-right', 'split off another shell'],
+  ['cable', 'cable cards, so they can talk'],
+  ['detach', 'detach; everything keeps running'],
+  ['help', 'all the keys'],
+] as const;
+
+const markOf = ({ core }: View) => core.home.path('welcomed');
+
+export function beginWelcome(view: View): void {
+  view.isWelcoming = !fs.existsSync(markOf(view));
+}
+
+export function endWelcome(view: View, extent: 'for now' | 'for good'): void {
+  if (extent === 'for good' && !fs.existsSync(markOf(view))) {
+    fs.promises.writeFile(markOf(view), '').catch(view.core.journal.report);
+  }
+  if (!view.isWelcoming) return;
+  view.isWelcoming = false;
+  view.changed.emit();
+}
+
+export function drawWelcome(area: Surface, view: View): void {
+  const { theme } = view;
+  const rows = [
+    ['Press ', span(leaderOf(view), theme.key), ', then'],
+    ...MAIN_KEYS.map(([name, label]) => ['  ', padded(span(keyOf(name), theme.key), 3), label]),
+    ...(area.rows > 14 ? [''] : []),
+    span('If that key is taken, run:', theme.muted),
+    span('  octopus config set leader C-a', theme.muted),
+  ];
+  // It must leave the prompt in view.
+  if (area.rows < rows.length + 3) return;
+  drawPanel(area, theme, { title: 'Welcome to Octopus', cols: 40, rows: rows.length, across: 1, down: 1 }).lines(rows);
+}

@@ -1,0 +1,56 @@
+import { idOf, type Key } from '../input/keys.ts';
+import type { Surface } from '../screen/surface.ts';
+import { span, wrap } from '../screen/text.ts';
+import type { Theme } from '../screen/theme.ts';
+import { drawChoice, drawPanel, panelCols, scrolledTo, type Dialog, type Hint } from './dialog.ts';
+
+export interface MenuItem {
+  readonly key: string;
+  readonly label: string;
+  readonly note?: string;
+  run(): void;
+}
+
+const COLS = 52;
+
+/** A few things to do, each by its own key or by the arrows and Enter. */
+export class Menu implements Dialog {
+  isClosed = false;
+  readonly hints: readonly Hint[] = [
+    ['↑↓', 'move'],
+    ['Enter', 'choose'],
+    ['Esc', 'close'],
+  ];
+  readonly #items: MenuItem[];
+  #at = 0;
+
+  constructor(
+    private readonly title: string,
+    items: readonly (MenuItem | false)[],
+    private readonly question = '',
+  ) {
+    this.#items = items.filter((item) => item !== false);
+  }
+
+  key(key: Key): void {
+    const [id, { length }] = [idOf(key), this.#items];
+    if (id === 'Up' || id === 'S-Tab') this.#at = (this.#at + length - 1) % length;
+    if (id === 'Down' || id === 'Tab') this.#at = (this.#at + 1) % length;
+    const item = id === 'Enter' ? this.#items[this.#at] : this.#items.find((one) => one.key === id);
+    this.isClosed = item !== undefined;
+    item?.run();
+  }
+
+  draw(screen: Surface, theme: Theme): void {
+    const question = this.question ? [...wrap(this.question, panelCols(screen, COLS) - 1), []] : [];
+    const rows = question.length + this.#items.length;
+    const inside = drawPanel(screen, theme, { title: this.title, cols: COLS, rows, hints: this.hints });
+    inside.part({ x: 1 }).lines(question);
+    const list = inside.part({ y: question.length });
+    const first = scrolledTo(this.#at, this.#items.length, list.rows);
+    this.#items.slice(first).forEach(({ key, label, note }, y) => {
+      const left = [span(key, theme.key), '  ', label];
+      drawChoice(list.row(y), theme, first + y === this.#at, left, note && span(note, { ...theme.muted, bold: false }));
+    });
+  }
+}
