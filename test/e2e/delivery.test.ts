@@ -159,9 +159,9 @@ test('an agent behind a wrapper, under another name, is still that agent', async
   expect(await ok('ask', 'Fake', 'fake:reply still me')).toBe('still me\n');
 });
 
-test('the shell that an agent leaves behind gets no byte', async () => {
+test.each(['', 'sleep 2;'])('the shell that an agent leaves behind gets no byte (%j)', async (between) => {
   const [{ ok, run, open, keys, shows, project, requestBecomes }, fake] = [setUp(), fakeAgent('--hooks')];
-  await open(`${fake.command}; PS1='left> ' bash --norc`);
+  await open(`${fake.command}; ${between} PS1='left> ' bash --norc`);
   await ok('send', 'Fake', 'fake:hold ;; fake:quit');
   await expect.poll(fake.holds).toBe(1);
   await ok('send', 'Fake', '; touch marker #');
@@ -173,6 +173,17 @@ test('the shell that an agent leaves behind gets no byte', async () => {
   expect((await run(['ask', 'Fake', 'touch marker'])).stderr).toContain('not running');
   expect(await ok('check', 'Fake')).not.toContain('marker');
   expect(fs.existsSync(path.join(project, 'marker'))).toBe(false);
+});
+
+test('an agent that the user starts again in that shell takes messages again', async () => {
+  const [{ ok, open, keys, becomes }, fake] = [setUp(), fakeAgent()];
+  await open(`${fake.command}; bash --norc`);
+  await becomes('idle');
+  await keys('fake:quit', 'Enter');
+  await becomes('exited');
+  await keys(fake.command, 'Enter');
+  await becomes('idle');
+  expect(await ok('ask', 'Fake', 'fake:reply back')).toBe('back\n');
 });
 
 describe('a program that reads lines', () => {

@@ -97,6 +97,12 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
     await (driver === 'claude' ? keys('Escape') : prompt('Blue'));
     await arrives('behind the question');
 
+    await prompt('/model');
+    await becomes('waiting');
+    expect(await ok('send', 'Ann', 'behind the menu')).toContain('has a dialog open');
+    await keys('Escape');
+    await arrives('behind the menu');
+
     await keys('fix the par');
     await shows('Ann', 'fix the par');
     await ok('send', 'Ann', 'beside the draft');
@@ -108,7 +114,7 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
     await shows('Ann', 'holding');
     expect(await ok('send', 'Ann', 'behind the turn')).toContain('in the middle of a turn');
     model.release('long');
-    await requestBecomes(4, { reply: expect.stringContaining('the whole turn') });
+    await requestBecomes(5, { reply: expect.stringContaining('the whole turn') });
     await arrives('behind the turn');
   });
 
@@ -219,7 +225,7 @@ describe('claude', () => {
 });
 
 describe('codex', () => {
-  test("applies the user's own arguments, waits for a plan's approval, and follows /new", async () => {
+  test("applies the user's own arguments, waits for a plan's approval, and follows /new and /resume", async () => {
     const { home, ok, open, ask, keys, prompt, shows, seen, model, becomes } = await setUp('codex');
     const extra = path.dirname(writeFile(path.join(home, 'extra/keep'), ''));
     await open('-m', 'gpt-6-luna', '-c', 'developer_instructions="Speak softly."', '--add-dir', extra);
@@ -242,6 +248,13 @@ describe('codex', () => {
     await expect.poll(() => ok('check', 'Ann')).not.toContain('after the plan');
     expect(await ask('mock:say afresh')).toContain('afresh');
     await shows('Ann', '• afresh');
+
+    await prompt('/resume');
+    await shows('Ann', '(request 1)');
+    await keys('Down', 'Enter');
+    await shows('Ann', '• after the plan');
+    expect(await ask('mock:say back again')).toContain('back again');
+    await shows('Ann', '• back again');
   });
 
   test('runs alone and is typed at when it is given a profile', async () => {

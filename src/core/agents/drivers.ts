@@ -51,6 +51,7 @@ export async function checkAgent(
     return requireProgram(program, `Install ${title} with: ${install}`, { machine, env, dir });
   }
   if (!spec.command?.trim()) throw new Failure('usage', 'The command is empty. Give the program to run.');
+  if (spec.model) throw new Failure('usage', '--model is for claude and codex. Put the model in the command itself.');
   const program = await firstProgram(spec.command, { machine, env, dir });
   return program ? requireProgram(program, 'Install it, or give its full path.', { machine, env, dir }) : env;
 }

@@ -27,6 +27,8 @@ const LINE_QUESTION =
 /** The text without its layout, so that it compares equal however a box wraps it. */
 export const squashed = (text: string): string => text.replace(BORDERS, '').replace(/\s+/g, '');
 
+const questionIn = (lines: readonly string[]) => lines.findLast((line) => line.endsWith('?'));
+
 /** The question of a menu or yes-or-no prompt, in the shapes that most programs give them. */
 function commonDialog(foot: readonly string[]): string | undefined {
   const lines = foot.map((line) => line.replace(BORDERS, '').trim()).filter(Boolean);
@@ -39,7 +41,7 @@ function commonDialog(foot: readonly string[]): string | undefined {
   const hasChoices = lines.filter((line) => CHOICE.test(line)).length >= 2;
   const hasPointer = lines.some((line) => CHOSEN.test(line)) && CHOICE.test(last);
   if (hints < 2 && !(hasChoices && (hints > 0 || hasPointer))) return undefined;
-  return lines.findLast((line) => line.endsWith('?')) ?? 'A menu is open';
+  return questionIn(lines) ?? 'A menu is open';
 }
 
 /** `guesses` adds the common shapes of dialog, for a program that does not report its own. */
@@ -51,7 +53,16 @@ export function readScreen(screen: string, rules: ScreenRules, guesses: boolean)
   const text = foot.join('\n');
   const found = (patterns: readonly RegExp[]) => patterns.map((pattern) => pattern.exec(text)).find(Boolean);
   const asked = found(rules.needsYou);
-  if (asked) return { shows: 'dialog', text: summary(foot[text.slice(0, asked.index).split('\n').length - 1] ?? '') };
+  if (asked) {
+    const matchedLine =
+      foot[
+        text
+          .slice(0, asked.index + asked[0].length)
+          .trimEnd()
+          .split('\n').length - 1
+      ];
+    return { shows: 'dialog', text: summary(questionIn(foot) ?? matchedLine ?? '') };
+  }
   if (found(rules.working)) return { shows: 'working' };
   const dialog = guesses ? commonDialog(foot) : undefined;
   if (dialog) return { shows: 'dialog', text: summary(dialog) };

@@ -11,14 +11,17 @@ const RECORD_FILE = '.installed-by-octopus';
 
 const digest = (file: string): string => createHash('sha256').update(fs.readFileSync(file)).digest('hex');
 
+/** Whether the skill in `folder` is as we wrote it. */
+function isOurs(folder: string): boolean {
+  const [target, record] = [path.join(folder, SKILL_FILE), path.join(folder, RECORD_FILE)];
+  if (!fs.existsSync(record) || !fs.lstatSync(target, { throwIfNoEntry: false })?.isFile()) return false;
+  return fs.readFileSync(record, 'utf8') === digest(target);
+}
+
 function install(source: string, folder: string): void {
   const [target, record] = [path.join(folder, SKILL_FILE), path.join(folder, RECORD_FILE)];
   const wanted = digest(source);
-  const existing = fs.lstatSync(target, { throwIfNoEntry: false });
-  if (existing) {
-    const isOurs = existing.isFile() && fs.existsSync(record) && fs.readFileSync(record, 'utf8') === digest(target);
-    if (!isOurs || digest(target) === wanted) return;
-  }
+  if (fs.lstatSync(target, { throwIfNoEntry: false }) && (!isOurs(folder) || digest(target) === wanted)) return;
   fs.mkdirSync(folder, { recursive: true });
   const draft = `${target}.${process.pid}`;
   fs.writeFileSync(draft, fs.readFileSync(source));
@@ -34,4 +37,14 @@ export function installSkills(agentHome: string, from = path.join(PACKAGE_ROOT, 
       // A read-only home must not stop the agent: its briefing and `octo help` still tell it about `octo`.
     }
   }
+}
+
+/** Removes the skills that are as we wrote them, and gives their folders. */
+export function uninstallSkills(agentHome: string): string[] {
+  const folders = SKILLS.map((skill) => path.join(agentHome, 'skills', skill)).filter(isOurs);
+  for (const folder of folders) {
+    for (const file of [SKILL_FILE, RECORD_FILE]) fs.rmSync(path.join(folder, file));
+    if (fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
+  }
+  return folders;
 }

@@ -12,13 +12,13 @@ import type { Watch } from './watch.ts';
 const ENTER_PAUSE_MS = 500;
 /** A screen that never rests must not hold a message for ever. */
 const SETTLE_TIMEOUT_MS = 2000;
-const ECHO_TIMEOUT_MS = 5000;
 const KNOCKS = 10;
 const KNOCK_MS = 1000;
 const ENTERS = 3;
 const RECEIPT_TIMEOUT_MS = 10_000;
 /** This much of a header's start or end is in view, however narrow the box. */
 const GLIMPSE = 9;
+const NOT_READING = 'the program is not reading its input';
 
 /** Who has the keyboard: the agent, a script that is plainly waiting for a line, or something else. */
 export type Reader = 'agent' | 'lines' | 'gone';
@@ -70,8 +70,11 @@ export class Typist {
   async #type(message: Message): Promise<Delivery> {
     const { terminal } = this.watch;
     // An agent that quits when its turn ends does so now, before any byte that its shell could inherit.
-    if ((await this.reader()) === 'agent') await this.#settle();
-    const reader = await this.reader();
+    let reader = await this.reader();
+    if (reader === 'agent') {
+      await this.#settle();
+      reader = await this.reader();
+    }
     this.watch.look();
     if (reader === 'gone' || this.#isDisturbed || obstacleOf(this.watch.status, true)) return { outcome: 'postponed' };
 
@@ -79,47 +82,43 @@ export class Typist {
     const text = pastes ? closed(asLines(message, this.stateDir)) : asOneLine(message, this.stateDir);
     const put = (part: string) => terminal.pty.write(pastes ? `\x1b[200~${part}\x1b[201~` : part);
     if (reader === 'lines' && !pastes) {
-      if (!put(`${text}\r`)) return unconfirmed('the program is not reading its input');
+      if (!put(`${text}\r`)) return unconfirmed(NOT_READING);
       this.#isEntered = true;
       return this.#verdict({ outcome: 'written' });
     }
 
     // A blank screen holds no dialog, and may belong to a program that echoes nothing.
     const isBlank = glance(terminal).text === '';
-    const knocks = !this.#hasEchoed && !isBlank;
-    if (knocks && !(await this.#knock(message.header, put))) return this.#notShown();
+    if (!isBlank && !(await this.#knock(message.header, put))) return this.#notShown();
     const before = glance(terminal);
-    if (!put(knocks ? text.slice(message.header.length) : text)) {
-      return unconfirmed('the program is not reading its input');
-    }
-    const isShown = () => glance(terminal).text !== before.text;
-    const hasEchoed = await this.#wait(isShown, isBlank || knocks ? KNOCK_MS : ECHO_TIMEOUT_MS);
-    if (!hasEchoed && !isBlank && !knocks) return this.#notShown();
+    if (!put(isBlank ? text : text.slice(message.header.length))) return unconfirmed(NOT_READING);
+    const hasEchoed = await this.#wait(() => glance(terminal).text !== before.text, KNOCK_MS);
     await this.#settle();
-    return this.#submit(pastes, hasEchoed || knocks);
+    return this.#submit(pastes, hasEchoed || !isBlank);
   }
 
   /**
-   * Types the header until it shows. Programs draw their box before they listen, and drop or keep what comes early;
-   * copies that were kept are erased again.
+   * Types the header alone, which has no line end for a dialog or a shell to act on, and waits for it to show.
+   * Programs draw their box before they listen, and drop or keep what comes early. So one that has never echoed gets
+   * the header again and again, and the copies that it kept are erased.
    */
   async #knock(header: string, put: (part: string) => void): Promise<boolean> {
     const { terminal } = this.watch;
     const before = glance(terminal);
     const copies = () => newCopies(header, before, glance(terminal));
-    const erase = (times: number) => terminal.pty.write('\x7f'.repeat(times * [...header].length));
+    const [mostKnocks, timeoutMs] = this.#hasEchoed ? [1, KNOCKS * KNOCK_MS] : [KNOCKS, KNOCK_MS];
     let knocks = 0;
-    while (knocks < KNOCKS && copies() < 1) {
-      if (await this.#hindrance()) return false;
+    do {
       put(header);
       knocks++;
-      await this.#wait(() => copies() > 0, KNOCK_MS);
-    }
-    if (knocks > 1) await this.#settle();
-    if (await this.#hindrance()) return false;
-    this.#hasEchoed = copies() > 0;
-    erase(this.#hasEchoed ? Math.min(copies(), knocks) - 1 : knocks);
-    return this.#hasEchoed;
+      if ((await this.#wait(() => copies() > 0, timeoutMs)) && knocks > 1) await this.#settle();
+      if (await this.#hindrance()) return false;
+    } while (knocks < mostKnocks && copies() < 1);
+    const isShown = copies() > 0;
+    const spare = isShown ? Math.min(copies(), knocks) - 1 : knocks;
+    if (spare > 0) terminal.pty.write('\x7f'.repeat(spare * [...header].length));
+    this.#hasEchoed ||= isShown;
+    return isShown;
   }
 
   async #submit(pastes: boolean, hasEchoed: boolean): Promise<Delivery> {
@@ -151,7 +150,7 @@ export class Typist {
 
   async #notShown(): Promise<Delivery> {
     const hindrance = await this.#hindrance();
-    if (hindrance) return unconfirmed(`${hindrance} while it was being typed`);
+    if (hindrance) return this.#leftInBox(`${hindrance} while it was being typed`);
     return unconfirmed('the program did not show the text, so Enter was not pressed; it may have a dialog open');
   }
 

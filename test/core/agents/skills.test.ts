@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { installSkills } from '../../../src/core/agents/skills.ts';
+import { installSkills, uninstallSkills } from '../../../src/core/agents/skills.ts';
 import { scratchDir, writeFile } from '../../support/scratch.ts';
 
 function setUp() {
@@ -37,4 +37,12 @@ test('goes on when a folder cannot be written', () => {
   writeFile(path.join(home, 'skills/octopus'), 'a file in the way');
   install('one');
   expect(fs.readFileSync(file('octopus-maestro'), 'utf8')).toBe('one');
+});
+
+test('removes our skills again, but not one that the user has edited', () => {
+  const { home, file, install } = setUp();
+  install('one');
+  writeFile(file('octopus-maestro'), 'one, edited');
+  expect(uninstallSkills(home)).toEqual([path.dirname(file('octopus'))]);
+  expect(fs.readdirSync(path.join(home, 'skills'))).toEqual(['octopus-maestro']);
 });

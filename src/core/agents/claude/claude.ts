@@ -12,8 +12,13 @@ import { installSkills } from '../skills.ts';
 import { unconfirmed } from '../typist.ts';
 import { claudeHome, permissionsOf, prepareLaunch, type ClaudeLaunch } from './launch.ts';
 
-/** For versions that send no state reports. */
-const RULES: ScreenRules = { needsYou: [], working: [/esc to interrupt/], idle: [/^─+.*\n[❯>]/m] };
+const RULES: ScreenRules = {
+  // The menus that the user opens are not reported. Their hints take the place of the status line.
+  needsYou: [/\besc to (?:cancel|close|exit|go back)\b.*$/i],
+  // For versions that send no reports at all.
+  working: [/esc to interrupt/],
+  idle: [/^─+.*\n[❯>]/m],
+};
 /** The first hook comes at about the same time as the prompt, or never where hooks are turned off. */
 const FIRST_HOOK_TIMEOUT_MS = 3000;
 const CONNECT_TIMEOUT_MS = 5000;

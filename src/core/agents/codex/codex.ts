@@ -18,9 +18,9 @@ import { AppServer } from './app-server.ts';
 import { CodexLaunch } from './launch.ts';
 import { ThreadFollower } from './thread.ts';
 
-/** Codex reports `done` with its plan dialog open, and nothing at all for its menus. */
+/** Codex reports `done` with its plan dialog open, and nothing for its menus. All end in a line of key hints. */
 const RULES: ScreenRules = {
-  needsYou: [/^ *Implement this plan\?$(?=(?:\n.*){2,7}\n *(?:Press )?enter .*(?![^]))/m],
+  needsYou: [/\n *(?:Press )?enter \w.*\besc (?:to )?(?:back|go back|cancel)\b.*$/i],
   working: [/esc to interrupt/],
   idle: [/^›/m],
 };

@@ -11,7 +11,7 @@ import { permissionsOf } from './launch.ts';
 /** A thread can be joined only once its first prompt is on disk, a moment after its first turn starts. */
 const JOIN_TRIES = 8;
 const FIRST_RETRY_MS = 20;
-export const PLAN_QUESTION = 'Implement this plan?';
+const PLAN_QUESTION = 'Implement this plan?';
 
 /** Codex also runs threads for titles, memories and subagents. */
 const isUsers = (thread: Fields): boolean =>

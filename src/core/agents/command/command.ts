@@ -31,6 +31,10 @@ const readsLines = ({ argv: [program = '', ...args] }: ProcessInfo): boolean =>
   path.basename(program) === 'tee' ||
   (path.basename(program) === 'cat' && args.every((arg) => arg.startsWith('-')));
 
+/** What is left of a wrapper script between two programs is not one. A process that is ending has no arguments. */
+const isProgram = (process: ProcessInfo): boolean =>
+  !readsLines(process) && !['', 'sleep', 'curl'].includes(path.basename(process.argv[0] ?? ''));
+
 function commandLine({ command = '', args, session }: AgentSpec, { resume }: DriverFile): string {
   const line = resume && session ? resume.replaceAll(SESSION_FIELD, () => shellWord(session)) : command;
   return [line.trimEnd(), ...args.map(shellWord)].join(' ');
@@ -42,6 +46,9 @@ class CommandAgent extends PaneAgent {
   session: string | undefined;
   /** The command lines that had the keyboard while the agent was there. */
   #agentProcesses: readonly string[] = [];
+  /** The input box is a program's, so a wrapper script that outlives it is not the agent. */
+  #isProgram = false;
+  #wasLeftToShell = false;
   #isStarting = true;
   #startupCheck: NodeJS.Timeout | undefined;
 
@@ -80,6 +87,11 @@ class CommandAgent extends PaneAgent {
     return processes.every(readsLines) ? 'lines' : 'agent';
   }
 
+  get #showsInput(): boolean {
+    const line = this.terminal.text({ lines: 1 });
+    return line !== '' && (this.terminal.emulator.modes.bracketedPasteMode || PROMPT_END.test(line));
+  }
+
   #onSignal(signal: Signal): void {
     const { movingUntil, isReady } = this.watch.status;
     if (signal.kind === 'tick' && movingUntil === undefined) void this.#checkReady();
@@ -97,13 +109,11 @@ class CommandAgent extends PaneAgent {
 
   async #checkReady(): Promise<void> {
     const processes = await this.#checkPresence();
-    const { isReady, hasEvents, movingUntil, screen } = this.watch.status;
-    if (isReady || processes.length === 0 || isLeftToShell(processes)) return;
+    const { presence, isReady, hasEvents, movingUntil, screen } = this.watch.status;
+    if (presence !== 'present' || isReady || processes.length === 0 || isLeftToShell(processes)) return;
     if (screen.shows === 'idle') return this.watch.apply({ kind: 'ready' });
     if (screen.shows !== 'plain' || movingUntil !== undefined) return;
-    const text = this.terminal.text({ lines: 1 });
-    const showsInput = text !== '' && (this.terminal.emulator.modes.bracketedPasteMode || PROMPT_END.test(text));
-    if (showsInput || hasEvents || !this.#isStarting || processes.every(readsLines))
+    if (this.#showsInput || hasEvents || !this.#isStarting || processes.every(readsLines))
       this.watch.apply({ kind: 'ready' });
   }
 
@@ -112,13 +122,20 @@ class CommandAgent extends PaneAgent {
     const processes = this.terminal.exitCode === undefined ? await this.terminal.pty.foreground().catch(() => []) : [];
     const lines = processes.map(({ argv }) => argv.join(' '));
     const { presence, isReady, hasEvents } = this.watch.status;
-    if (isLeftToShell(processes)) {
+    const isShell = isLeftToShell(processes);
+    const hasProgram = !isShell && processes.some(isProgram);
+    if (processes.length === 0) return processes;
+    if (presence !== 'present') {
+      this.#wasLeftToShell ||= isShell;
+      const isBack = this.#wasLeftToShell ? lines.some((line) => this.#agentProcesses.includes(line)) : hasProgram;
+      if (isBack && !isShell) this.watch.apply({ kind: 'presence', isPresent: true });
+    } else if (isShell || (isReady && this.#isProgram && !hasProgram)) {
+      this.#wasLeftToShell = isShell;
       // At first it may be a shell on its way to starting the agent.
       if (isReady || hasEvents || !this.#isStarting) this.watch.apply({ kind: 'presence', isPresent: false });
-    } else if (presence === 'present') {
-      if (this.#agentProcesses.length === 0 && isReady) this.#agentProcesses = lines;
-    } else if (lines.some((line) => this.#agentProcesses.includes(line))) {
-      this.watch.apply({ kind: 'presence', isPresent: true });
+    } else if (!isReady || this.#agentProcesses.length === 0) {
+      this.#agentProcesses = isReady || this.#showsInput ? lines : [];
+      this.#isProgram = hasProgram && this.#showsInput;
     }
     return processes;
   }
