@@ -30,6 +30,11 @@ export interface Context<Who extends Callers = Callers> extends Core {
   readonly forward: (args: readonly string[], as?: Card) => Promise<number>;
 }
 
+export interface LocalContext extends Pick<Context, 'home' | 'table' | 'call' | 'json' | 'caller'> {
+  /** Set when a server is running the command. */
+  readonly running?: Context;
+}
+
 /** A result for which the command has printed, or will print, its own output. */
 export class Exit {
   constructor(
@@ -67,6 +72,8 @@ interface Declaration<Args extends Params, Options extends Params, Who extends C
   };
   /** Its result is what `--json` prints. Left out of commands that the client program carries out itself. */
   run?(input: Values<Args & Options>, context: Context<Who>): Data | Exit | Promise<Data | Exit>;
+  /** In place of `run`, for a command that works with or without a server. */
+  local?(input: Values<Args & Options>, context: LocalContext): Data | Exit | Promise<Data | Exit>;
   /** Bytes go out exactly; a string is made safe to show and gets a final new line. */
   print?(data: Data): string | Uint8Array;
 }
@@ -78,3 +85,16 @@ type None = Record<never, never>;
 export const defineCommand = <Who extends Callers, Data, Args extends Params = None, Options extends Params = None>(
   declaration: Declaration<Args, Options, Who, Data>,
 ): Command => declaration;
+
+export const defineLocalCommand = <
+  Who extends Callers,
+  Data,
+  Args extends Params = None,
+  Options extends Params = None,
+>(
+  declaration: Declaration<Args, Options, Who, Data> & Required<Pick<Declaration<Args, Options, Who, Data>, 'local'>>,
+): Command =>
+  defineCommand({
+    ...declaration,
+    run: (input, context) => declaration.local(input, { ...context, running: context }),
+  });

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import type { Card, CardKind, Workspace } from '../core/canvas/model.ts';
 import type { Core } from '../core/core.ts';
 import { exitCodeOf, Failure, messageOf } from '../core/failure.ts';
-import { PHRASES } from '../core/language.ts';
 import type { Environment } from '../core/machines/machine.ts';
 import type { Job, Need } from '../core/operations/job.ts';
 import type { Execution, Executor } from '../core/operations/jobs.ts';
@@ -167,7 +166,7 @@ export class Gate implements Executor {
     const { caller, canvas, settings } = context;
     if (!caller || !command.needs) return [];
     const needs = await command.needs(input, { ...context, caller });
-    return applyLocks(canvas, caller.id, needs, PHRASES[settings.values.language]);
+    return applyLocks(canvas, caller.id, needs, settings.phrases(context.workspace));
   }
 
   #submit({ command, input, context, cards }: Admitted, needs: Need[]): Promise<Exit> {

@@ -17,6 +17,8 @@ export interface Param<T> {
   readonly takes: 'none' | 'one' | 'many';
   readonly isOptional: boolean;
   readonly about?: string;
+  /** For completion: fixed words, and the names of cards of these kinds. */
+  readonly suggests?: { readonly words?: readonly string[]; readonly kinds?: readonly CardKind[] | 'any' };
   /** `where` names it in an error. */
   read(words: readonly string[], where: string, sources: Sources): T;
 }
@@ -45,12 +47,14 @@ export const word = (label: string, longest = 4096): Param<string> =>
     return given;
   });
 
-export const choice = <const T extends string>(values: readonly T[], label = values.join('|')): Param<T> =>
-  value(label, (given, where) => {
+export const choice = <const T extends string>(values: readonly T[], label = values.join('|')): Param<T> => ({
+  ...value(label, (given, where) => {
     const found = values.find((known) => known === given.toLowerCase());
     if (!found) throw usage(`${where} must be one of ${values.join(', ')}, not "${given}".`);
     return found;
-  });
+  }),
+  suggests: { words: values },
+});
 
 export const wholeNumber = (label: string): Param<number> =>
   value(label, (given, where) => {
@@ -68,7 +72,10 @@ export const seconds = value('S', (given, where) => {
 export const card = <const Kind extends CardKind = CardKind>(
   label: string,
   kinds?: readonly Kind[],
-): Param<CardOf<Kind>> => value(label, (given, _, sources) => sources.card(given, kinds));
+): Param<CardOf<Kind>> => ({
+  ...value(label, (given, _, sources) => sources.card(given, kinds)),
+  suggests: { kinds: kinds ?? 'any' },
+});
 
 export const flag = (about: string): Param<boolean> => ({
   label: '',
@@ -89,6 +96,7 @@ export const many = <T>(
   param: Param<T>,
   { atLeast = 0, about }: { atLeast?: 0 | 1; about?: string } = {},
 ): Param<T[]> => ({
+  ...param,
   label: `${param.label}…`,
   takes: 'many',
   isOptional: atLeast === 0,

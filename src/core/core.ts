@@ -1,4 +1,5 @@
 import { Alerts } from './alerts/alerts.ts';
+import { journalChanges } from './alerts/history.ts';
 import { Canvas } from './canvas/canvas.ts';
 import { WORKSPACE_FORMAT } from './canvas/model.ts';
 import { Cards, LAUNCH_FORMAT } from './cards/cards.ts';
@@ -19,6 +20,7 @@ import { Requests } from './operations/requests.ts';
 import { Journal } from './store/journal.ts';
 import { Records, type Format } from './store/records.ts';
 import { Settings } from './store/settings.ts';
+import { Trust, TRUST_FORMAT } from './store/trust.ts';
 
 export type Core = ReturnType<typeof createCore>['core'];
 
@@ -33,8 +35,14 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv) {
   }
 
   const machine: Machine = new LocalMachine();
-  const settings = new Settings(home.path('config.toml'), env, journal.report);
+  const settings = new Settings(
+    home.path('config.toml'),
+    env,
+    new Trust(records('trust', TRUST_FORMAT)),
+    journal.report,
+  );
   const canvas = new Canvas(records('workspaces', WORKSPACE_FORMAT));
+  journal.nameOf = (card) => canvas.card(card)?.name;
   const base = { home, machine, journal, settings, canvas };
   const cards = new Cards(records('launches', LAUNCH_FORMAT), base);
   const notes = new Notes(home.path('notes'), journal);
@@ -50,7 +58,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv) {
   return {
     core,
     start(executor: Executor): void {
-      owner.own(settings.watch(), notes.watch(), followUpRequests(core));
+      owner.own(() => settings.dispose(), notes.watch(), followUpRequests(core), journalChanges(core));
       jobs.start(executor);
       cards.restore();
     },

@@ -5,6 +5,8 @@ export interface Events<T = void> {
   on(listener: (value: T) => void): Dispose;
 }
 
+export const NEVER: Events<never> = { on: () => () => {} };
+
 export class Emitter<T = void> implements Events<T> {
   // Replaced, never edited, so that a listener may leave or join during an emit.
   #listeners: readonly ((value: T) => void)[] = [];

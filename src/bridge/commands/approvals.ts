@@ -6,7 +6,7 @@ import { setLock } from '../../core/operations/locks.ts';
 import { quoted, withControlsVisible } from '../../core/text.ts';
 import { defineCommand } from '../command.ts';
 import { choice, flag, many, optional, value, wholeNumber } from '../params.ts';
-import { shellNamed } from './shells.ts';
+import { shell } from './shells.ts';
 
 const lock = defineCommand({
   name: 'lock',
@@ -14,7 +14,7 @@ const lock = defineCommand({
   details:
     'It covers `run`, `keys` and both ends of `copy`. Setting it withdraws the standing approvals on that shell.',
   callers: 'user',
-  args: { shell: value('NAME', (name, _, sources) => shellNamed(name, sources)), lock: choice(LOCKS) },
+  args: { shell, lock: choice(LOCKS) },
   async run({ shell, lock }, { canvas }) {
     await setLock(canvas, shell.id, lock);
     return { card: shell.name, lock };

@@ -196,6 +196,27 @@ const close = defineCommand({
   print: ({ name }) => `Closed ${quoted(name)}.`,
 });
 
+const reopen = defineCommand({
+  name: 'reopen',
+  summary: 'Bring back a closed note, with its text and cables; without a name, the last one',
+  callers: 'user',
+  args: { name: optional(word('NAME')) },
+  async run({ name }, { canvas, workspace }) {
+    const closed = workspace.closed.map((entry) => entry.card);
+    const found = closed.findLast((one) => name === undefined || sameName(one.name, name) || `#${one.id}` === name);
+    if (!found) {
+      const names = closed.map((one) => quoted(one.name)).join(', ');
+      throw new Failure(
+        'failed',
+        names ? `No closed note has that name. These can come back: ${names}.` : 'No note has been closed here.',
+      );
+    }
+    await canvas.edit(workspace, (current) => edits.reopenCard(current, found.id));
+    return { id: found.id, name: canvas.card(found.id)?.name ?? found.name };
+  },
+  print: ({ name }) => `${quoted(name)} is back.`,
+});
+
 const reconnect = defineCommand({
   name: 'reconnect',
   summary: "Start a card's program again; an agent resumes its conversation",
@@ -239,6 +260,7 @@ export const canvasCommands = [
   rename,
   focus,
   close,
+  reopen,
   reconnect,
   maestro,
   workspaces,

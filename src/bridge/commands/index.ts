@@ -7,7 +7,10 @@ import { maestroCommands } from './maestro.ts';
 import { newCommands } from './new.ts';
 import { noteCommands } from './notes.ts';
 import { requestCommands } from './requests.ts';
+import { scriptingCommands } from './scripting.ts';
 import { serverCommands } from './server.ts';
+import { settingCommands } from './settings.ts';
+import { setupCommands } from './setup.ts';
 import { shellCommands } from './shells.ts';
 
 export const COMMANDS: readonly Command[] = [
@@ -21,4 +24,7 @@ export const COMMANDS: readonly Command[] = [
   ...maestroCommands,
   ...canvasCommands,
   ...approvalCommands,
+  ...scriptingCommands,
+  ...settingCommands,
+  ...setupCommands,
 ];

@@ -4,15 +4,14 @@ import path from 'node:path';
 import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
 import { cabledTo } from '../../core/canvas/reach.ts';
 import { programTitle, runsShell } from '../../core/cards/programs.ts';
-import { PHRASES } from '../../core/language.ts';
 import { byteSize, oneLine, quoted } from '../../core/text.ts';
-import { defineCommand, type Context } from '../command.ts';
+import { defineCommand, defineLocalCommand, type Context } from '../command.ts';
 import { helpText } from '../help.ts';
 import { many, word } from '../params.ts';
 
 const PREVIEW_CHARACTERS = 200;
 
-function describe(card: Card, { alerts, notes, settings }: Context) {
+function describe(card: Card, { alerts, notes, settings, workspace }: Context) {
   const base = { id: card.id, name: card.name, kind: card.kind, machine: card.machine };
   const sizeOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.size;
   switch (card.kind) {
@@ -25,7 +24,7 @@ function describe(card: Card, { alerts, notes, settings }: Context) {
         card.role,
         isMaestro(card) && 'Maestro',
         (card.kind === 'agent' || state === 'working' || state === 'exited') && state,
-        lock && PHRASES[settings.values.language].lock[lock],
+        lock && settings.phrases(workspace).lock[lock],
       ];
       return { ...base, state, lock, role: card.role, dir: card.dir, summary: parts.filter(Boolean).join(', ') };
     }
@@ -89,12 +88,12 @@ const list = defineCommand({
   },
 });
 
-const help = defineCommand({
+const help = defineLocalCommand({
   name: 'help',
   summary: 'This reference, or all about one command',
   callers: 'anyone',
   args: { command: many(word('COMMAND')) },
-  run: ({ command }, { table, call, caller }) => ({
+  local: ({ command }, { table, call, caller }) => ({
     text: helpText(table, { program: call.program, caller, topic: command.join(' ') }),
   }),
   print: ({ text }) => text,

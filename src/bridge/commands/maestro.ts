@@ -4,7 +4,6 @@ import { COLORS, isTerminalCard, type Card, type CardOf } from '../../core/canva
 import type { NewCard } from '../../core/cards/cards.ts';
 import { runsShell } from '../../core/cards/programs.ts';
 import { Failure } from '../../core/failure.ts';
-import { PHRASES } from '../../core/language.ts';
 import { asData } from '../../core/operations/outbox.ts';
 import { MESSAGE_BYTES } from '../../core/operations/request.ts';
 import { isShellCommand } from '../../core/terminal/shells/detect.ts';
@@ -84,13 +83,13 @@ const assign = defineCommand({
   callers: 'maestro',
   args: { agent: card('NAME', ['agent', 'shell']), role: many(word('ROLE', LONGEST_ROLE)) },
   options: { none: flag('Remove its role') },
-  async run({ agent, role: words, none }, { canvas, notices, caller, settings }) {
+  async run({ agent, role: words, none }, { canvas, notices, caller, settings, workspace }) {
     const role = oneLine(words.join(' ')) || undefined;
     if (none === (role !== undefined)) throw new Failure('usage', 'Give a ROLE or --none, and not both.');
     if (role && role.length > LONGEST_ROLE)
       throw new Failure('usage', `ROLE can have at most ${LONGEST_ROLE} characters.`);
     await canvas.changeCard<CardOf<'agent'>>(agent.id, { role });
-    const say = PHRASES[settings.values.language];
+    const say = settings.phrases(workspace);
     const by = caller?.name ?? say.user;
     if (!runsShell(agent) && agent.id !== caller?.id)
       await notices.post(agent.id, 'role', role ? say.newRole(by, role) : say.noRole(by));

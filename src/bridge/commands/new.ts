@@ -97,11 +97,12 @@ const newShell = defineCommand({
   args: { name: newName('NAME') },
   options: {
     command: optional(commandLine, 'Run this in place of $SHELL'),
+    restart: flag('Run the command again whenever Octopus starts, where it would only be offered'),
     dir,
     size: optional(size, 'Its size while it is not shown (default 120x40)'),
   },
-  run: ({ name, command, dir = '.', size }, context) =>
-    makeCard({ kind: 'shell', name, command, size, dir: pathOf({ typed: dir }, context) }, context),
+  run: ({ name, command, restart, dir = '.', size }, context) =>
+    makeCard({ kind: 'shell', name, command, restarts: restart, size, dir: pathOf({ typed: dir }, context) }, context),
   print: printMade,
 });
 

@@ -4,7 +4,6 @@ import type { Card } from '../../core/canvas/model.ts';
 import { runsShell } from '../../core/cards/programs.ts';
 import { until } from '../../core/events.ts';
 import { EXIT, Failure } from '../../core/failure.ts';
-import { PHRASES } from '../../core/language.ts';
 import { messageText } from '../../core/operations/outbox.ts';
 import { endingText, requestState, type Request } from '../../core/operations/request.ts';
 import { oneLine, quoted } from '../../core/text.ts';
@@ -32,7 +31,7 @@ function waitsFor(request: Request, { cards }: Context): Obstacle | undefined {
 function publicForm(request: Request, context: Context) {
   const { id, ending } = request;
   const state = requestState(request);
-  const outcome = ending && endingText(request, ending, PHRASES[context.settings.values.language]);
+  const outcome = ending && endingText(request, ending, context.settings.phrases(context.workspace));
   return {
     id,
     from: context.canvas.card(request.from ?? '')?.name ?? request.fromName,
@@ -53,7 +52,7 @@ function progress(request: Request, context: Context): string {
     state === 'delivered'
       ? `was delivered to ${quoted(to)}, which has not replied yet`
       : `is queued for ${quoted(to)}${obstacle ? `, which ${WHY_QUEUED[obstacle]}` : ''}`;
-  const header = PHRASES[context.settings.values.language].reply(to, id);
+  const header = context.settings.phrases(context.workspace).reply(to, id);
   const later = context.caller
     ? `Do not send it again: the reply will come as a message that starts ${header}`
     : '"octopus requests" will show the reply.';

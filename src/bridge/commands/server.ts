@@ -1,11 +1,12 @@
-// The server itself, and its settings. The Node client (src/cli.ts) does the part of these that needs no server.
+// The server itself. The Node client (src/cli.ts) does the part of these that needs no server.
 import manifest from '../../../package.json' with { type: 'json' };
-import { Failure } from '../../core/failure.ts';
-import { settingNamed, SETTINGS, type SettingName } from '../../core/store/settings.ts';
-import { counted } from '../../core/text.ts';
+import { until } from '../../core/events.ts';
+import { counted, quoted } from '../../core/text.ts';
 import { defineCommand, Exit, type Context } from '../command.ts';
-import { columns } from '../output.ts';
-import { card, flag, many, optional, value, word } from '../params.ts';
+import { complain } from '../output.ts';
+import { card, flag, many, value } from '../params.ts';
+
+const CALM_MS = 1000;
 
 const statusOf = ({ canvas, server, journal }: Context) => ({
   pid: process.pid,
@@ -45,11 +46,45 @@ const stop = defineCommand({
   run: (_, { server }) => server.stop().then(() => ({ stopped: true })),
 });
 
+/** The cards that a restart would cut short. */
+const busyCards = ({ canvas, cards, editors }: Context) =>
+  canvas.workspaces
+    .flatMap((workspace) => workspace.cards)
+    .filter(({ id }) => editors.terminal(id) ?? ['working', 'waiting'].includes(cards.state(id)));
+
 const restart = defineCommand({
   name: 'restart',
   summary: 'Stop, then start again with the stored cards',
   callers: 'user',
-  run: (_, { server, launchEnv }) => server.stop(launchEnv()).then(() => ({ restarted: true })),
+  options: {
+    'when-idle': flag('First wait until no agent is mid-turn and no shell is busy'),
+    background: flag('With --when-idle: return at once, as it always does inside a card'),
+  },
+  async run({ 'when-idle': whenIdle, background }, context) {
+    const { server, launchEnv, call, alerts, editors, journal } = context;
+    const env = launchEnv();
+    const onceIdle = async (signal?: AbortSignal) => {
+      // A turn that ends often starts the next, by a reply that was waiting for it.
+      const isIdle = () => busyCards(context).length === 0;
+      const sources = [alerts.changed, editors.changed];
+      do if (!(await until(sources, isIdle, { signal }))) return false;
+      while (await until(sources, () => !isIdle(), { timeoutMs: CALM_MS }));
+      return !signal?.aborted;
+    };
+    // In a card, this very command would keep its shell busy.
+    if (whenIdle && (background || call.secret)) {
+      onceIdle()
+        .then(() => server.stop(env))
+        .catch(journal.report);
+      return { restarted: false };
+    }
+    const names = busyCards(context).map(({ name }) => quoted(name));
+    if (whenIdle && names.length > 0) complain(call, `waiting for ${names.join(', ')}. Ctrl+C gives up.`);
+    if (whenIdle && !(await onceIdle(call.signal))) return { restarted: false };
+    await server.stop(env);
+    return { restarted: true };
+  },
+  print: ({ restarted }) => (restarted ? '' : 'Octopus will restart once no agent is mid-turn and no shell is busy.'),
 });
 
 const demo = defineCommand({
@@ -83,34 +118,4 @@ const as = defineCommand({
   run: async ({ who, args }, { forward }) => new Exit(await forward(args[0] === 'octo' ? args.slice(1) : args, who)),
 });
 
-const key = value('KEY', settingNamed);
-
-const configGet = defineCommand({
-  name: 'config get',
-  summary: 'Print a setting, or all of them',
-  callers: 'user',
-  args: { key: optional(key) },
-  run({ key }, { settings }) {
-    settings.reload();
-    if (settings.problem) throw new Failure('failed', `${settings.problem} The last good settings stay in force.`);
-    return key ? settings.values[key] : settings.values;
-  },
-  print: (values) =>
-    typeof values === 'object'
-      ? columns(Object.entries(values).map(([name, one]) => [name, String(one), SETTINGS[name as SettingName].about]))
-      : String(values),
-});
-
-const configSet = defineCommand({
-  name: 'config set',
-  summary: 'Change a setting in config.toml; it applies at once',
-  callers: 'user',
-  args: { key, value: word('VALUE') },
-  async run({ key, value }, { settings }) {
-    await settings.set(key, value);
-    return { key, value: settings.values[key] };
-  },
-  print: ({ key, value }) => `${key} is now ${value}.`,
-});
-
-export const serverCommands = [start, status, stop, restart, demo, as, configGet, configSet, version];
+export const serverCommands = [start, status, stop, restart, demo, as, version];

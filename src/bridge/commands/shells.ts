@@ -25,7 +25,10 @@ export function shellNamed(name: string, sources: Sources): TerminalCard {
   throw new Failure('refused', `${quoted(found.name)} is an agent, not a shell. Send it a request with "ask".`);
 }
 
-const shell = value('SHELL', (name, _, sources) => shellNamed(name, sources));
+export const shell = {
+  ...value('SHELL', (name, _, sources) => shellNamed(name, sources)),
+  suggests: { kinds: ['shell'] as const },
+};
 
 export const lockOn = ({ id, name }: TerminalCard, doing: string, what: string): Need => ({
   target: name,
@@ -95,7 +98,8 @@ const run = defineCommand({
         });
       }
       const live = (await programOf(shell, context)).shell;
-      if (!live) throw new Failure('failed', `${quoted(shell.name)} has no shell to run in.`);
+      if (!live)
+        throw new Failure('failed', `${quoted(shell.name)} has ended. The user can start it again with Reconnect.`);
       return live.run({
         command,
         env,

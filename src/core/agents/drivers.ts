@@ -30,7 +30,7 @@ const TABLE: readonly Driver[] = [
   },
 ];
 
-export const DRIVERS: readonly Pick<Driver, 'name' | 'title' | 'program'>[] = TABLE;
+export const DRIVERS: readonly Pick<Driver, 'name' | 'title' | 'program' | 'install'>[] = TABLE;
 
 function driverNamed(name: string): Driver {
   const driver = TABLE.find((candidate) => candidate.name === name);

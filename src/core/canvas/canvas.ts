@@ -104,7 +104,7 @@ export class Canvas {
 
   #blank(name: string, dir: string): Workspace {
     const color = COLORS[this.records.all().length % COLORS.length] ?? COLORS[0];
-    const empty = { cards: [], cables: [], paused: [], groups: [], tabs: [] };
+    const empty = { cards: [], cables: [], paused: [], groups: [], closed: [], tabs: [] };
     return { id: randomId() + randomId(), name, color, dir, createdAt: Date.now(), ...empty };
   }
 }

@@ -2,9 +2,11 @@
 import { Failure } from '../failure.ts';
 import { quoted } from '../text.ts';
 import type { Card, Layout, Pair, Workspace } from './model.ts';
-import { checkedName, sameName } from './names.ts';
+import { checkedName, sameName, unusedName } from './names.ts';
+import { cabledTo } from './reach.ts';
 
 export const MOST_CARDS = 1000;
+const CLOSED_KEPT = 100;
 
 export const joins = ([first, second]: Pair, a: string, b: string): boolean =>
   (first === a && second === b) || (first === b && second === a);
@@ -46,12 +48,27 @@ export const hideCard = (workspace: Workspace, id: string): Workspace => ({
   }),
 });
 
-export const removeCard = (workspace: Workspace, id: string): Workspace => ({
-  ...ungroupCards(hideCard(workspace, id), [id]),
-  cards: workspace.cards.filter((card) => card.id !== id),
-  cables: workspace.cables.filter((cable) => !cable.includes(id)),
-  paused: workspace.paused.filter(({ pair }) => !pair.includes(id)),
-});
+export function removeCard(workspace: Workspace, id: string): Workspace {
+  const note = workspace.cards.find((card) => card.id === id && card.kind === 'note');
+  const closed = note ? [{ card: note, cabledTo: cabledTo(workspace, id).map((other) => other.id) }] : [];
+  return {
+    ...ungroupCards(hideCard(workspace, id), [id]),
+    cards: workspace.cards.filter((card) => card.id !== id),
+    cables: workspace.cables.filter((cable) => !cable.includes(id)),
+    paused: workspace.paused.filter(({ pair }) => !pair.includes(id)),
+    closed: [...workspace.closed, ...closed].slice(-CLOSED_KEPT),
+  };
+}
+
+/** Brings a closed card back, with those of its cables whose other end is still there. */
+export function reopenCard(workspace: Workspace, id: string): Workspace {
+  const entry = workspace.closed.find(({ card }) => card.id === id);
+  if (!entry) return workspace;
+  const card = { ...entry.card, name: unusedName(entry.card.name, workspace.cards) };
+  const back = addCard({ ...workspace, closed: workspace.closed.filter((other) => other !== entry) }, card);
+  const others = workspace.cards.filter((other) => entry.cabledTo.includes(other.id));
+  return others.reduce((next, other) => connect(next, id, other.id), back);
+}
 
 export function connect(workspace: Workspace, a: string, b: string): Workspace {
   if (a === b) throw new Failure('usage', 'A cable joins two different cards.');

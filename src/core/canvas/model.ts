@@ -16,6 +16,8 @@ const common = {
   name: z.string(),
   machine: z.string(),
   color: z.optional(z.enum(COLORS)),
+  /** On the map's grid, which holds one card in each slot. */
+  place: z.optional(z.object({ x: z.int(), y: z.int() })),
   /** The Maestro that made it. */
   recruiter: z.optional(z.string()),
 };
@@ -43,7 +45,13 @@ const agentSpec = z.object({
 });
 
 const card = z.discriminatedUnion('kind', [
-  z.object({ ...terminal, kind: z.literal('shell'), command: z.optional(z.string()) }),
+  z.object({
+    ...terminal,
+    kind: z.literal('shell'),
+    command: z.optional(z.string()),
+    /** Whether the command runs again when Octopus starts. */
+    restarts: z.optional(z.boolean()),
+  }),
   z.object({ ...terminal, kind: z.literal('agent'), agent: agentSpec, isMaestro: z.boolean() }),
   z.object({ ...common, kind: z.literal('note') }),
   z.object({ ...common, kind: z.literal('file'), path: z.string() }),
@@ -83,6 +91,8 @@ const workspace = z.object({
   /** Agents that wrote to each other too often. Apart from `cables`, because a Maestro needs none. */
   paused: z.array(z.object({ pair, since: z.number() })),
   groups: z.array(z.object({ name: z.string(), cards: z.array(z.string()) })),
+  /** Closed notes, oldest first, with the cards that they were cabled to. */
+  closed: z.array(z.object({ card, cabledTo: z.array(z.string()) })),
   tabs: z.array(z.object({ id: z.string(), layout })),
 });
 

@@ -1,12 +1,13 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import fs from 'node:fs';
+import path from 'node:path';
 import * as z from 'zod/mini';
 import type { TurnEnd } from '../agents/agent.ts';
 import { checkAgent } from '../agents/drivers.ts';
 import type { Canvas } from '../canvas/canvas.ts';
 import { addCard, connect, removeCard } from '../canvas/edits.ts';
 import { isTerminalCard, type Card, type CardOf, type TerminalCard, type Workspace } from '../canvas/model.ts';
-import { Emitter, Owner } from '../events.ts';
+import { Emitter, NEVER, Owner } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
 import type { Home } from '../home.ts';
 import type { Environment, Machine } from '../machines/machine.ts';
@@ -15,19 +16,22 @@ import type { Records } from '../store/records.ts';
 import type { Settings } from '../store/settings.ts';
 import { NEW_TERMINAL_SIZE } from '../terminal/terminal.ts';
 import { cardEnvironment, inheritable } from './environment.ts';
-import { checkFolder, startProgram, type Program } from './programs.ts';
+import { checkFolder, HUNG_UP, startProgram, whyNotRestored, type Program } from './programs.ts';
+import { endedTerminal, readScrollback, ScrollbackKeeper, showScrollback } from './scrollback.ts';
 
 /** Kept apart from the workspace, which is rewritten often and has no secret in it. */
 const launch = z.object({ id: z.string(), secret: z.string(), env: z.record(z.string(), z.string()) });
 export const LAUNCH_FORMAT = { version: 1, schema: launch };
 
-export type CardState = 'starting' | 'idle' | 'working' | 'waiting' | 'exited';
+export const CARD_STATES = ['starting', 'idle', 'working', 'waiting', 'exited'] as const;
+export type CardState = (typeof CARD_STATES)[number];
 
 type Fields<Each extends Card> = Each extends Card ? Omit<Each, 'id' | 'machine' | 'lock' | 'grants'> : never;
 export type NewCard = Fields<Card>;
 
 interface Slot {
   program?: Program;
+  keeper?: ScrollbackKeeper;
   /** Settles once the program has started or failed to. */
   opening?: Promise<void>;
   /** Why there is no program. */
@@ -129,7 +133,9 @@ export class Cards {
     const id = canvas.newCardId();
     const base = { id, machine: machine.name };
     const card: Card =
-      'dir' in fields ? { ...fields, ...base, lock: settings.values.default_lock, grants: [] } : { ...fields, ...base };
+      'dir' in fields
+        ? { ...fields, ...base, lock: settings.of(workspace).default_lock, grants: [] }
+        : { ...fields, ...base };
     if (isTerminalCard(card)) {
       checkFolder(card.dir);
       const inherited = inheritable(env);
@@ -156,13 +162,15 @@ export class Cards {
   async close(id: string): Promise<void> {
     const { canvas, home, journal } = this.services;
     const placed = canvas.locate(id);
-    if (placed) await canvas.edit(placed.workspace, (workspace) => removeCard(workspace, id));
+    if (placed) {
+      journal.record('card-closed', { card: id });
+      await canvas.edit(placed.workspace, (workspace) => removeCard(workspace, id));
+    }
     await this.#shut(id);
     this.#slots.delete(id);
     this.#typists.delete(id);
     await this.launches.delete(id);
     await fs.promises.rm(home.cardDir(id), { recursive: true, force: true });
-    journal.record('card-closed', { card: id });
   }
 
   /** Ends a card's program and starts it again; an agent resumes its conversation. */
@@ -173,7 +181,7 @@ export class Cards {
     const card = this.services.canvas.card(id);
     // Another Reconnect may have got there first.
     if (!card || !isTerminalCard(card) || this.program(id) || this.#slots.get(id)?.opening) return;
-    await this.#open(card);
+    await this.#open(card, 'Started again');
     this.resumed.emit(id);
   }
 
@@ -181,9 +189,9 @@ export class Cards {
   restore(): void {
     const { canvas, journal } = this.services;
     for (const card of canvas.workspaces.flatMap(({ cards }) => cards).filter(isTerminalCard)) {
-      if (card.exitCode !== undefined) this.#reset(card.id, `It ended with exit code ${card.exitCode}.`);
-      else if (card.kind === 'shell' && card.command) this.#reset(card.id, `Not run again: ${card.command}`);
-      else this.#open(card).then(() => this.resumed.emit(card.id), journal.report);
+      const why = whyNotRestored(card);
+      if (why) this.#leaveEnded(card, why);
+      else this.#open(card, 'Octopus restarted').then(() => this.resumed.emit(card.id), journal.report);
     }
   }
 
@@ -206,23 +214,45 @@ export class Cards {
     if (!slot) return;
     slot.owner.dispose();
     this.#reset(id);
-    await slot.program?.close();
+    await Promise.all([slot.keeper?.close(), slot.program?.close()]);
   }
 
-  #open(card: TerminalCard): Promise<void> {
-    const { canvas, home, machine, settings } = this.services;
+  #scrollbackFile(id: string): string {
+    return path.join(this.services.home.cardDir(id), 'scrollback');
+  }
+
+  #linesOf(id: string): number {
+    return this.services.settings.of(this.services.canvas.locate(id)?.workspace).scrollback;
+  }
+
+  #leaveEnded({ id, size, exitCode = HUNG_UP }: TerminalCard, why: string): void {
+    const saved = readScrollback(this.#scrollbackFile(id));
+    const terminal = endedTerminal(saved?.size ?? size ?? NEW_TERMINAL_SIZE, this.#linesOf(id), exitCode);
+    showScrollback(terminal, saved, why);
+    this.#reset(id, why).program = { terminal, changed: NEVER, turnEnded: NEVER, close: () => terminal.close() };
+  }
+
+  /** `remark` goes below the scrollback that an earlier program left. */
+  #open(card: TerminalCard, remark = ''): Promise<void> {
+    const { canvas, home, machine, journal } = this.services;
     const slot = this.#reset(card.id);
     const start = async () => {
       if (this.#isStopped) throw new Failure('unavailable', 'Octopus is stopping.');
-      slot.program = await startProgram(card, {
+      const file = this.#scrollbackFile(card.id);
+      const saved = readScrollback(file);
+      const program = await startProgram(card, {
         machine,
         home,
         env: this.environment(card.id),
-        size: card.size ?? NEW_TERMINAL_SIZE,
-        scrollback: settings.values.scrollback,
+        size: saved?.size ?? card.size ?? NEW_TERMINAL_SIZE,
+        scrollback: this.#linesOf(card.id),
         recruiter: canvas.card(card.recruiter ?? ''),
       });
-      this.#follow(card.id, slot, slot.program);
+      slot.program = program;
+      // An agent draws its own conversation again.
+      //KEEP if (program.shell) slot.keeper = new ScrollbackKeeper(program.terminal, file, journal.report);
+      if (saved) showScrollback(program.terminal, saved, remark);
+      this.#follow(card.id, slot, program);
     };
     const started = start();
     slot.opening = started
@@ -234,13 +264,11 @@ export class Cards {
     return slot.opening.then(() => started);
   }
 
-  #follow(id: string, slot: Slot, { terminal, shell, agent }: Program): void {
+  #follow(id: string, slot: Slot, { terminal, changed, turnEnded }: Program): void {
     const refresh = () => this.#refresh(id, slot);
-    slot.owner.own(terminal.exited.on(refresh));
+    slot.owner.own(terminal.exited.on(refresh), changed.on(refresh));
     slot.owner.own(terminal.typed.on(() => this.#typists.delete(id)));
-    if (shell) slot.owner.own(shell.changed.on(refresh));
-    if (agent) slot.owner.own(agent.changed.on(refresh));
-    if (agent) slot.owner.own(agent.turnEnded.on((turn) => this.turnEnded.emit({ ...turn, card: id })));
+    slot.owner.own(turnEnded.on((turn) => this.turnEnded.emit({ ...turn, card: id })));
   }
 
   #refresh(id: string, slot: Slot): void {

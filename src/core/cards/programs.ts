@@ -1,8 +1,10 @@
 // Starts the program of a shell or agent card.
 import fs from 'node:fs';
-import type { Agent } from '../agents/agent.ts';
+import path from 'node:path';
+import type { Agent, TurnEnd } from '../agents/agent.ts';
 import { DRIVERS, openAgent } from '../agents/drivers.ts';
 import type { Card, TerminalCard } from '../canvas/model.ts';
+import { NEVER, type Events } from '../events.ts';
 import { Failure } from '../failure.ts';
 import type { Home } from '../home.ts';
 import type { Environment, Machine, Size } from '../machines/machine.ts';
@@ -18,6 +20,9 @@ export interface Program {
   readonly shell?: Shell;
   /** Set when it takes messages. */
   readonly agent?: Agent;
+  /** The shell or the agent may be in another state. */
+  readonly changed: Events;
+  readonly turnEnded: Events<TurnEnd>;
   close(): Promise<void>;
 }
 
@@ -45,6 +50,27 @@ export function checkFolder(dir: string): void {
   throw new Failure('failed', `There is no folder ${dir}. Create it, or name another.`);
 }
 
+export const HUNG_UP = 129;
+/** SIGHUP, SIGKILL and SIGTERM: a shutdown may reach a program before it reaches the server. */
+const KILLED = [HUNG_UP, 137, 143];
+
+/** Why a stored card's program is not started with the server, if it is not. */
+export function whyNotRestored(card: TerminalCard): string | undefined {
+  if (card.kind === 'shell' && card.command && !isShellCommand(card.command)) {
+    return card.restarts ? undefined : `Octopus restarted, and this was not run again: ${card.command}`;
+  }
+  const { exitCode } = card;
+  const mayResume = card.kind === 'agent' && card.agent.session !== undefined && exitCode !== 0;
+  return exitCode === undefined || KILLED.includes(exitCode) || mayResume
+    ? undefined
+    : `It ended with exit code ${exitCode}`;
+}
+
+/** A shell whose last folder has gone starts in the nearest one above it. */
+function existingFolder(dir: string): string {
+  return fs.existsSync(dir) ? dir : existingFolder(path.dirname(dir));
+}
+
 function briefing(card: TerminalCard & { kind: 'agent' }, recruiter: Card | undefined): string {
   return [
     `You are the card ${quoted(card.name)} in Octopus, a terminal multiplexer for teams of agents.`,
@@ -60,16 +86,29 @@ function briefing(card: TerminalCard & { kind: 'agent' }, recruiter: Card | unde
 }
 
 export async function startProgram(card: TerminalCard, { recruiter, ...given }: ProgramHost): Promise<Program> {
-  checkFolder(card.dir);
-  const host = { ...given, dir: card.dir, bin: given.home.bin, stateDir: given.home.cardDir(card.id) };
+  const dir = card.kind === 'shell' && !card.command ? existingFolder(card.dir) : card.dir;
+  checkFolder(dir);
+  const host = { ...given, dir, bin: given.home.bin, stateDir: given.home.cardDir(card.id) };
   fs.mkdirSync(host.stateDir, { recursive: true, mode: 0o700 });
   if (card.kind === 'agent' && !runsShell(card)) {
     const agent = await openAgent(card.agent, { ...host, briefing: briefing(card, recruiter) });
-    return { terminal: agent.terminal, agent, close: () => agent.close() };
+    return {
+      terminal: agent.terminal,
+      agent,
+      changed: agent.changed,
+      turnEnded: agent.turnEnded,
+      close: () => agent.close(),
+    };
   }
   const command =
     card.kind === 'shell' ? card.command : [card.agent.command, ...card.agent.args.map(shellWord)].join(' ');
   const userShell = host.machine.which(host.env.SHELL ?? 'sh', host.env, host.dir) ?? '/bin/sh';
   const shell = command ? openCommand(host, command) : openShell(host, userShell);
-  return { terminal: shell.terminal, shell, close: () => shell.terminal.close() };
+  return {
+    terminal: shell.terminal,
+    shell,
+    changed: shell.changed,
+    turnEnded: NEVER,
+    close: () => shell.terminal.close(),
+  };
 }

@@ -1,7 +1,6 @@
 // Ends requests that will get no reply, so that no asker waits in vain.
 import type { TurnEnd } from '../agents/agent.ts';
 import { Owner, type Dispose } from '../events.ts';
-import { PHRASES } from '../language.ts';
 import { quoted } from '../text.ts';
 import type { Jobs } from './jobs.ts';
 import type { Notices } from './notices.ts';
@@ -71,7 +70,7 @@ export function followUpRequests({ requests, jobs, notices, canvas, cards, setti
   function remind(card: string): void {
     const ids = requests.owedBy(card).map(({ id }) => id);
     if (ids.length > 0)
-      notices.post(card, 'owed', PHRASES[settings.values.language].reminder(ids)).catch(journal.report);
+      notices.post(card, 'owed', settings.phrases(canvas.locate(card)?.workspace).reminder(ids)).catch(journal.report);
   }
 
   owner.own(canvas.changed.on(endUnreachable), cards.changed.on(endIfExited));

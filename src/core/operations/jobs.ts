@@ -1,6 +1,5 @@
 import { Emitter, Owner, until } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
-import { PHRASES } from '../language.ts';
 import type { Records } from '../store/records.ts';
 import { quoted } from '../text.ts';
 import type { JobOutput } from './job-output.ts';
@@ -111,7 +110,7 @@ export class Jobs implements LetterSource {
     // Begun before the write returns, so that calls to one shell keep their order. No effect comes before `start`.
     if (stage === 'allowed') this.#execute(job);
     await stored;
-    this.services.journal.record('job', { job: job.id, caller: job.caller, stage });
+    this.services.journal.record('job', { job: job.id, card: job.caller, to: job.shell, stage });
     this.#prune();
     return this.watch(job, watch);
   }
@@ -266,8 +265,8 @@ export class Jobs implements LetterSource {
     this.services.journal.record('job-ended', { job: id, outcome: ending.outcome, exitCode: ending.exitCode });
   }
 
-  #message({ id, summary, read }: Job, { exitCode, message }: JobEnding) {
-    const say = PHRASES[this.services.settings.values.language];
+  #message({ id, workspace, summary, read }: Job, { exitCode, message }: JobEnding) {
+    const say = this.services.settings.phrases(this.services.canvas.workspace(workspace));
     const from = Math.max(read, this.output.size(id) - TAIL_BYTES);
     const body = [summary, message ?? say.exitCode(exitCode ?? 0), this.output.read(id, from).toString()];
     return {

@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import type { Canvas } from '../canvas/canvas.ts';
 import type { Events } from '../events.ts';
-import { PHRASES } from '../language.ts';
 import type { Records } from '../store/records.ts';
 import type { Settings } from '../store/settings.ts';
 import { asData, mailState, type Letter, type LetterSource } from './outbox.ts';
@@ -48,7 +47,11 @@ export class Notices implements LetterSource {
         to,
         at,
         state: mail,
-        message: () => ({ header: PHRASES[this.settings.values.language].notice(id), body: asData(text), footer: '' }),
+        message: () => ({
+          header: this.settings.phrases(this.canvas.locate(to)?.workspace).notice(id),
+          body: asData(text),
+          footer: '',
+        }),
         mark: (state) => this.records.update(id, { mail: state }),
         drop: () => this.records.update(id, { mail: 'done' }),
       }));

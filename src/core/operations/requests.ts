@@ -3,7 +3,7 @@ import type { Card } from '../canvas/model.ts';
 import type { Cards } from '../cards/cards.ts';
 import { Emitter, until } from '../events.ts';
 import { Failure } from '../failure.ts';
-import { PHRASES, type Phrases } from '../language.ts';
+import type { Phrases } from '../language.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Records } from '../store/records.ts';
 import type { Settings } from '../store/settings.ts';
@@ -127,7 +127,7 @@ export class Requests implements LetterSource {
           at: request.createdAt,
           state: request.mail,
           request: { id, from: request.fromName },
-          message: () => requestMessage(request, this.#say),
+          message: () => requestMessage(request, this.#say(request.to)),
           mark: (mail) => this.records.update(id, { mail }),
           drop: () => this.end(request, 'failed', 'The message could not be delivered, and the user dropped it.'),
         };
@@ -137,15 +137,15 @@ export class Requests implements LetterSource {
         to: from,
         at: ending.at,
         state: ending.mail,
-        message: () => endingMessage(request, ending, this.#say),
+        message: () => endingMessage(request, ending, this.#say(from)),
         mark: (mail) => this.#markEnding(id, ending.at, mail),
         drop: () => this.#markEnding(id, ending.at, 'done'),
       };
     });
   }
 
-  get #say(): Phrases {
-    return PHRASES[this.services.settings.values.language];
+  #say(card: string): Phrases {
+    return this.services.settings.phrases(this.services.canvas.locate(card)?.workspace);
   }
 
   #compose(from: Card | null, to: Card, text: string): Request {
@@ -164,7 +164,7 @@ export class Requests implements LetterSource {
       workspace: canvas.locate(to.id)?.workspace.id ?? '',
       from: from?.id ?? null,
       to: to.id,
-      fromName: from?.name ?? this.#say.user,
+      fromName: from?.name ?? this.#say(to.id).user,
       toName: to.name,
       text,
       createdAt: Date.now(),

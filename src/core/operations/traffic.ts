@@ -30,7 +30,7 @@ export class Traffic {
 
   admit(from: Card, to: Card): void {
     const workspace = this.canvas.locate(from.id)?.workspace;
-    const limit = this.settings.values.message_limit;
+    const limit = this.settings.of(workspace).message_limit;
     if (!workspace) return;
     if (!isPaused(workspace, from.id, to.id)) {
       if (this.count(from.id, to.id) <= limit) return;

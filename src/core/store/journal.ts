@@ -11,14 +11,25 @@ export class Journal {
   /** Trouble that no caller was there to hear of, newest last. */
   readonly problems: string[] = [];
   readonly reported = new Emitter<string>();
+  /** Each line, as it is written. */
+  readonly recorded = new Emitter<string>();
+  /** Set once the cards are loaded. */
+  nameOf: (card: string) => string | undefined = () => undefined;
   #size: number;
 
   constructor(private readonly file: string) {
     this.#size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   }
 
+  /** The fields `card`, `from` and `to` are card ids, and are written as a name with the id beside it. */
   record(type: string, fields: Record<string, unknown> = {}): void {
-    const line = `${JSON.stringify({ v: 1, at: new Date().toISOString(), type, ...fields })}\n`;
+    const event: Record<string, unknown> = { v: 1, at: new Date().toISOString(), type, ...fields };
+    for (const key of ['card', 'from', 'to']) {
+      const id = fields[key];
+      if (typeof id === 'string') Object.assign(event, { [key]: this.nameOf(id), [`${key}Id`]: id });
+    }
+    const line = `${JSON.stringify(event)}\n`;
+    this.recorded.emit(line);
     try {
       if (this.#size > FILE_BYTES) {
         this.#size = 0;
@@ -29,6 +40,12 @@ export class Journal {
     } catch {
       // A full disk must not turn a note about the work into a failure of the work.
     }
+  }
+
+  /** The lines of the present file. A crash or a full disk may have cut one short. */
+  read(): string {
+    const text = fs.existsSync(this.file) ? fs.readFileSync(this.file, 'utf8') : '';
+    return (text.match(/\{"v":1,"at":(?:(?!\{"v":1,"at":).)*\}\n/g) ?? []).join('');
   }
 
   /** Fits `promise.catch`, for work that nobody awaits. */

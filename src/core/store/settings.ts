@@ -1,108 +1,45 @@
-import fs from 'node:fs';
 import path from 'node:path';
-import { parse, stringify, TomlError } from 'smol-toml';
-import { LOCKS } from '../canvas/model.ts';
-import { nearest } from '../canvas/names.ts';
-import { Emitter, type Dispose } from '../events.ts';
-import { Failure, hasCode, messageOf } from '../failure.ts';
-import { LANGUAGES } from '../language.ts';
-import { writeDurably } from './durable.ts';
+import { Emitter, Owner } from '../events.ts';
+import { Failure, messageOf } from '../failure.ts';
+import { PHRASES, type Phrases } from '../language.ts';
+import {
+  DEFAULTS,
+  SETTING_NAMES,
+  SETTINGS,
+  valueOf,
+  variableOf,
+  type Setting,
+  type SettingName,
+  type SettingValues,
+} from './setting-table.ts';
+import { SettingsFile } from './settings-file.ts';
+import type { Trust } from './trust.ts';
 
-interface Setting<T> {
-  readonly fallback: T;
-  readonly about: string;
-  readonly expects: string;
-  /** Undefined when the text is not a value of this setting. */
-  read(text: string): T | undefined;
+/** A workspace, or anything else with a project's folder. Undefined is no project. */
+type Project = { readonly dir: string } | undefined;
+
+/** Settings in a project's file that wait for the user's trust. */
+export interface Withheld {
+  readonly file: string;
+  readonly lines: readonly string[];
 }
 
-const oneOf = <const T extends string>(values: readonly T[], fallback: NoInfer<T>, about: string): Setting<T> => ({
-  fallback,
-  about,
-  expects: `one of ${values.join(', ')}`,
-  read: (text) => values.find((value) => value === text.toLowerCase()),
-});
-
-const count = (fallback: number, least: number, most: number, about: string): Setting<number> => ({
-  fallback,
-  about,
-  expects: `a whole number from ${least} to ${most}`,
-  read: (text) => (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined),
-});
-
-const controlKey = (fallback: string, about: string): Setting<string> => ({
-  fallback,
-  about,
-  expects: 'a Ctrl key such as C-Space, C-a or C-]',
-  read(text) {
-    const key = /^(?:c-|ctrl[+-])(space|[a-gk-ln-z\]\\])$/.exec(text.toLowerCase())?.[1];
-    return key && `C-${key === 'space' ? 'Space' : key}`;
-  },
-});
-
-export const SETTINGS = {
-  language: oneOf(LANGUAGES, 'en', 'The language of the messages that agents get'),
-  default_lock: oneOf(LOCKS, 'ask', 'The lock that a new shell starts on'),
-  message_limit: count(60, 1, 1_000_000, 'Messages between two agents in 10 minutes before their cable pauses'),
-  scrollback: count(10_000, 0, 1_000_000, 'Lines of scrollback in a new terminal'),
-  leader: controlKey('C-Space', 'The key that comes before every Octopus key'),
-};
-
-export type SettingName = keyof typeof SETTINGS;
-export type SettingValues = { readonly [Name in SettingName]: (typeof SETTINGS)[Name]['fallback'] };
-
-const NAMES = Object.keys(SETTINGS) as SettingName[];
-const DEFAULTS = Object.fromEntries(NAMES.map((name) => [name, SETTINGS[name].fallback])) as SettingValues;
-const variableOf = (name: SettingName) => `OCTOPUS_${name.toUpperCase()}`;
-const assignmentOf = (key: string) => new RegExp(`^\\s*\\[?["']?${key.replace(/\W/g, '.')}["']?\\s*[=.\\]]`, 'i');
-
-export function settingNamed(text: string): SettingName {
-  const name = NAMES.find((known) => known === text.toLowerCase().replaceAll('-', '_'));
-  if (name) return name;
-  const [near] = nearest(text, NAMES);
-  throw new Failure(
-    'usage',
-    `"${text}" is not a setting. ${near ? `Did you mean ${near}?` : `They are: ${NAMES.join(', ')}.`}`,
-  );
-}
-
-function valueOf(name: SettingName, given: unknown): string | number {
-  const isPlain = typeof given === 'string' || typeof given === 'number';
-  const value = isPlain ? SETTINGS[name].read(String(given).trim()) : undefined;
-  if (value !== undefined) return value;
-  throw new Failure('usage', `${name} must be ${SETTINGS[name].expects}, not ${JSON.stringify(given)}.`);
-}
-
-function parseFile(file: string, text: string): Partial<SettingValues> {
-  const values: Record<string, unknown> = {};
-  let line = 0;
-  try {
-    for (const [key, given] of Object.entries(parse(text))) {
-      line = text.split('\n').findIndex((row) => assignmentOf(key).test(row)) + 1;
-      values[settingNamed(key)] = valueOf(settingNamed(key), given);
-    }
-    return values;
-  } catch (error) {
-    const where = error instanceof TomlError ? error.line : line;
-    throw new Failure('usage', `${file}, line ${where}: ${messageOf(error).split('\n')[0]}`);
-  }
-}
-
-/** Defaults, then `config.toml`, then `OCTOPUS_*` variables. A bad file leaves the last good values in force. */
+/** Key by key: the defaults, the user's file, the project's file, then `OCTOPUS_*` variables. */
 export class Settings {
   readonly changed = new Emitter();
-  values = DEFAULTS;
-  /** Why the file is not in force. */
-  problem: string | undefined;
+  readonly #user: SettingsFile;
+  readonly #projects = new Map<string, SettingsFile>();
   readonly #fromVariables: Partial<SettingValues> = {};
-  #lastEdit: Promise<unknown> = Promise.resolve();
+  readonly #resolved = new Map<string | undefined, SettingValues>();
+  readonly #owner = new Owner();
 
   constructor(
-    readonly file: string,
+    userFile: string,
     env: NodeJS.ProcessEnv,
+    private readonly trust: Trust,
     private readonly report: (problem: string) => void,
   ) {
-    for (const name of NAMES) {
+    for (const name of SETTING_NAMES) {
       const given = env[variableOf(name)];
       try {
         if (given) Object.assign(this.#fromVariables, { [name]: valueOf(name, given) });
@@ -110,59 +47,100 @@ export class Settings {
         report(`${variableOf(name)}: ${messageOf(error)}`);
       }
     }
-    this.values = { ...DEFAULTS, ...this.#fromVariables };
-    this.reload();
+    this.#user = this.#open(userFile);
   }
 
-  /** Watches the folder, since editors replace the file. */
-  watch(): Dispose {
-    const watcher = fs.watch(path.dirname(this.file), (_, name) => name === path.basename(this.file) && this.reload());
-    watcher.on('error', (error) => this.report(error.message));
-    return () => watcher.close();
+  /** Without any project's. */
+  get values(): SettingValues {
+    return this.of(undefined);
   }
 
-  reload(): void {
-    const earlier = this.problem;
-    try {
-      this.values = { ...DEFAULTS, ...parseFile(this.file, this.#text()), ...this.#fromVariables };
-      this.problem = undefined;
-    } catch (error) {
-      this.problem = messageOf(error);
-      if (this.problem !== earlier) this.report(this.problem);
+  of(project: Project): SettingValues {
+    let values = this.#resolved.get(project?.dir);
+    if (!values) {
+      const file = this.#fileOf(project);
+      const withheld = this.#withheldNames(file);
+      const allowed = Object.entries(file?.values ?? {}).filter(([name]) => !withheld.includes(name as SettingName));
+      values = { ...DEFAULTS, ...this.#user.values, ...Object.fromEntries(allowed), ...this.#fromVariables };
+      this.#resolved.set(project?.dir, values);
     }
-    this.changed.emit();
+    return values;
   }
 
-  /** Rewrites one line, so that the user's comments and order stay. */
-  set(name: SettingName, given: string): Promise<void> {
-    const edit = this.#lastEdit.then(async () => {
-      if (name in this.#fromVariables) {
-        throw new Failure(
-          'failed',
-          `${variableOf(name)} was set when the server started, and overrides the file. Restart without it.`,
-        );
-      }
-      const assignment = stringify({ [name]: valueOf(name, given) }).trim();
-      const lines = this.#text().trimEnd().split(/\r?\n/);
-      const at = lines.findIndex((line) => assignmentOf(name).test(line));
-      if (at < 0) lines.push(assignment);
-      else lines[at] = assignment + (/\s+#.*/.exec(lines[at] ?? '')?.[0] ?? '');
-      const text = `${lines.join('\n').trimStart()}\n`;
-      parseFile(this.file, text);
-      // The file may be a link into the user's dotfiles.
-      await writeDurably(fs.existsSync(this.file) ? fs.realpathSync(this.file) : this.file, text);
-      this.reload();
+  phrases(project: Project): Phrases {
+    return PHRASES[this.of(project).language];
+  }
+
+  /** Reads the files again, and gives why any is not in force. */
+  problems(project: Project): string[] {
+    return [this.#user, this.#fileOf(project)].flatMap((file) => {
+      file?.reload();
+      return file?.problem ?? [];
     });
-    this.#lastEdit = edit.catch(() => {});
-    return edit;
   }
 
-  #text(): string {
-    try {
-      return new TextDecoder().decode(fs.readFileSync(this.file));
-    } catch (error) {
-      if (hasCode(error, 'ENOENT')) return '';
-      throw error;
+  withheld(project: Project): Withheld | undefined {
+    const file = this.#fileOf(project);
+    const lines = this.#withheldNames(file).map((name) => `${name} = ${JSON.stringify(file?.values[name])}`);
+    return file && lines.length > 0 ? { file: file.path, lines } : undefined;
+  }
+
+  /** Trusts the project's file as it was last read. Any change to it asks again. */
+  async trustProject(project: Project): Promise<void> {
+    const file = this.#fileOf(project);
+    if (file) await this.trust.grant(file.path, file.text);
+    this.#refresh();
+  }
+
+  /** In the user's file, or in a project's. */
+  async set(name: SettingName, given: string, project?: Project): Promise<void> {
+    if (name in this.#fromVariables) {
+      throw new Failure(
+        'failed',
+        `${variableOf(name)} was set when the server started, and overrides the files. Restart without it.`,
+      );
     }
+    const file = this.#fileOf(project) ?? this.#user;
+    file.reload();
+    const wasClear = this.#withheldNames(file).length === 0;
+    await file.set(name, given);
+    // The user's own change needs no trust, but does not vouch for what was waiting there before.
+    if (file !== this.#user && wasClear) await this.trustProject(project);
+  }
+
+  dispose(): void {
+    this.#owner.dispose();
+  }
+
+  #open(name: string): SettingsFile {
+    const file = new SettingsFile(name, (problem) => {
+      if (problem) this.report(problem);
+      this.#refresh();
+    });
+    this.#owner.own(file.watch());
+    return file;
+  }
+
+  #refresh(): void {
+    this.#resolved.clear();
+    // Later, since a project's file is first read in the middle of someone's question about it.
+    queueMicrotask(() => this.changed.emit());
+  }
+
+  #fileOf(project: Project): SettingsFile | undefined {
+    const name = project && path.join(project.dir, '.octopus', 'config.toml');
+    if (!name || name === this.#user.path) return undefined;
+    if (!this.#projects.has(name)) this.#projects.set(name, this.#open(name));
+    return this.#projects.get(name);
+  }
+
+  #withheldNames(file: SettingsFile | undefined): SettingName[] {
+    if (!file || file === this.#user) return [];
+    const own = { ...DEFAULTS, ...this.#user.values };
+    const risky = SETTING_NAMES.filter((name) => {
+      const setting: Setting<unknown> = SETTINGS[name];
+      return name in file.values && setting.needsTrust?.(file.values[name], own[name]);
+    });
+    return risky.length > 0 && this.trust.has(file.path, file.text) ? [] : risky;
   }
 }

@@ -1,0 +1,89 @@
+// Setting Octopus up on a machine, and taking it off again. None of these needs a server.
+import fs from 'node:fs';
+import { Failure, hasCode } from '../../core/failure.ts';
+import { environmentOf } from '../call.ts';
+import { defineLocalCommand, Exit } from '../command.ts';
+import { COMPLETION_SCRIPTS, suggestions } from '../completion.ts';
+import { columns } from '../output.ts';
+import { choice, flag, many, value } from '../params.ts';
+
+const MARKS = { ok: 'ok', note: 'note', fail: 'FAIL' };
+
+const doctor = defineLocalCommand({
+  name: 'doctor',
+  summary: 'Check every outside program and setting, and say how to get what is missing',
+  details: 'The exit code is 1 if Octopus cannot work as things are. With `--json`: `[{name, status, found, remedy}]`.',
+  callers: 'user',
+  async local(_, { home, call, json }) {
+    const env = environmentOf(call);
+    const checks = await (await import('../../core/doctor.ts')).runChecks(home, env, call.cwd);
+    const rows = checks.flatMap(({ name, status, found, remedy }) => [
+      [MARKS[status], name, found],
+      ...(remedy ? [['', '', `→ ${remedy}`]] : []),
+    ]);
+    if (!json) await call.out(`${columns(rows)}\n`);
+    return new Exit(Number(checks.some(({ status }) => status === 'fail')), undefined, checks);
+  },
+});
+
+const completion = defineLocalCommand({
+  name: 'completion',
+  summary: 'Print the script that completes commands, options and card names',
+  details:
+    'In ~/.bashrc: `eval "$(octopus completion bash)"`. In ~/.zshrc, after compinit: `eval "$(octopus completion zsh)"`. ' +
+    'In config.fish: `octopus completion fish | source`.',
+  callers: 'user',
+  args: { shell: choice(['bash', 'zsh', 'fish']) },
+  local: ({ shell }) => ({ script: COMPLETION_SCRIPTS[shell] }),
+  print: ({ script }) => script,
+});
+
+const complete = defineLocalCommand({
+  name: 'complete',
+  summary: 'What the last of these words could be',
+  callers: 'user',
+  isHidden: true,
+  args: { words: many(value('WORD', (given) => given)) },
+  local: ({ words }, { table, running }) => suggestions(table, words, running),
+  print: (words) => words.join('\n'),
+});
+
+/** Programs and caches. The rest of what Octopus stores is the user's data. */
+const INSTALLED = ['bin', 'run'];
+const STORED = [
+  ...['workspaces', 'launches', 'requests', 'jobs', 'notices', 'trust', 'notes', 'cards', 'state', 'drivers'],
+  ...['config.toml', 'journal.jsonl', 'journal.jsonl.1', 'server.log'],
+];
+
+const uninstall = defineLocalCommand({
+  name: 'uninstall',
+  summary: "Stop the server, and remove Octopus's skills from the agents' folders and its own commands",
+  details: 'A skill that you edited stays. Afterwards, remove the package itself with npm.',
+  callers: 'user',
+  options: { purge: flag('Also delete the workspaces, notes and settings') },
+  async local({ purge }, { home, call, running }) {
+    const env = environmentOf(call);
+    if (purge && home.root === env.HOME)
+      throw new Failure('failed', 'OCTOPUS_HOME is your home folder, so --purge is refused.');
+    await running?.server.stop();
+    const removed = (await import('../../core/agents/uninstall.ts')).removeSkills(env);
+    for (const name of [...INSTALLED, ...(purge ? STORED : [])])
+      fs.rmSync(home.path(name), { recursive: true, force: true });
+    try {
+      fs.rmdirSync(home.root);
+    } catch (error) {
+      if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT')) throw error;
+    }
+    return { removed, kept: fs.existsSync(home.root) ? home.root : null };
+  },
+  print: ({ removed, kept }) =>
+    [
+      ...removed.map((folder) => `Removed ${folder}`),
+      kept && `Your data stays in ${kept}.`,
+      'To remove the program too: npm uninstall -g octopus-mux',
+    ]
+      .filter(Boolean)
+      .join('\n'),
+});
+
+export const setupCommands = [doctor, completion, complete, uninstall];

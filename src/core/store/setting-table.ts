@@ -1,0 +1,80 @@
+// Every setting, declared once.
+import { LOCKS, type Lock } from '../canvas/model.ts';
+import { nearest } from '../canvas/names.ts';
+import { Failure } from '../failure.ts';
+import { LANGUAGES } from '../language.ts';
+
+export interface Setting<T> {
+  readonly fallback: T;
+  readonly about: string;
+  readonly expects: string;
+  /** Undefined when the text is not a value of this setting. */
+  read(text: string): T | undefined;
+  /** Whether a project's value, in place of the user's own, would loosen a guard, run a command or send data out. */
+  needsTrust?(value: T, own: T): boolean;
+}
+
+const oneOf = <const T extends string>(values: readonly T[], fallback: NoInfer<T>, about: string): Setting<T> => ({
+  fallback,
+  about,
+  expects: `one of ${values.join(', ')}`,
+  read: (text) => values.find((value) => value === text.toLowerCase()),
+});
+
+const count = (fallback: number, least: number, most: number, about: string): Setting<number> => ({
+  fallback,
+  about,
+  expects: `a whole number from ${least} to ${most}`,
+  read: (text) => (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined),
+});
+
+const controlKey = (fallback: string, about: string): Setting<string> => ({
+  fallback,
+  about,
+  expects: 'a Ctrl key such as C-Space, C-a or C-]',
+  read(text) {
+    const key = /^(?:c-|ctrl[+-])(space|[a-gk-ln-z\]\\])$/.exec(text.toLowerCase())?.[1];
+    return key && `C-${key === 'space' ? 'Space' : key}`;
+  },
+});
+
+export const SETTINGS = {
+  language: oneOf(LANGUAGES, 'en', 'The language of the messages that agents get'),
+  default_lock: {
+    ...oneOf(LOCKS, 'ask', 'The lock that a new shell starts on'),
+    needsTrust: (value: Lock, own: Lock) => LOCKS.indexOf(value) < LOCKS.indexOf(own),
+  },
+  message_limit: {
+    ...count(60, 1, 1_000_000, 'Messages between two agents in 10 minutes before their cable pauses'),
+    needsTrust: (value: number, own: number) => value > own,
+  },
+  scrollback: count(10_000, 0, 1_000_000, 'Lines of scrollback in a new terminal'),
+  leader: controlKey('C-Space', 'The key that comes before every Octopus key'),
+};
+
+export type SettingName = keyof typeof SETTINGS;
+export type SettingValues = { readonly [Name in SettingName]: (typeof SETTINGS)[Name]['fallback'] };
+
+export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+export const DEFAULTS = Object.fromEntries(
+  SETTING_NAMES.map((name) => [name, SETTINGS[name].fallback]),
+) as SettingValues;
+
+export const variableOf = (name: SettingName): string => `OCTOPUS_${name.toUpperCase().replaceAll('.', '_')}`;
+
+export function settingNamed(text: string): SettingName {
+  const name = SETTING_NAMES.find((known) => known === text.toLowerCase().replaceAll('-', '_'));
+  if (name) return name;
+  const [near] = nearest(text, SETTING_NAMES);
+  throw new Failure(
+    'usage',
+    `"${text}" is not a setting. ${near ? `Did you mean ${near}?` : `They are: ${SETTING_NAMES.join(', ')}.`}`,
+  );
+}
+
+export function valueOf(name: SettingName, given: unknown): SettingValues[SettingName] {
+  const isPlain = typeof given === 'string' || typeof given === 'number' || typeof given === 'boolean';
+  const value = isPlain ? SETTINGS[name].read(String(given).trim()) : undefined;
+  if (value !== undefined) return value;
+  throw new Failure('usage', `${name} must be ${SETTINGS[name].expects}, not ${JSON.stringify(given)}.`);
+}

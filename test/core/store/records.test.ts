@@ -1,0 +1,36 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import * as z from 'zod/mini';
+import { Records } from '../../../src/core/store/records.ts';
+import { scratchDir } from '../../support/scratch.ts';
+
+const FORMAT = { version: 1, schema: z.object({ id: z.int(), value: z.int() }) };
+const open = (dir: string) => new Records(dir, FORMAT, expect.unreachable);
+
+test('however changes overlap, the disk ends up as memory is', async () => {
+  const step = fc.record({ id: fc.integer({ min: 1, max: 3 }), value: fc.option(fc.integer()), waits: fc.boolean() });
+  await fc.assert(
+    fc.asyncProperty(fc.array(step), async (steps) => {
+      const dir = scratchDir();
+      const records = open(dir);
+      for (const { id, value, waits } of steps) {
+        const done = value === null ? records.delete(id) : records.put({ id, value });
+        if (waits && value !== null) await done.then(() => expect(open(dir).get(id)).toEqual({ id, value }));
+      }
+      await records.settled();
+      expect(open(dir).all()).toEqual(records.all().sort((a, b) => a.id - b.id));
+    }),
+    { numRuns: 20 },
+  );
+});
+
+test('a change that cannot be saved is an error, and is taken back', async () => {
+  const dir = scratchDir();
+  const records = open(dir);
+  await records.put({ id: 1, value: 1 });
+  fs.mkdirSync(path.join(dir, '.1.json.new'));
+  await expect(records.put({ id: 1, value: 2 })).rejects.toThrow('Could not save');
+  expect([records.get(1).value, open(dir).get(1).value]).toEqual([1, 1]);
+});
