@@ -4,7 +4,14 @@
 
 octo_try_relay=75 octo_no_server=76
 
+# Starting it from here saves starting Node twice. The Node client does it where there is no setsid, as on macOS,
+# and has the words for whatever goes wrong.
 octo_start_server() {
+  octo_home=${octo_sock%/run/*}
+  (
+    [ -d "$octo_home" ] || mkdir -p "$octo_home"
+    setsid node "$octo_bin/../dist/load-server.cjs" 2>>"$octo_home/server.log" &
+  ) </dev/null 2>/dev/null | { read -r octo_word && [ "$octo_word" = ready ]; } && return
   (octo_node start) >/dev/null || exit
 }
 

@@ -1,6 +1,7 @@
 // The server's process. It tells its starter on standard output that it is ready, or why it cannot be.
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import v8 from 'node:v8';
 import { connectOrStart } from './client/connection.ts';
 import { messageOf } from './core/failure.ts';
 import { Home } from './core/home.ts';
@@ -8,6 +9,7 @@ import { startServer } from './server.ts';
 
 /** Time for the answer to `stop` to get out. */
 const LAST_WORDS_MS = 50;
+const LOG_BYTES = 1024 * 1024;
 
 function tellStarter(text: string): void {
   try {
@@ -17,8 +19,10 @@ function tellStarter(text: string): void {
   }
 }
 
-try {
+async function main(): Promise<void> {
   const home = Home.from(process.env);
+  process.chdir('/');
+  if (fs.fstatSync(2).size > LOG_BYTES) fs.ftruncateSync(2);
   const server = await startServer(home, process.env);
   if (server) {
     // One card's fault must not take every terminal with it.
@@ -32,7 +36,12 @@ try {
     });
   }
   tellStarter('ready');
-} catch (error) {
+  // A small young generation saves a fifth of the memory. On the command line, any V8 flag would void Node's own
+  // compiled code and slow the start.
+  v8.setFlagsFromString('--semi-space-growth-factor=1');
+}
+
+main().catch((error: unknown) => {
   tellStarter(messageOf(error));
   process.exit(1);
-}
+});

@@ -8,9 +8,6 @@ import { Failure, hasCode } from '../core/failure.ts';
 import { PACKAGE_ROOT, type Home } from '../core/home.ts';
 
 const START_TIMEOUT_MS = 20_000;
-const LOG_BYTES = 1024 * 1024;
-/** A small young generation saves a fifth of the server's memory and costs no speed. */
-const NODE_FLAGS = ['--max-semi-space-size=1'];
 
 /** Undefined when no server is running. */
 export async function connect(home: Home): Promise<net.Socket | undefined> {
@@ -32,9 +29,8 @@ export async function connect(home: Home): Promise<net.Socket | undefined> {
 function spawnServer(home: Home, env: NodeJS.ProcessEnv): Promise<void> {
   fs.mkdirSync(home.root, { recursive: true, mode: 0o700 });
   const logFile = home.path('server.log');
-  const isLong = (fs.statSync(logFile, { throwIfNoEntry: false })?.size ?? 0) > LOG_BYTES;
-  const log = fs.openSync(logFile, isLong ? 'w' : 'a', 0o600);
-  const child = spawn(process.execPath, [...NODE_FLAGS, path.join(PACKAGE_ROOT, 'dist/daemon.js')], {
+  const log = fs.openSync(logFile, 'a', 0o600);
+  const child = spawn(process.execPath, [path.join(PACKAGE_ROOT, 'dist/load-server.cjs')], {
     cwd: '/',
     env: { ...env, OCTOPUS_HOME: home.root },
     detached: true,

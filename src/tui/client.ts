@@ -121,11 +121,11 @@ export class Client {
   }
 
   #willType(terminal: Terminal): void {
-    this.typedIn.set(terminal, performance.now());
+    this.typedIn.set(terminal, this.typedAt);
     const room = this.rooms.get(terminal);
     if (room) terminal.resize(room);
-    this.#updateFocus();
-    this.painter.pacer.typed();
+    if (terminal !== this.#focused) this.#updateFocus();
+    this.painter.pacer.typed(this.typedAt);
   }
 
   #shown(terminals: readonly TerminalRegion[]): void {

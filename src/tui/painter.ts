@@ -1,5 +1,6 @@
-import { Owner, type Dispose } from '../core/events.ts';
+import { Owner } from '../core/events.ts';
 import type { Size } from '../core/machines/machine.ts';
+import { ALL_ROWS, type RowRange } from '../core/terminal/emulator.ts';
 import type { Terminal } from '../core/terminal/terminal.ts';
 import type { Link } from './link/link.ts';
 import type { ColorDepth } from './screen/colors.ts';
@@ -15,12 +16,13 @@ export interface Scene {
   shown(terminals: readonly TerminalRegion[]): void;
 }
 
+const NO_ROWS: RowRange = { start: Infinity, end: -1 };
+
 /** Keeps one terminal showing a scene, doing no more for a change than that change needs. */
 export class Painter {
-  readonly pacer = new Pacer(() => this.#paint());
+  readonly pacer = new Pacer((now) => this.#paint(now));
   readonly #compositor: Compositor;
-  readonly #watched = new Map<Terminal, Dispose>();
-  readonly #changed = new Set<Terminal>();
+  readonly #watched = new Map<Terminal, { changed: { start: number; end: number }; owner: Owner }>();
   #frame = new Frame({ cols: 0, rows: 0 });
   #terminals: readonly TerminalRegion[] = [];
   #isStale = false;
@@ -60,7 +62,7 @@ export class Painter {
     this.#watch([]);
   }
 
-  #paint(): void {
+  #paint(now: number): void {
     // A stalled terminal gets no backlog: only the difference, once it has caught up.
     if ((this.#wasSkipped = this.link.isStalled)) return;
     this.#isPainting = true;
@@ -69,7 +71,8 @@ export class Painter {
     } finally {
       this.#isPainting = false;
     }
-    const [frame, now, { bell, clipboard }] = [this.#frame, performance.now(), this.#passed];
+    const frame = this.#frame;
+    const { bell, clipboard } = this.#passed;
     if (frame.turnSpinners(now)) this.pacer.at(now + SPINNER_STEP_MS - (now % SPINNER_STEP_MS) + 1);
     const out = this.#compositor.update(frame.grid, frame.cursor, this.#terminals) + bell + clipboard;
     this.#passed = { bell: '', clipboard: '' };
@@ -87,27 +90,33 @@ export class Painter {
       this.#watch(this.#terminals.map(({ terminal }) => terminal));
       this.scene.shown(this.#terminals);
     }
-    for (const region of this.#terminals) if (isWhole || this.#changed.has(region.terminal)) frame.copyTerminal(region);
-    this.#changed.clear();
+    for (const region of this.#terminals) {
+      const { changed } = this.#watched.get(region.terminal)!;
+      if (isWhole || changed.start <= changed.end) frame.copyTerminal(region, isWhole ? ALL_ROWS : changed);
+      Object.assign(changed, NO_ROWS);
+    }
   }
 
   #watch(terminals: readonly Terminal[]): void {
-    for (const [terminal, unwatch] of this.#watched) {
-      if (!terminals.includes(terminal) && this.#watched.delete(terminal)) unwatch();
+    for (const [terminal, { owner }] of this.#watched) {
+      if (!terminals.includes(terminal) && this.#watched.delete(terminal)) owner.dispose();
     }
     for (const terminal of terminals.filter((one) => !this.#watched.has(one))) {
-      const owner = new Owner();
+      const [changed, owner] = [{ ...NO_ROWS }, new Owner()];
       owner.own(
+        terminal.emulator.touched.on(({ start, end }) => {
+          changed.start = Math.min(changed.start, start);
+          changed.end = Math.max(changed.end, end);
+        }),
         terminal.changed.on(() => this.#onChange(terminal)),
         terminal.emulator.rang.on(() => (this.#passed.bell = '\x07')),
         terminal.emulator.copied.on((base64) => (this.#passed.clipboard = `\x1b]52;c;${base64}\x07`)),
       );
-      this.#watched.set(terminal, () => owner.dispose());
+      this.#watched.set(terminal, { changed, owner });
     }
   }
 
   #onChange(terminal: Terminal): void {
-    this.#changed.add(terminal);
     const source = this.#frame.cursorSource;
     const hasKeyboard = source !== undefined && 'terminal' in source && source.terminal === terminal;
     if (!this.#isPainting && !this.#wasSkipped) this.pacer.request(hasKeyboard);

@@ -19,6 +19,8 @@ interface XtermLine {
 
 interface XtermBuffer {
   readonly lines: { get(index: number): XtermLine };
+  readonly x: number;
+  readonly y: number;
   readonly ybase: number;
   readonly scrollTop: number;
   readonly scrollBottom: number;
@@ -31,11 +33,20 @@ interface XtermCore {
     readonly buffers: { readonly normal: XtermBuffer };
     scroll(eraseAttributes: unknown, isWrapped?: boolean): void;
   };
+  readonly _inputHandler: { onRequestRefreshRows(listener: (rows: RowRange | undefined) => void): void };
   readonly coreService: {
     readonly isCursorHidden: boolean;
     readonly decPrivateModes: { readonly cursorStyle?: keyof typeof STEADY_CURSORS; readonly cursorBlink?: boolean };
   };
 }
+
+/** From `start` to `end`, both included. */
+export interface RowRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+export const ALL_ROWS: RowRange = { start: 0, end: Infinity };
 
 /** As DECSCUSR numbers them; one less is the same shape, blinking. */
 const STEADY_CURSORS = { block: 2, underline: 4, bar: 6 };
@@ -51,6 +62,8 @@ const cellRow = (line: XtermLine, cols: number): CellRow => ({
 export class Emulator {
   /** Answers to the program's queries, to be written back to it. */
   readonly replies = new Emitter<string>();
+  /** These rows of `picture` may differ. */
+  readonly touched = new Emitter<RowRange>();
   readonly rang = new Emitter();
   /** The program copied this, in base64, to the clipboard. */
   readonly copied = new Emitter<string>();
@@ -82,6 +95,7 @@ export class Emulator {
     this.hold = new FrameHold(this.parser, () => this.#livePicture());
     answerQueries(this);
     this.#collectHistory();
+    this.#followRows();
   }
 
   get size(): Size {
@@ -102,8 +116,8 @@ export class Emulator {
   }
 
   get cursor(): { x: number; y: number; isVisible: boolean } {
-    const { cursorX, cursorY } = this.#xterm.buffer.active;
-    return { x: cursorX, y: cursorY, isVisible: !this.#core.coreService.isCursorHidden };
+    const { x, y } = this.#core._bufferService.buffer;
+    return { x, y, isVisible: !this.#core.coreService.isCursorHidden };
   }
 
   /** What a person should see: the screen, or the last whole frame while the program draws the next. */
@@ -134,6 +148,7 @@ export class Emulator {
     const { normal } = this.#core._bufferService.buffers;
     for (let y = 0; y < normal.ybase; y++) this.history.push(cellRow(normal.lines.get(y), cols));
     this.#xterm.options.scrollback = 0;
+    this.touched.emit(ALL_ROWS);
   }
 
   dispose(): void {
@@ -145,6 +160,13 @@ export class Emulator {
     const { cursorStyle, cursorBlink } = this.#core.coreService.decPrivateModes;
     const shape = cursorStyle ? STEADY_CURSORS[cursorStyle] - Number(cursorBlink === true) : 0;
     return { size: this.size, cursor: this.cursor, cursorShape: shape, row: (y) => this.row(y) };
+  }
+
+  #followRows(): void {
+    const touchAll = () => this.touched.emit(ALL_ROWS);
+    this.#core._inputHandler.onRequestRefreshRows((rows) => this.touched.emit(rows ?? ALL_ROWS));
+    this.#xterm.buffer.onBufferChange(touchAll);
+    this.hold.released.on(touchAll);
   }
 
   #collectHistory(): void {

@@ -17,6 +17,8 @@ const LONGEST_HOLD_MS = 1000;
 
 /** Synchronized output: keeps a copy of the screen as it was when the program began a frame. */
 export class FrameHold {
+  readonly released = new Emitter();
+  /** It was released because the program took too long. */
   readonly expired = new Emitter();
   picture: Picture | undefined;
   #words = new Uint32Array();
@@ -35,6 +37,7 @@ export class FrameHold {
   release(): void {
     this.picture = undefined;
     clearTimeout(this.#timer);
+    this.released.emit();
   }
 
   #keep(live: Picture): void {

@@ -18,6 +18,8 @@ const PATIENCE_MS = {
   paste: 10_000,
 };
 
+const characterAt = (text: string, at: number) => String.fromCodePoint(text.codePointAt(at)!);
+
 /** Turns a terminal's bytes into keys, pastes and reports: the same ones, however the bytes are cut. */
 export class Decoder {
   /** While set, `ESC ]` is more likely the start of an answer than Alt+]. */
@@ -58,15 +60,20 @@ export class Decoder {
 
   /** Gives the number of characters that it used: 0 when it needs more. */
   #read(text: string, at: number, inputs: Input[]): number {
+    const character = characterAt(text, at);
+    if (character === '\x1b') return this.#readEscape(text, at, inputs);
+    inputs.push(characterKey(character));
+    return character.length;
+  }
+
+  #readEscape(text: string, at: number, inputs: Input[]): number {
     const found = (length: number, input: Input | undefined) => {
       if (input) inputs.push(input);
       return length;
     };
-    const characterAt = (index: number) => String.fromCodePoint(text.codePointAt(index)!);
-    if (text[at] !== '\x1b') return found(characterAt(at).length, characterKey(characterAt(at)));
     if (at + 1 === text.length) return 0;
 
-    const next = characterAt(at + 1);
+    const next = characterAt(text, at + 1);
     if (next === '\x1b') return found(1, characterKey(next));
     if (next === 'O') {
       const letter = text[at + 2];

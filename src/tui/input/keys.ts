@@ -51,6 +51,7 @@ export const textOf = ({ name, modifiers }: Key): string | undefined =>
 
 /** As key bindings and the `leader` setting name it: `x`, `X`, `C-Space`, `S-Tab`, `C-Up`. */
 export function idOf({ name, modifiers }: Key): string {
+  if (modifiers === 0 && name !== ' ') return name;
   const prefix = (bit: number, letter: string) => (modifiers & bit ? `${letter}-` : '');
   const prefixes = prefix(CTRL, 'C') + prefix(ALT, 'M') + prefix(SHIFT, 'S') + prefix(SUPER, 'D');
   return prefixes + (name === ' ' ? 'Space' : name);

@@ -14,6 +14,8 @@ const REPEAT_WITHIN_MS = 600;
 /** Keys wait for a new pane no longer than this, and no more of them than a person can type ahead or paste. */
 const HOLD = { ms: 10_000, inputs: 100_000 };
 
+const isText = (input: Typed | undefined): input is Key => input?.type === 'key' && textOf(input) !== undefined;
+
 /** Sends what the user types to a command, a dialog or the focused pane. */
 export class Router {
   #held: Typed[] | undefined;
@@ -108,7 +110,6 @@ export class Router {
   /** A run of plain text goes as one write. Gives the number of inputs that it used. */
   #type(key: Key, inputs: readonly Typed[], at: number): number {
     const terminal = this.terminal!;
-    const isText = (input: Typed | undefined): input is Key => input?.type === 'key' && textOf(input) !== undefined;
     let data = encodeKey(key, terminal.emulator);
     const kind = typingOf(key, data);
     let used = 1;

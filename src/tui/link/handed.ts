@@ -32,7 +32,6 @@ class HandedTerminal implements Link {
   readonly #terminal: tty.ReadStream;
   readonly #up: net.Socket;
   #isOrphaned = false;
-  #wasStalled = false;
 
   constructor(
     launcher: number,
@@ -55,18 +54,23 @@ class HandedTerminal implements Link {
     });
     lines.once('line', () =>
       // macOS reports no end of a FIFO, so a key is also the time to notice that the launcher has died.
-      this.#terminal.on('data', (bytes: Buffer) =>
-        attempt(() => process.kill(launcher, 0)) ? this.input.emit(bytes) : orphaned(),
-      ),
+      this.#terminal.on('data', (bytes: Buffer) => {
+        this.input.emit(bytes);
+        if (process.platform === 'darwin' && !attempt(() => process.kill(launcher, 0))) orphaned();
+      }),
     );
   }
 
   get isStalled(): boolean {
-    return (this.#wasStalled = this.#terminal.writableLength > 0);
+    return this.#terminal.writableLength > 0;
   }
 
   write(text: string): void {
-    this.#terminal.write(text, () => this.#wasStalled && this.drained.emit());
+    // Most frames fit at once, and going round the stream shortens the echo of a key.
+    let written = 0;
+    if (!this.isStalled) attempt(() => (written = fs.writeSync(this.fds.terminal, text)));
+    if (written === Buffer.byteLength(text)) return;
+    this.#terminal.write(Buffer.from(text).subarray(written), () => this.drained.emit());
   }
 
   close(code: number, message: string): void {

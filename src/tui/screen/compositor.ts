@@ -50,16 +50,17 @@ export class Compositor {
       grid.dirty.fill(1);
     }
     const shown = this.#shown;
-    for (let y = 0; y < grid.rows; y++) if (grid.dirty[y]) grid.mend(y);
-    for (const pane of panes) {
+    const { dirty } = grid;
+    for (let y = -1; (y = dirty.indexOf(1, y + 1)) >= 0;) grid.mend(y);
+    for (const pane of dirty.indexOf(1) === dirty.lastIndexOf(1) ? [] : panes) {
       const scroll = findScroll(shown, grid, pane);
       if (!scroll) continue;
       encoder.scroll(scroll.top, scroll.end, scroll.lines);
       shown.scroll(scroll.top, scroll.end, scroll.lines);
       grid.dirty.fill(1, scroll.top, scroll.end);
     }
-    for (let y = 0; y < grid.rows; y++) if (grid.dirty[y]) this.#updateRow(shown, grid, y);
-    grid.dirty.fill(0);
+    for (let y = -1; (y = dirty.indexOf(1, y + 1)) >= 0;) this.#updateRow(shown, grid, y);
+    dirty.fill(0);
     if (cursor) encoder.moveTo(cursor.x, cursor.y);
     return this.#withCursor(encoder.take(), cursor);
   }
@@ -70,11 +71,12 @@ export class Compositor {
     const start = y * cols;
     /** Cells before this column may have been drawn over, and are sent whether or not they changed. */
     let spoiled = 0;
-    for (let x = 0; x < cols; x++) {
+    for (let x = 0; (x = x < spoiled ? x : grid.nextDifference(shown, x, y)) < cols; x++) {
       const cell = start + x;
       const at = cell * WORDS_PER_CELL;
       const content = words[at]!;
-      if (content === TAIL || (x >= spoiled && grid.isSame(cell, shown))) continue;
+      shown.copyCell(cell, grid);
+      if (content === TAIL) continue;
       this.#approach(grid, x, y);
 
       let blanks = 0;
@@ -83,11 +85,13 @@ export class Compositor {
       if (blanks >= SHORTEST_ERASE) {
         encoder.setPen(0, 0);
         encoder.erase(blanks);
+        for (let next = 1; next < blanks; next++) shown.copyCell(cell + next, grid);
         x += blanks - 1;
         continue;
       }
 
-      const [fg, bg] = [words[at + 1]!, words[at + 2]!];
+      const fg = words[at + 1]!;
+      const bg = words[at + 2]!;
       if (!encoder.hasPen(fg, bg, content === BLANK)) encoder.setPen(fg, bg);
       const text = grid.textAt(cell);
       const width = widthOfCell(content);
@@ -98,7 +102,6 @@ export class Compositor {
       if (!isSure) spoiled = Math.max(spoiled, x + 2 * [...text].length);
       if (!isSure || x + width >= cols) encoder.forgetColumn();
     }
-    shown.copyRow(y, grid);
   }
 
   #approach(grid: Grid, x: number, y: number): void {

@@ -1,6 +1,7 @@
 import type { Rect } from '../../core/canvas/tabs.ts';
 import type { Size } from '../../core/machines/machine.ts';
 import { CODE_POINT, IS_CLUSTER, WORDS_PER_CELL } from '../../core/terminal/cells.ts';
+import { ALL_ROWS } from '../../core/terminal/emulator.ts';
 import type { Terminal } from '../../core/terminal/terminal.ts';
 import { BLANK, Grid } from './grid.ts';
 
@@ -73,7 +74,8 @@ export class Frame {
     const { cursor, cursorShape, size } = source.terminal.emulator.picture;
     // After the last column has been written, the cursor waits just past it.
     const col = Math.min(cursor.x, size.cols - 1);
-    const [x, y] = [source.x + col, source.y + cursor.y - rowsCutOff(source)];
+    const x = source.x + col;
+    const y = source.y + cursor.y - rowsCutOff(cursor.y, source);
     return cursor.isVisible && col < source.cols && this.regionAt(x, y) === source
       ? { x, y, shape: cursorShape }
       : undefined;
@@ -81,6 +83,7 @@ export class Frame {
 
   /** Says whether any can be seen. */
   turnSpinners(nowMs: number): boolean {
+    if (!this.regions.some(({ kind }) => kind === 'spinner')) return false;
     const { grid } = this;
     const shown = this.regions.filter((one) => one.kind === 'spinner' && this.regionAt(one.x, one.y) === one);
     const content = (BLANK & ~CODE_POINT) | SPINNER.charCodeAt(Math.floor(nowMs / SPINNER_STEP_MS) % SPINNER.length);
@@ -91,13 +94,14 @@ export class Frame {
     return shown.length > 0;
   }
 
-  copyTerminal(region: TerminalRegion): void {
+  copyTerminal(region: TerminalRegion, changed = ALL_ROWS): void {
     const { grid } = this;
     const owners = this.#owners;
     const owner = this.regions.indexOf(region) + 1;
     const { picture } = region.terminal.emulator;
-    const top = rowsCutOff(region);
-    for (let line = 0; line < region.rows; line++) {
+    const top = rowsCutOff(picture.cursor.y, region);
+    const { start, end } = picture.size.rows > region.rows ? ALL_ROWS : changed;
+    for (let line = start; line <= end && line < region.rows; line++) {
       const y = region.y + line;
       const { words, clusters, cols } = top + line < picture.size.rows ? picture.row(top + line) : NO_ROW;
       for (let col = 0, cell = y * grid.cols + region.x; col < region.cols; col++, cell++) {
@@ -115,4 +119,4 @@ export class Frame {
 const NO_ROW = { words: new Uint32Array(), clusters: {} as Record<number, string>, cols: 0, isWrapped: false };
 
 /** A terminal that another client has made taller than this pane is shown from where its cursor can be seen. */
-const rowsCutOff = ({ terminal, rows }: TerminalRegion) => Math.max(0, terminal.emulator.picture.cursor.y + 1 - rows);
+const rowsCutOff = (cursorRow: number, { rows }: Rect) => Math.max(0, cursorRow + 1 - rows);

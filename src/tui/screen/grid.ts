@@ -111,10 +111,15 @@ export class Grid {
     }
   }
 
-  copyRow(y: number, from: Grid): void {
-    const [start, end] = [y * this.cols, (y + 1) * this.cols];
-    this.words.set(from.words.subarray(start * WORDS_PER_CELL, end * WORDS_PER_CELL), start * WORDS_PER_CELL);
-    for (let cell = start; cell < end; cell++) this.clusters[cell] = from.clusters[cell];
+  copyCell(cell: number, from: Grid): void {
+    for (let at = cell * WORDS_PER_CELL; at < (cell + 1) * WORDS_PER_CELL; at++) this.words[at] = from.words[at]!;
+    this.clusters[cell] = from.clusters[cell];
+  }
+
+  /** The first column from `x` on in which the two differ, or `cols`. */
+  nextDifference(other: Grid, x: number, y: number): number {
+    while (x < this.cols && this.isSame(y * this.cols + x, other)) x++;
+    return x;
   }
 
   /** Moves the rows from `top` to before `end` up by some lines, or down if that is negative. */

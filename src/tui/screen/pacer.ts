@@ -18,10 +18,10 @@ export class Pacer {
   #requests = 0;
   #isFlood = false;
 
-  constructor(private readonly draw: () => void) {}
+  constructor(private readonly draw: (now: number) => void) {}
 
-  typed(): void {
-    this.#typedAt = performance.now();
+  typed(at: number): void {
+    this.#typedAt = at;
     this.#echoesLeft = ECHO_CHUNKS;
   }
 
@@ -30,7 +30,7 @@ export class Pacer {
     const now = performance.now();
     const sinceKey = mayBeEcho ? now - this.#typedAt : Infinity;
     this.#requests++;
-    if (sinceKey < ECHO_WINDOW_MS && this.#echoesLeft-- > 0) return this.now();
+    if (sinceKey < ECHO_WINDOW_MS && this.#echoesLeft-- > 0) return this.now(now);
     const frameMs = this.#isFlood ? FLOOD.frameMs : FRAME_MS;
     this.at(sinceKey < AFTER_KEY.forMs ? now + AFTER_KEY.everyMs : Math.max(now + GATHER_MS, this.#drawnAt + frameMs));
   }
@@ -43,16 +43,16 @@ export class Pacer {
     this.#timer = setTimeout(() => this.now(), Math.ceil(dueAt - performance.now()));
   }
 
-  now(): void {
+  now(now = performance.now()): void {
     this.cancel();
     this.#isFlood = this.#requests > FLOOD.chunks;
     this.#requests = 0;
-    this.#drawnAt = performance.now();
-    this.draw();
+    this.#drawnAt = now;
+    this.draw(now);
   }
 
   cancel(): void {
-    clearTimeout(this.#timer);
+    if (this.#dueAt < Infinity) clearTimeout(this.#timer);
     this.#dueAt = Infinity;
   }
 }
