@@ -89,7 +89,7 @@ export function layOut(
   const radius = Math.sqrt(cards.length);
   const lift = cards.map((card, at) => (isMaestro(card) && fixed.size === 0 ? 2.5 + ties[at]!.length / 2 : 0));
   const rent = (card: number, x: number, y: number) =>
-    (0.35 * ((x - middle.x) ** 2 + (y - middle.y) ** 2)) / radius + lift[card]! * (y + 0.2 * Math.abs(x - middle.x));
+    (0.5 * ((x - middle.x) ** 2 + (y - middle.y) ** 2)) / radius + lift[card]! * (y + 0.2 * Math.abs(x - middle.x));
   const problem: Problem = { cols, rows, movable: loose.length, ties, rent };
 
   const frames = groupBlocks(graph.groups, fixed);

@@ -61,7 +61,7 @@ export function drawBox(
   const name = [
     span(isMarked ? '✓' : KIND_MARKS[card.kind], bar ?? colorOf(chart, card)),
     isMaestro(card) && span(` ${MAESTRO_MARK}`, bar ?? theme.accent),
-    span(` ${card.name}`, theme.strong),
+    span(` ${card.name}`, isMaestro(card) && !bar ? theme.key : theme.strong),
   ];
   if (zoom === 'chips') {
     heading.part({ cols: heading.cols - (status.mark ? 2 : 0) }).write(0, 0, name);

@@ -6,7 +6,7 @@ import { borderStyle, drawBox, type BoxLook } from './boxes.ts';
 import type { Chart } from './chart.ts';
 import { armTowards, isHeavy, jointOf } from './lines.ts';
 import type { Link } from './links.ts';
-import { meet, type GroupFrame, type Plan, type Point } from './plan.ts';
+import { meet, type GroupFrame, type Plan, type Point, type Wire } from './plan.ts';
 import { FRAME, Sheet, type Pen } from './sheet.ts';
 import { headOf, lockTags, placeTag, TAG_REACH, urgentTags, waitStyle, type Tag } from './tags.ts';
 
@@ -46,7 +46,7 @@ function penOf(chart: Chart, link: Link, { selected, proposed }: Emphasis): Pen 
   const busy = link.isPaused ? theme.alert : link.waits.length > 0 ? waitStyle(chart, link.waits) : undefined;
   return {
     stroke: isLit ? (isDashed ? 'heavy-dashed' : 'heavy') : isDashed ? 'dashed' : 'light',
-    style: busy ?? (isLit ? theme.accent : { ...theme.cable, dim: true }),
+    style: busy ?? (isLit ? theme.accent : { ...theme.cable, dim: selected !== undefined }),
     rank: isLit ? 3 : busy ? 2 : 1,
   };
 }
@@ -74,7 +74,8 @@ export function drawMap(surface: Surface, chart: Chart, plan: Plan, origin: Poin
   const shown = { ...origin, cols: surface.cols, rows: surface.rows };
   // Labels are placed with what lies just out of sight in mind, so that they keep still as the view moves.
   const sheet = new Sheet(clipped(grown(shown, TAG_REACH), plan));
-  const write = ({ x, y }: Point, text: Text) => surface.write(x - origin.x, y - origin.y, text);
+  const whole = surface.part({ x: -origin.x, y: -origin.y, cols: plan.cols, rows: plan.rows });
+  const write = ({ x, y }: Point, text: Text) => whole.write(x, y, text);
   const colorOf = ({ group }: GroupFrame) => chart.theme.color(GROUP_COLORS[group % GROUP_COLORS.length]!);
 
   const frames = plan.frames.filter((frame) => meet(frame, sheet.area));
@@ -91,7 +92,7 @@ export function drawMap(surface: Surface, chart: Chart, plan: Plan, origin: Poin
     near.add(id);
     sheet.reserve(box);
     if (!meet(box, shown)) continue;
-    drawBox(surface.part({ ...box, x: box.x - origin.x, y: box.y - origin.y }), chart, box.card, {
+    drawBox(whole.part(box), chart, box.card, {
       zoom: plan.scale.zoom,
       isSelected: id === emphasis.selected,
       isMarked: emphasis.marked?.has(id) ?? false,
@@ -123,15 +124,15 @@ export function drawMap(surface: Surface, chart: Chart, plan: Plan, origin: Poin
     sheet.reserve({ ...place, cols: widthOf(title), rows: 1 });
   }
 
-  function drawTags(tagsOf: (link: Link) => Tag[]): void {
+  function drawTags(tagsOf: (link: Link, wire: Wire) => Tag[]): void {
     for (const at of nearby) {
-      const link = chart.links[at]!;
-      for (const tag of tagsOf(link)) {
-        const placed = near.has(link.ends[tag.end]) && placeTag(sheet, plan.wires[at]!, at, tag);
+      const [link, wire] = [chart.links[at]!, plan.wires[at]!];
+      for (const tag of tagsOf(link, wire)) {
+        const placed = near.has(link.ends[tag.end]) && placeTag(sheet, wire, at, tag);
         if (placed) placed.rows.forEach((row, down) => write({ x: placed.x, y: placed.y + down }, row));
       }
     }
   }
-  drawTags((link) => urgentTags(chart, link));
+  drawTags((link, wire) => urgentTags(chart, link, wire));
   drawTags((link) => lockTags(chart, link, [plan.boxes.get(link.ends[0])!.card, plan.boxes.get(link.ends[1])!.card]));
 }

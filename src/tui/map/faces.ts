@@ -9,7 +9,7 @@ import type { Zoom } from './scales.ts';
 export function aboutOf(card: Card): string {
   const short = (text: string | undefined) => oneLine(text?.slice(0, 200) ?? '');
   if (!isTerminalCard(card))
-    return card.kind === 'note' ? 'note' : `${card.kind} · ${short(card.path.split('/').at(-1))}`;
+    return card.kind === 'note' ? 'note' : `${card.kind} · ${short(card.path.split('/').slice(-2).join('/'))}`;
   const role = short(card.role) || (isMaestro(card) ? 'Maestro' : '');
   const command = short(card.kind === 'shell' ? card.command : card.agent.command);
   const kind = card.kind === 'agent' && !command ? programTitle(card) : card.kind;

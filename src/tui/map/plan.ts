@@ -87,7 +87,7 @@ export function planOf({ cards, groups, places, links }: Sketch, scale: Scale): 
   const bounds = boundsOf(slots);
   const blocks = groupBlocks(groups, places);
   const ends = links.map(([a, b]) => [slotOf(a), slotOf(b)] as const);
-  const routes = routesOf(slots, ends, (scale.rows - 3) / 2);
+  const routes = routesOf(slots, blocks, ends, (scale.rows - 3) / 2);
   const verticalTracks = assignTracks(routes, true, roughPosition);
   const reaches = assignPorts(routes);
   const reachOf = ({ x, y }: Slot) => reaches.get(slotKey(x, y)) ?? 0;

@@ -1,6 +1,6 @@
 // Which way each cable goes among the slots, before anything has a size. Between the slots run channels; a route is a
 // chain of straight rails, each either a lane that leaves a box or a track in a channel. No two cables share a rail.
-import { slotKey, type Slot } from '../../core/canvas/slots.ts';
+import { covers, slotKey, type Block, type Slot } from '../../core/canvas/slots.ts';
 
 export interface Rail {
   readonly isVertical: boolean;
@@ -33,6 +33,10 @@ const track = (isVertical: boolean, index: number): Rail => ({ isVertical, isTra
 /** The channel that is reached first on the way from one column or row to another. */
 const channelTowards = (from: number, to: number) => (to > from ? from + 1 : from);
 
+/** The channels on both sides of a column or row; where a frame has one of them inside it, that one. */
+const channelsBeside = (index: number, first?: number, last?: number) =>
+  (index === first) === (index === last) ? [index + 1, index] : [index === first ? index + 1 : index];
+
 class Router {
   readonly #cards: Set<number>;
   /** The lanes that are taken in the gap before a slot: on its left, as a bit for each, and the middle one above it. */
@@ -44,6 +48,7 @@ class Router {
 
   constructor(
     slots: readonly Slot[],
+    private readonly frames: readonly Block[],
     private readonly sideReach: number,
   ) {
     this.#cards = new Set(slots.map(({ x, y }) => slotKey(x, y)));
@@ -59,13 +64,17 @@ class Router {
   }
 
   throughChannels(a: Slot, b: Slot): Rail[] {
+    const frame = this.frames.find((block) => covers(block, a.x, a.y) && covers(block, b.x, b.y));
     if (Math.abs(a.y - b.y) <= 1) {
-      const rows = a.y === b.y ? [a.y + 1, a.y] : [channelTowards(a.y, b.y)];
+      const rows = a.y === b.y ? channelsBeside(a.y, frame?.top, frame?.bottom) : [channelTowards(a.y, b.y)];
       return [lane(true, a.x), this.#leastLoaded(false, rows, a.x, b.x), lane(true, b.x)];
     }
-    const columns = a.x === b.x ? [a.x + 1, a.x] : [channelTowards(b.x, a.x), channelTowards(a.x, b.x)];
+    const columns =
+      a.x === b.x
+        ? channelsBeside(a.x, frame?.left, frame?.right)
+        : [channelTowards(b.x, a.x), channelTowards(a.x, b.x)];
     const open = columns.filter((x) => (this.#sideLane(x, a, b) ?? this.#sideLane(x, b, a)) !== undefined);
-    const between = [...columns, Math.ceil((a.x + b.x) / 2)];
+    const between = a.x === b.x ? columns : [...columns, Math.ceil((a.x + b.x) / 2)];
     const trunk = this.#leastLoaded(true, open.length > 0 ? open : between, a.y, b.y);
     return [...this.#toTrunk(a, b, trunk), trunk, ...this.#toTrunk(b, a, trunk).reverse()];
   }
@@ -137,8 +146,13 @@ class Router {
 }
 
 /** Short cables choose first. A box has `sideReach` lanes above the middle of each side, and as many below. */
-export function routesOf(slots: readonly Slot[], ends: readonly (readonly [Slot, Slot])[], sideReach: number): Route[] {
-  const router = new Router(slots, sideReach);
+export function routesOf(
+  slots: readonly Slot[],
+  frames: readonly Block[],
+  ends: readonly (readonly [Slot, Slot])[],
+  sideReach: number,
+): Route[] {
+  const router = new Router(slots, frames, sideReach);
   const lengths = ends.map(([a, b]) => Math.abs(a.x - b.x) + Math.abs(a.y - b.y));
   const order = [...ends.keys()].sort((a, b) => lengths[a]! - lengths[b]!);
   const rails = new Array<Rail[] | undefined>(ends.length);

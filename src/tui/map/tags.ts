@@ -6,7 +6,7 @@ import { span, widthOf, type Span } from '../screen/text.ts';
 import { solid } from '../screen/theme.ts';
 import { ALERT_MARK } from '../views/labels.ts';
 import type { Chart } from './chart.ts';
-import { armTowards, arrowOf, DOWN, HORIZONTAL, LEFT, UP } from './lines.ts';
+import { armTowards, arrowOf, DOWN, HORIZONTAL, LEFT, opposite, UP } from './lines.ts';
 import { ageOf, lockBetween, type Link, type Wait } from './links.ts';
 import type { Point, Wire } from './plan.ts';
 import { FRAME, NOTHING, SOLID, type Sheet } from './sheet.ts';
@@ -19,8 +19,8 @@ export interface Tag {
   readonly isAtEnd?: boolean;
   /** It may cover other cables if it must. */
   readonly isUrgent?: boolean;
-  /** It shows which way the cable runs from its end. */
-  readonly hasArrow?: boolean;
+  /** Whether what it names goes out from its end, or comes in. */
+  readonly way?: 'out' | 'in';
 }
 
 export interface PlacedTag extends Point {
@@ -39,8 +39,11 @@ export function waitText([oldest, ...others]: readonly Wait[], now: number): { w
 export const waitStyle = ({ theme }: Chart, waits: readonly Wait[]): Style =>
   waits.some(({ kind }) => kind === 'approval') ? theme.alert : theme.color('blue');
 
+const lengthOf = (points: readonly Point[]) =>
+  points.slice(1).reduce((sum, { x, y }, before) => sum + Math.abs(x - points[before]!.x + y - points[before]!.y), 0);
+
 /** Requests, approvals and a pause, which matter more than locks and are given room first. */
-export function urgentTags(chart: Chart, link: Link): Tag[] {
+export function urgentTags(chart: Chart, link: Link, { points }: Wire): Tag[] {
   const tags: Tag[] = [];
   const pill = (style: Style, forms: string[][]) => forms.map((rows) => rows.map((row) => span(row, solid(style))));
   if (link.isPaused) {
@@ -59,7 +62,10 @@ export function urgentTags(chart: Chart, link: Link): Tag[] {
         kind === 'request'
           ? [[` ${what} ${age} `], [`${what} ${age}`], [what, age], [what]]
           : [[` ${what} ${age} `], [` ${what} `], [what], ['approve'], [`${ALERT_MARK} ok?`], [ALERT_MARK]];
-      tags.push({ forms: pill(waitStyle(chart, waits), forms), end, isUrgent: true, hasArrow: true });
+      const tag = { forms: pill(waitStyle(chart, waits), forms), isUrgent: true };
+      tags.push({ ...tag, end, way: 'out' });
+      // The two ends of a long cable are seldom in view together.
+      if (lengthOf(points) > 2 * TAG_REACH) tags.push({ ...tag, end: end === 0 ? 1 : 0, way: 'in' });
     }
   }
   return tags;
@@ -77,7 +83,7 @@ export function lockTags({ theme }: Chart, link: Link, cards: readonly [Card, Ca
 }
 
 export interface Step extends Point {
-  /** The way on, and the way back. */
+  /** The way on. */
   readonly arm: number;
   readonly isCorner: boolean;
 }
@@ -110,7 +116,7 @@ function withArrow([first, ...rest]: readonly Span[], arm: number): Span[] {
 export function placeTag(sheet: Sheet, wire: Wire, holder: number, tag: Tag): PlacedTag | undefined {
   const steps = stepsOf(wire, tag.end, TAG_REACH);
   const corners = wire.points.slice(1, -1);
-  const hasArrow = tag.hasArrow && steps.length > NEAR_HEAD;
+  const hasArrow = tag.way && steps.length > NEAR_HEAD;
   const ideal = tag.isAtEnd ? 0 : (steps.length - 1) / 2;
   let best: { rect: Rect; form: readonly Span[]; arm: number } | undefined;
   let least = tag.isUrgent ? Infinity : COSTS.cable;
@@ -139,7 +145,7 @@ export function placeTag(sheet: Sheet, wire: Wire, holder: number, tag: Tag): Pl
         const rect = { x: step.x - (cols >> 1) + shift, y: step.y, cols, rows: form.length };
         if (rect.x + cols <= step.x) continue;
         const cost = base + COSTS.offCentre * Math.abs(shift) + coverCost(rect, least - base);
-        if (cost < least) [best, least] = [{ rect, form, arm: step.arm }, cost];
+        if (cost < least) [best, least] = [{ rect, form, arm: tag.way === 'in' ? opposite(step.arm) : step.arm }, cost];
       }
     });
   });

@@ -1,0 +1,128 @@
+// The last lines of cards, for the nearest zoom. Only cards that were drawn are watched.
+import fs from 'node:fs';
+import type { Card, TerminalCard } from '../../core/canvas/model.ts';
+import { runsShell } from '../../core/cards/programs.ts';
+import type { Core } from '../../core/core.ts';
+import type { Dispose } from '../../core/events.ts';
+import { messageOf } from '../../core/failure.ts';
+import {
+  BOLD,
+  CODE_POINT,
+  COLOR,
+  DIM,
+  IS_CLUSTER,
+  textOf,
+  usedCols,
+  WIDTH_SHIFT,
+  WORDS_PER_CELL,
+  type CellRow,
+} from '../../core/terminal/cells.ts';
+import type { Terminal } from '../../core/terminal/terminal.ts';
+import { byteSize, oneLine, withoutControls } from '../../core/text.ts';
+import { span, type Span, type Text } from '../screen/text.ts';
+
+/** More than any box shows. */
+const MOST_COLS = 64;
+const NOTE_TAIL_BYTES = 4096;
+const MOST_ENTRIES = 200;
+/** Rules, spinners and empty prompts say nothing. */
+const HAS_WORDS = /[\p{L}\p{N}]/u;
+
+function spansOf(row: CellRow): Span[] {
+  const spans: Span[] = [];
+  for (let col = 0, used = usedCols(row); col < used && spans.length < MOST_COLS; col++) {
+    const [content = 0, fg = 0, bg = 0] = row.words.subarray(col * WORDS_PER_CELL);
+    if (content >>> WIDTH_SHIFT === 0) continue;
+    const text = content & IS_CLUSTER ? (row.clusters[col] ?? '') : String.fromCodePoint(content & CODE_POINT || 0x20);
+    // Backgrounds are left out, so a colour that was chosen to lie on one is too.
+    const style = { fg: bg & COLOR ? 0 : fg & COLOR, bold: (fg & BOLD) !== 0, dim: (bg & DIM) !== 0 };
+    if (spans.length > 0 || text !== ' ') spans.push(span(text, style));
+  }
+  return spans;
+}
+
+export class Previews {
+  #watched = new Map<Terminal, Dispose>();
+  #shown = new Set<Terminal>();
+  /** What was read from the disk, by card. */
+  readonly #read = new Map<string, string[]>();
+  readonly #unwatchNotes: Dispose;
+
+  constructor(
+    private readonly core: Core,
+    private readonly onChange: () => void,
+  ) {
+    this.#unwatchNotes = core.notes.changed.on((id) => this.#read.delete(id));
+  }
+
+  readonly linesOf = (card: Card, rows: number): Text[] => {
+    switch (card.kind) {
+      case 'shell':
+      case 'agent':
+        return this.#screenOf(card, rows);
+      case 'note':
+        return this.#once(card, () => {
+          const tail = this.core.notes.peek(card.id).subarray(-NOTE_TAIL_BYTES).toString();
+          return withoutControls(tail).split('\n').map(oneLine).filter(Boolean);
+        }).slice(-rows);
+      case 'file':
+        return this.#once(card, () => [byteSize(fs.statSync(card.path).size)]);
+      case 'tree':
+        return this.#once(card, () => entriesOf(card.path)).slice(0, rows);
+    }
+  };
+
+  /** Call it after each drawing. */
+  settle(): void {
+    for (const [terminal, unwatch] of this.#watched) {
+      if (!this.#shown.has(terminal) && this.#watched.delete(terminal)) unwatch();
+    }
+    this.#shown.clear();
+  }
+
+  dispose(): void {
+    this.#shown.clear();
+    this.settle();
+    this.#unwatchNotes();
+  }
+
+  /** An agent's cursor is in its input box, and from there down its screen is always the same. */
+  #screenOf(card: TerminalCard, rows: number): Text[] {
+    const { cards } = this.core;
+    const terminal = cards.program(card.id)?.terminal;
+    if (!terminal) return [oneLine(cards.failure(card.id)?.slice(0, 200) ?? '')];
+    this.#shown.add(terminal);
+    if (!this.#watched.has(terminal)) this.#watched.set(terminal, terminal.changed.on(this.onChange));
+    const { picture } = terminal.emulator;
+    const hasInputBox = !runsShell(card) && picture.cursor.isVisible && cards.state(card.id) !== 'waiting';
+    const lines: Text[] = [];
+    for (let y = (hasInputBox ? picture.cursor.y : picture.size.rows) - 1; y >= 0 && lines.length < rows; y--) {
+      const row = picture.row(y);
+      if (HAS_WORDS.test(textOf(row).text)) lines.unshift(spansOf(row));
+    }
+    return lines;
+  }
+
+  #once({ id }: Card, read: () => string[]): string[] {
+    try {
+      if (!this.#read.has(id)) this.#read.set(id, read());
+    } catch (error) {
+      this.#read.set(id, [oneLine(messageOf(error))]);
+    }
+    return this.#read.get(id)!;
+  }
+}
+
+/** Stops early, since a folder may be huge and this runs between frames. */
+function entriesOf(path: string): string[] {
+  const folder = fs.opendirSync(path);
+  const names: string[] = [];
+  try {
+    for (let entry; names.length < MOST_ENTRIES && (entry = folder.readSync());) {
+      if (!entry.name.startsWith('.')) names.push(entry.name + (entry.isDirectory() ? '/' : ''));
+    }
+  } finally {
+    folder.closeSync();
+  }
+  return names.sort();
+}

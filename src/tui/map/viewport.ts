@@ -1,0 +1,96 @@
+// One client's window on the map: its zoom, the plan at that zoom, and the part that is in view.
+import type { Size } from '../../core/machines/machine.ts';
+import { bounded, centredOn, revealing } from './camera.ts';
+import { sketchOf, type Chart } from './chart.ts';
+import { contains, middleOf, planOf, type CardBox, type Plan, type Point } from './plan.ts';
+import { SCALES, type Scale, type Zoom } from './scales.ts';
+
+/** A narrower view gets the tight scale even if the map does not fit in it. */
+const ROOMY_VIEW_COLS = 120;
+
+const fits = (plan: Plan, view: Size) => plan.cols <= view.cols && plan.rows <= view.rows;
+
+/** Links that are not cables come and go with requests, and need routes too. */
+const extraLinksOf = ({ links }: Chart) => links.flatMap((link) => (link.hasCable ? [] : link.ends)).join();
+
+export class Viewport {
+  size: Size = { cols: 0, rows: 0 };
+  /** The point of the plan at the top left. */
+  origin: Point = { x: 0, y: 0 };
+  #zoom: Zoom | undefined;
+  #scale: Scale | undefined;
+  #planned: { plan: Plan; chart: Chart; extraLinks: string } | undefined;
+
+  /** With no zoom given, it starts at the nearest one if that shows the whole map. */
+  constructor(zoom: Zoom | undefined) {
+    this.#zoom = zoom;
+  }
+
+  get zoom(): Zoom {
+    return this.#zoom ?? 'boxes';
+  }
+
+  set zoom(zoom: Zoom) {
+    this.#zoom = zoom;
+    this.refit();
+  }
+
+  /** Chooses between the roomy scale and the tight one again. Doing that at every edit would make the map jump. */
+  refit(): void {
+    this.#scale = undefined;
+  }
+
+  /** Brings the plan up to date. As channels widen or the zoom changes, the card `steady` keeps its place in view. */
+  planFor(chart: Chart, steady: string | undefined): Plan {
+    const [last, extraLinks] = [this.#planned, extraLinksOf(chart)];
+    if (this.#scale && last?.chart.workspace === chart.workspace && last.extraLinks === extraLinks) return last.plan;
+    const plan = this.#scale ? planOf(sketchOf(chart), this.#scale) : this.#fitted(chart);
+    [this.#scale, this.#zoom, this.#planned] = [plan.scale, plan.scale.zoom, { plan, chart, extraLinks }];
+    const [before, after] = [last?.plan.boxes.get(steady ?? ''), plan.boxes.get(steady ?? '')];
+    if (before) {
+      const [was, is] = [middleOf(before), middleOf(plan.rectOf(before.slot))];
+      this.panBy(is.x - was.x, is.y - was.y);
+    } else if (after && !last) this.centreOn(middleOf(after));
+    else this.panBy(0, 0);
+    return plan;
+  }
+
+  panBy(x: number, y: number): void {
+    this.panTo({ x: this.origin.x + x, y: this.origin.y + y });
+  }
+
+  panTo(origin: Point): void {
+    if (this.#planned) this.origin = bounded(origin, this.#planned.plan, this.size);
+  }
+
+  centreOn(point: Point): void {
+    this.panTo(centredOn(point, this.size));
+  }
+
+  reveal(id: string | undefined): void {
+    const plan = this.#planned?.plan;
+    const box = plan?.boxes.get(id ?? '');
+    if (plan && box) this.origin = revealing(this.origin, box, plan, this.size);
+  }
+
+  /** The point of the plan under a cell of the view. */
+  pointAt({ x, y }: Point): Point {
+    return { x: x + this.origin.x, y: y + this.origin.y };
+  }
+
+  boxAt(cell: Point): CardBox | undefined {
+    const point = this.pointAt(cell);
+    return [...(this.#planned?.plan.boxes.values() ?? [])].find((box) => contains(box, point));
+  }
+
+  #fitted(chart: Chart): Plan {
+    const zooms: Zoom[] = this.#zoom ? [this.#zoom] : ['live', 'boxes'];
+    const plans: Plan[] = [];
+    for (const scale of zooms.flatMap((zoom) => SCALES[zoom])) {
+      const plan = planOf(sketchOf(chart), scale);
+      if (fits(plan, this.size)) return plan;
+      plans.push(plan);
+    }
+    return plans.at(this.size.cols < ROOMY_VIEW_COLS ? -1 : -2)!;
+  }
+}
