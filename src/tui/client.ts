@@ -57,7 +57,7 @@ export class Client {
       () => (this.#timers.input = void clearTimeout(this.#timers.input)),
       ...[view, this.#router, this.painter].map((part) => () => part.dispose()),
       view.changed.on(() => this.painter.invalidate()),
-      link.input.on((bytes) => this.#take(this.#decoder.feed(bytes))),
+      link.input.on((bytes) => this.#read(bytes)),
       link.resized.on((size) => this.#resize(size)),
     );
     this.#decoder.awaitsReply = true;
@@ -85,6 +85,14 @@ export class Client {
     this.painter.resize(size);
   }
 
+  #read(bytes: Buffer): void {
+    if (this.#decoder.isPlainKey(bytes)) {
+      this.typedAt = performance.now();
+      if (this.#router.typeOn(bytes[0]!)) return;
+    }
+    this.#take(this.#decoder.feed(bytes));
+  }
+
   #take(inputs: readonly Input[]): void {
     clearTimeout(this.#timers.input);
     const waitMs = this.#decoder.patienceMs;
@@ -98,10 +106,15 @@ export class Client {
     for (const input of inputs) {
       if (input.type === 'reply') this.#takeReply(input.text);
       else if (input.type === 'focus') {
+        this.#route(typed.splice(0));
         this.#isWindowFocused = input.isFocused;
         this.#updateFocus();
       } else if (input.type !== 'mouse') typed.push(input);
     }
+    this.#route(typed);
+  }
+
+  #route(typed: readonly Typed[]): void {
     if (typed.length === 0) return;
     this.typedAt = performance.now();
     this.#router.take(typed);

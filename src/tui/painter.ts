@@ -57,7 +57,7 @@ export class Painter {
   }
 
   dispose(): void {
-    this.#isStale = false;
+    this.#isStale = this.#wasSkipped = false;
     this.pacer.cancel();
     this.#watch([]);
   }

@@ -86,6 +86,10 @@ export class View {
     return this.core.canvas.card(this.place.recent[0] ?? '');
   }
 
+  get leaderKey(): string {
+    return this.core.settings.of(this.#workspace).leader;
+  }
+
   get geometry(): Geometry {
     return geometryOf(this.size, this.isSidebarFolded);
   }
@@ -172,7 +176,8 @@ export class View {
   }
 
   complain(text: string): void {
-    this.say(text, 'problem');
+    // A fault in drawing is reported too, and must not ask for drawing without end.
+    if (this.message?.text !== oneLine(text)) this.say(text, 'problem');
   }
 
   clearMessage(): void {

@@ -21,10 +21,15 @@ export class LocalPty implements Pty {
     this.#input = new InputQueue(this.#pty.fd);
 
     // node-pty sets the terminal's UTF-8 mode only when it also decodes. We decode, to keep one decoder to the end.
-    const stream = this.#pty._socket.setEncoding('latin1');
+    const stream = this.#pty._socket;
     const decoder = new StringDecoder('utf8');
     const emit = (bytes: Buffer) => this.output.emit(decoder.write(bytes));
-    stream.on('data', (chunk: string) => emit(Buffer.from(chunk, 'latin1')));
+    // Taken as it is read, ahead of the stream's own decoder and buffer.
+    const push = stream.push.bind(stream);
+    stream.push = (bytes: Buffer | null) => {
+      if (bytes) emit(bytes);
+      return bytes !== null || push(null);
+    };
     stream.prependListener('end', () => this.#drain(emit));
     for (const event of ['end', 'error', 'close']) stream.prependListener(event, () => this.#input.close());
     this.#pty.onExit(({ exitCode, signal }) => this.exited.emit(signal ? 128 + signal : exitCode));

@@ -28,12 +28,13 @@ interface XtermBuffer {
 
 interface XtermCore {
   readonly _writeBuffer: { writeSync(data: string): void };
-  readonly _bufferService: {
+  readonly _bufferService: Size & {
     readonly buffer: XtermBuffer;
     readonly buffers: { readonly normal: XtermBuffer };
     scroll(eraseAttributes: unknown, isWrapped?: boolean): void;
   };
   readonly _inputHandler: { onRequestRefreshRows(listener: (rows: RowRange | undefined) => void): void };
+  readonly unicodeService: Pick<typeof unicode, 'charProperties'>;
   readonly coreService: {
     readonly isCursorHidden: boolean;
     readonly decPrivateModes: { readonly cursorStyle?: keyof typeof STEADY_CURSORS; readonly cursorBlink?: boolean };
@@ -88,6 +89,8 @@ export class Emulator {
     this.#core = (this.#xterm as unknown as { _core: XtermCore })._core;
     this.#xterm.unicode.register(unicode);
     this.#xterm.unicode.activeVersion = unicode.version;
+    // Asked for every character printed, so it goes straight to the provider.
+    this.#core.unicodeService.charProperties = unicode.charProperties.bind(unicode);
     this.#xterm.onData((reply) => this.replies.emit(reply));
     this.#xterm.onTitleChange((title) => (this.title = title));
     this.#xterm.onBell(() => this.rang.emit());
@@ -99,7 +102,8 @@ export class Emulator {
   }
 
   get size(): Size {
-    return { cols: this.#xterm.cols, rows: this.#xterm.rows };
+    const { cols, rows } = this.#core._bufferService;
+    return { cols, rows };
   }
 
   /** For handlers of further escape sequences. They must answer at once: parsing is synchronous. */
@@ -112,7 +116,8 @@ export class Emulator {
   }
 
   get isAlternateScreen(): boolean {
-    return this.#xterm.buffer.active.type === 'alternate';
+    const { buffer, buffers } = this.#core._bufferService;
+    return buffer !== buffers.normal;
   }
 
   get cursor(): { x: number; y: number; isVisible: boolean } {
@@ -132,8 +137,8 @@ export class Emulator {
 
   /** A live view of a screen row, good until the next write or resize. */
   row(y: number): CellRow {
-    const { buffer } = this.#core._bufferService;
-    return cellRow(buffer.lines.get(buffer.ybase + y), this.#xterm.cols);
+    const { buffer, cols } = this.#core._bufferService;
+    return cellRow(buffer.lines.get(buffer.ybase + y), cols);
   }
 
   /** The screen as text, row by row. */

@@ -10,9 +10,12 @@ const CLUSTER = 3; // Then the content word, the text's length and its UTF-8.
 const BLOCK_BYTES = 16 * 1024;
 const NARROW = 1 << WIDTH_SHIFT;
 const LONGEST_CLUSTER_BYTES = 255;
+/** A style, a cluster and the row's end. */
+const MOST_BYTES_PER_CELL = 16 + LONGEST_CLUSTER_BYTES;
 
 interface Block {
   readonly bytes: Buffer;
+  readonly view: DataView;
   used: number;
   rows: number;
 }
@@ -45,13 +48,48 @@ function unpack({ bytes, used }: Block): CellRow[] {
   return rows;
 }
 
+/** Adds a row to a block, unless there is no room for it. Runs for every line of a flood. */
+function pack(row: CellRow, block: Block): boolean {
+  const { words } = row;
+  const { bytes, view } = block;
+  const end = usedCols(row) * WORDS_PER_CELL;
+  const limit = bytes.length - MOST_BYTES_PER_CELL;
+  let at = block.used + 1;
+  let fg = 0;
+  let bg = 0;
+  for (let word = 0; word < end && at <= limit; word += WORDS_PER_CELL) {
+    const content = words[word]! | 0;
+    if (((words[word + 1]! ^ fg) | (words[word + 2]! ^ bg)) !== 0) {
+      bytes[at] = STYLE;
+      view.setInt32(at + 1, (fg = words[word + 1]! | 0), true);
+      view.setInt32(at + 5, (bg = words[word + 2]! | 0), true);
+      at += 9;
+    }
+    if (content >= (NARROW | 0x20) && content < (NARROW | 0x7f)) bytes[at++] = content & CODE_POINT;
+    else {
+      bytes[at] = content & IS_CLUSTER ? CLUSTER : CELL;
+      view.setInt32(at + 1, content, true);
+      at += 5;
+      if (content & IS_CLUSTER) {
+        bytes[at] = bytes.write(row.clusters[word / WORDS_PER_CELL] ?? '', at + 1, LONGEST_CLUSTER_BYTES);
+        at += 1 + bytes[at]!;
+      }
+    }
+  }
+  if (at > limit) return false;
+  bytes[block.used] = row.isWrapped ? 1 : 0;
+  bytes[at] = END;
+  block.used = at + 1;
+  block.rows++;
+  return true;
+}
+
 export class History {
   /** How many rows it has ever been given. */
   pushed = 0;
   #blocks: Block[] = [];
   #rows = 0;
   #spare: Buffer | undefined;
-  #scratch: Buffer = Buffer.allocUnsafeSlow(0);
 
   constructor(private readonly limit: number) {}
 
@@ -60,12 +98,11 @@ export class History {
   }
 
   push(row: CellRow): void {
-    const size = this.#pack(row);
     let block = this.#blocks.at(-1);
-    if (!block || block.used + size > block.bytes.length) block = this.#addBlock(size);
-    this.#scratch.copy(block.bytes, block.used, 0, size);
-    block.used += size;
-    block.rows++;
+    for (let size = BLOCK_BYTES; !block || !pack(row, block); size *= 2) {
+      if (block?.rows === 0) this.#blocks.pop();
+      block = this.#addBlock(size);
+    }
     this.#rows++;
     this.pushed++;
   }
@@ -93,47 +130,9 @@ export class History {
     }
     const reusable = this.#spare && this.#spare.length >= atLeast ? this.#spare : undefined;
     this.#spare = undefined;
-    const block = { bytes: reusable ?? Buffer.allocUnsafeSlow(Math.max(BLOCK_BYTES, atLeast)), used: 0, rows: 0 };
+    const bytes = reusable ?? Buffer.allocUnsafeSlow(atLeast);
+    const block = { bytes, view: new DataView(bytes.buffer), used: 0, rows: 0 };
     this.#blocks.push(block);
     return block;
-  }
-
-  /** Writes a row into the scratch buffer and returns its size. Runs for every line of a flood. */
-  #pack(row: CellRow): number {
-    const { words } = row;
-    const end = usedCols(row) * WORDS_PER_CELL;
-    let out = this.#scratch;
-    let at = 1;
-    let fg = 0;
-    let bg = 0;
-    const roomPerCell = 16 + LONGEST_CLUSTER_BYTES;
-    if (out.length < roomPerCell) out = this.#growScratch();
-    for (let word = 0; word < end; word += WORDS_PER_CELL) {
-      if (at + roomPerCell > out.length) out = this.#growScratch();
-      const content = words[word]!;
-      if (words[word + 1] !== fg || words[word + 2] !== bg) {
-        out[at] = STYLE;
-        at = out.writeUInt32LE((bg = words[word + 2]!), out.writeUInt32LE((fg = words[word + 1]!), at + 1));
-      }
-      if (content >= (NARROW | 0x20) && content < (NARROW | 0x7f)) out[at++] = content & CODE_POINT;
-      else {
-        out[at] = content & IS_CLUSTER ? CLUSTER : CELL;
-        at = out.writeUInt32LE(content, at + 1);
-        if (content & IS_CLUSTER) {
-          const size = out.write(row.clusters[word / WORDS_PER_CELL] ?? '', at + 1, LONGEST_CLUSTER_BYTES);
-          out[at] = size;
-          at += 1 + size;
-        }
-      }
-    }
-    out[0] = row.isWrapped ? 1 : 0;
-    out[at] = END;
-    return at + 1;
-  }
-
-  #growScratch(): Buffer {
-    const larger = Buffer.allocUnsafeSlow(this.#scratch.length * 2 + 1024);
-    this.#scratch.copy(larger);
-    return (this.#scratch = larger);
   }
 }

@@ -61,7 +61,8 @@ export class Terminal {
 
   resize(size: Size): void {
     const wanted = { cols: Math.max(2, size.cols), rows: Math.max(1, size.rows) };
-    if (wanted.cols === this.size.cols && wanted.rows === this.size.rows) return;
+    const { cols, rows } = this.size;
+    if (wanted.cols === cols && wanted.rows === rows) return;
     this.emulator.resize(wanted);
     this.pty.resize(wanted);
     this.changed.emit();

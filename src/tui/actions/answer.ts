@@ -111,8 +111,8 @@ class AnswerDialog implements Dialog {
 /** The one that has waited longest; from there, the one after it. */
 export async function goToAlert(view: View): Promise<void> {
   const alerts = view.core.alerts.list();
-  const isPassed = ({ id, card, choices }: Alert) =>
-    card === view.card?.id && (id === view.lastAlert || !choices.length);
+  const isPassed = ({ id, card, choices }: Alert, at: number) =>
+    card === view.card?.id && (id === view.lastAlert || (at === 0 && choices.length === 0));
   const alert = alerts[alerts.findLastIndex(isPassed) + 1] ?? alerts[0];
   if (!alert) return view.say('Nothing needs you.');
   view.lastAlert = alert.id;

@@ -108,13 +108,12 @@ export function showCardMenu(view: View, card: Card): void {
     note,
     run: () => run(view, card),
   });
-  const [isOn, turned] = isMaestro(card) ? ['on', 'off'] : ['off', 'on'];
+  const turned = isMaestro(card) ? 'off' : 'on';
   const hide = () => void view.attempt(() => view.edit((workspace) => hideCard(workspace, card.id)));
   view.dialog = new Menu(card.name, [
     item('l', 'Cable…', cableCard),
     isTerminalCard(card) && runsShell(card) && item('k', 'Lock…', lockCard, card.lock),
-    card.kind === 'agent' &&
-      item('m', `Turn Maestro ${turned}`, () => runs(view, 'maestro', `#${card.id}`, turned), isOn),
+    card.kind === 'agent' && item('m', `Turn Maestro ${turned}`, () => runs(view, 'maestro', `#${card.id}`, turned)),
     isTerminalCard(card) && item('r', 'Reconnect', restartCard, 'start its program again'),
     item('g', 'Group…', groupCard, view.workspace.groups.find(({ cards }) => cards.includes(card.id))?.name),
     item('h', 'Hide pane', hide, 'the card stays'),

@@ -8,6 +8,7 @@ import { Failure } from '../../core/failure.ts';
 import type { Size } from '../../core/machines/machine.ts';
 import { insideBorder } from '../geometry.ts';
 import type { Opening, View } from '../view.ts';
+import { shortPath } from '../views/labels.ts';
 import { Entry, Form, Options, type FormSpec } from '../widgets/form.ts';
 import { Menu } from '../widgets/menu.ts';
 
@@ -69,7 +70,12 @@ function placing(view: View) {
     ['column', 'below'],
     ['tab', 'in a new tab'],
   ] as const;
-  const opening = new Options<Opening>('Open', places, places.find(([way]) => isRoomy(way))?.[0] ?? 'tab');
+  const opening = new Options<Opening>(
+    'Open',
+    places,
+    places.find(([way]) => isRoomy(way))?.[0] ?? 'tab',
+    'Beside or below the pane that you are in.',
+  );
   const here = view.tab ? cardsIn(view.tab.layout) : [];
   const names = here.map((id) => view.core.canvas.card(id)?.name).join(', ');
   const about = `Cabled cards reach each other. In this tab: ${names}.`.slice(0, 150);
@@ -88,7 +94,12 @@ function placing(view: View) {
 export function askNewAgent(view: View): void {
   const installed = DRIVERS.find(({ program }) => view.core.machine.which(program, view.env, folderOf(view)));
   const programs = [...DRIVERS.map(({ name, title }) => [name, title] as const), ['', 'another'] as const];
-  const driver = new Options('Program', programs, (installed ?? DRIVERS[0])?.name ?? '');
+  const driver = new Options(
+    'Program',
+    programs,
+    (installed ?? DRIVERS[0])?.name ?? '',
+    `It starts in ${shortPath(view, folderOf(view))}.`,
+  );
   const command = new Entry('Command', { about: 'Any program that takes text at a prompt, as a shell command.' });
   const usualName = () => {
     const title = DRIVERS.find(({ name }) => name === driver.value)?.title ?? command.value;
@@ -124,7 +135,7 @@ function askNew(view: View, kind: 'note' | 'file' | 'tree', entry: Entry): void 
 }
 
 export function askNewCard(view: View): void {
-  const about = `From ${folderOf(view)}`;
+  const about = `From ${shortPath(view, folderOf(view))}`;
   const title = new Entry('Title', { fallback: () => unusedName('Notes', view.workspace.cards) });
   const [file, folder] = [new Entry('Path', { about }), new Entry('Folder', { about, fallback: () => '.' })];
   view.dialog = new Menu('New card', [

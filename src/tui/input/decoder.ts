@@ -36,6 +36,11 @@ export class Decoder {
     return mayBeKey ? PATIENCE_MS.key : PATIENCE_MS.sequence;
   }
 
+  /** Whether these bytes, coming next, are one printable ASCII key and so need no decoding. */
+  isPlainKey(bytes: Buffer): boolean {
+    return bytes.length === 1 && bytes[0]! >= 0x20 && bytes[0]! < 0x7f && !this.#pending && !this.#paste;
+  }
+
   feed(bytes: Buffer): Input[] {
     const text = this.#pending + this.#utf8.write(bytes);
     const inputs: Input[] = [];

@@ -14,6 +14,8 @@ const REPEAT_WITHIN_MS = 600;
 /** Keys wait for a new pane no longer than this, and no more of them than a person can type ahead or paste. */
 const HOLD = { ms: 10_000, inputs: 100_000 };
 
+const BYTES = Uint8Array.from({ length: 128 }, (_, code) => code);
+
 const isText = (input: Typed | undefined): input is Key => input?.type === 'key' && textOf(input) !== undefined;
 
 /** Sends what the user types to a command, a dialog or the focused pane. */
@@ -22,6 +24,8 @@ export class Router {
   #repeat: { command: ViewCommand; until: number } | undefined;
   #leaderTimer: NodeJS.Timeout | undefined;
   #isDisposed = false;
+  /** Where the last key went, for as long as nothing has changed. */
+  #lastTarget: Terminal | undefined;
   #holdTimer: NodeJS.Timeout | undefined;
 
   /** `willType` is told before anything goes to a terminal. */
@@ -30,6 +34,7 @@ export class Router {
     private readonly willType: (terminal: Terminal) => void,
   ) {
     view.holdAsked.on((work) => this.#holdFor(work));
+    view.changed.on(() => (this.#lastTarget = undefined));
   }
 
   /** The one that keys go to now, if it is a terminal. */
@@ -51,6 +56,11 @@ export class Router {
     }
   }
 
+  /** The short way for a plain key in the middle of typing. False if it must go the long way. */
+  typeOn(code: number): boolean {
+    return this.#lastTarget !== undefined && this.#send(this.#lastTarget, BYTES.subarray(code, code + 1), 'text');
+  }
+
   dispose(): void {
     clearTimeout(this.#leaderTimer);
     clearTimeout(this.#holdTimer);
@@ -60,7 +70,7 @@ export class Router {
   #isOurs(key: Key, isLone: boolean): boolean {
     const { view } = this;
     const id = idOf(key);
-    const isLeader = id === view.core.settings.values.leader;
+    const isLeader = id === view.leaderKey;
     const repeat = this.#repeat;
     this.#repeat = undefined;
     if (view.leader) {
@@ -96,7 +106,7 @@ export class Router {
     const command = commandFor('leader', id) ?? commandFor('leader', id.replace(/^C-(?=[abd-z]$)/, ''));
     if (command) this.view.dialog = undefined;
     else if (id !== 'Escape' && id !== 'C-c') {
-      const leader = labelOf(this.view.core.settings.values.leader);
+      const leader = labelOf(this.view.leaderKey);
       this.view.say(`${leader} ${labelOf(id)} does nothing. ${leader} ? shows the keys.`);
     }
     this.#run(command, id);
@@ -109,7 +119,7 @@ export class Router {
 
   /** A run of plain text goes as one write. Gives the number of inputs that it used. */
   #type(key: Key, inputs: readonly Typed[], at: number): number {
-    const terminal = this.terminal!;
+    const terminal = (this.#lastTarget = this.terminal!);
     let data = encodeKey(key, terminal.emulator);
     const kind = typingOf(key, data);
     let used = 1;
@@ -133,7 +143,7 @@ export class Router {
     }
   }
 
-  #send(terminal: Terminal, data: string, kind: Typing): boolean {
+  #send(terminal: Terminal, data: string | Uint8Array, kind: Typing): boolean {
     this.willType(terminal);
     return terminal.type(data, kind);
   }
@@ -145,6 +155,7 @@ export class Router {
   /** What is typed ahead is meant for the pane that is on its way, and so goes nowhere if that never comes. */
   #holdFor(work: Promise<boolean>): void {
     const held: Typed[] = (this.#held = []);
+    this.#lastTarget = undefined;
     const release = (isReady: boolean) => {
       if (this.#held !== held) return;
       clearTimeout(this.#holdTimer);

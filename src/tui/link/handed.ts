@@ -14,6 +14,7 @@ import { RESTORE } from '../screen/modes.ts';
 import { checkedSize, type Link } from './link.ts';
 
 const { O_RDONLY, O_WRONLY, O_RDWR, O_NONBLOCK, O_NOCTTY } = fs.constants;
+const READ_BYTES = 16 * 1024;
 
 function attempt(action: () => unknown): boolean {
   try {
@@ -38,13 +39,21 @@ class HandedTerminal implements Link {
     private readonly fds: { terminal: number; up: number; down: number },
   ) {
     fs.writeSync(fds.down, `${RESTORE}\n`);
-    // Node's stream for writing to a terminal blocks. The one for reading can write as well, and does not.
-    this.#terminal = new tty.ReadStream(fds.terminal);
-    this.#up = new net.Socket({ fd: fds.up, writable: false });
     const orphaned = () => {
       this.#isOrphaned = true;
       this.left.emit();
     };
+    const buffer = Buffer.allocUnsafeSlow(READ_BYTES);
+    const onRead = (size: number) => {
+      this.input.emit(buffer.subarray(0, size));
+      // macOS reports no end of a FIFO, so a key is the time to notice that the launcher has died.
+      if (process.platform === 'darwin' && !attempt(() => process.kill(launcher, 0))) orphaned();
+      return true;
+    };
+    // Node's stream for writing to a terminal blocks. The one for reading can write as well, and does not.
+    const reading: net.ConnectOpts & net.SocketConstructorOpts = { onread: { buffer, callback: onRead } };
+    this.#terminal = new tty.ReadStream(fds.terminal, reading);
+    this.#up = new net.Socket({ fd: fds.up, writable: false });
     for (const event of ['end', 'error']) this.#terminal.on(event, () => this.left.emit());
     const lines = readline.createInterface({ input: this.#up }).on('close', orphaned).on('error', orphaned);
     lines.on('line', (line) => {
@@ -52,13 +61,7 @@ class HandedTerminal implements Link {
       if (cols === undefined) this.left.emit();
       else this.resized.emit(checkedSize(cols, rows ?? 0));
     });
-    lines.once('line', () =>
-      // macOS reports no end of a FIFO, so a key is also the time to notice that the launcher has died.
-      this.#terminal.on('data', (bytes: Buffer) => {
-        this.input.emit(bytes);
-        if (process.platform === 'darwin' && !attempt(() => process.kill(launcher, 0))) orphaned();
-      }),
-    );
+    lines.once('line', () => this.#terminal.resume());
   }
 
   get isStalled(): boolean {
@@ -66,6 +69,7 @@ class HandedTerminal implements Link {
   }
 
   write(text: string): void {
+    if (this.#terminal.destroyed) return;
     // Most frames fit at once, and going round the stream shortens the echo of a key.
     let written = 0;
     if (!this.isStalled) attempt(() => (written = fs.writeSync(this.fds.terminal, text)));

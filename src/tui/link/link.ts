@@ -3,6 +3,7 @@ import type { Size } from '../../core/machines/machine.ts';
 
 /** The way to a user's terminal. */
 export interface Link {
+  /** The bytes are good only during the event. */
   readonly input: Events<Buffer>;
   /** The first one also says that the terminal is in raw mode, and may be drawn on. */
   readonly resized: Events<Size>;

@@ -15,6 +15,8 @@ export interface Cursor {
 export interface TerminalRegion extends Rect {
   readonly kind: 'terminal';
   readonly terminal: Terminal;
+  /** The colours that stand in for its own. */
+  veil?: { readonly fg: number; readonly bg: number };
 }
 
 /** A part of the frame that means something after it has been drawn. */
@@ -60,6 +62,17 @@ export class Frame {
     }
   }
 
+  veil({ x, y, cols, rows }: Rect, fg: number, bg: number): void {
+    const { grid } = this;
+    for (let row = y; row < y + rows; row++) {
+      for (let col = x, cell = row * grid.cols + x; col < x + cols; col++, cell++) {
+        const region = this.regionAt(col, row);
+        if (region?.kind === 'terminal') region.veil ??= { fg, bg };
+        else grid.set(col, row, grid.words[cell * WORDS_PER_CELL]!, fg, bg, grid.clusters[cell]);
+      }
+    }
+  }
+
   regionAt(x: number, y: number): Region | undefined {
     return this.regions[this.#owners[y * this.grid.cols + x]! - 1];
   }
@@ -99,6 +112,7 @@ export class Frame {
     const owners = this.#owners;
     const owner = this.regions.indexOf(region) + 1;
     const { picture } = region.terminal.emulator;
+    const { veil } = region;
     const top = rowsCutOff(picture.cursor.y, region);
     const { start, end } = picture.size.rows > region.rows ? ALL_ROWS : changed;
     for (let line = start; line <= end && line < region.rows; line++) {
@@ -109,7 +123,8 @@ export class Frame {
         const at = col * WORDS_PER_CELL;
         const content = col < cols ? words[at]! : BLANK;
         const cluster = content & IS_CLUSTER ? clusters[col] : undefined;
-        if (col < cols) grid.set(region.x + col, y, content, words[at + 1]! | 0, words[at + 2]!, cluster);
+        if (veil) grid.set(region.x + col, y, content, veil.fg, veil.bg, cluster);
+        else if (col < cols) grid.set(region.x + col, y, content, words[at + 1]! | 0, words[at + 2]!, cluster);
         else grid.set(region.x + col, y, BLANK, 0, 0);
       }
     }

@@ -1,12 +1,14 @@
 import {
   CODE_POINT,
   COLOR,
+  COLOR_KIND,
   DIM,
   HAS_TEXT,
   INVERSE,
   IS_CLUSTER,
   ITALIC,
   OVERLINE,
+  RGB,
   STRIKETHROUGH,
   UNDERLINE,
   WIDTH_SHIFT,
@@ -21,6 +23,10 @@ export const SHOWS_ON_BLANK = INVERSE | UNDERLINE | STRIKETHROUGH;
 const BACKGROUND = COLOR | ITALIC | DIM | OVERLINE;
 
 export const widthOfCell = (content: number): number => content >>> WIDTH_SHIFT;
+
+/** xterm.js leaves bits of an earlier true colour in a word when a simpler colour follows it. */
+const tidy = (word: number) =>
+  (word & COLOR_KIND) === RGB ? word : word & (word & COLOR_KIND ? ~0xffff00 : ~0xffffff);
 
 /** A screenful of cells, laid out as in `core/terminal/cells.ts`. Cells that look the same have the same words. */
 export class Grid {
@@ -54,7 +60,8 @@ export class Grid {
   set(x: number, y: number, content: number, fg: number, bg: number, cluster?: string): void {
     if (content & IS_CLUSTER) content &= ~CODE_POINT;
     else if (content !== TAIL && (content & HAS_TEXT) === 0) content = BLANK;
-    bg &= BACKGROUND;
+    fg = tidy(fg);
+    bg = tidy(bg & BACKGROUND);
     if (content === TAIL) fg = bg = 0;
     else if (content === BLANK && (fg & SHOWS_ON_BLANK) === 0 && (bg & OVERLINE) === 0) {
       fg = 0;

@@ -78,6 +78,11 @@ export class Surface {
     return filled;
   }
 
+  /** Puts all that is drawn here so far in one style, terminals included. */
+  veil(style: Style): void {
+    this.frame.veil(this.clip, foregroundWord(style), backgroundWord(style));
+  }
+
   /** One line, cut with an ellipsis at the right edge. Gives the column after it. */
   write(x: number, y: number, text: Text): number {
     let [style, fg, bg]: [Style | undefined | null, number, number] = [null, 0, 0];

@@ -8,6 +8,8 @@ export interface Theme {
   readonly muted: Style;
   /** For lines. */
   readonly faint: Style;
+  /** For what lies behind a dialog. */
+  readonly veil: Style;
   readonly strong: Style;
   readonly accent: Style;
   /** Amber: it needs the user. */
@@ -60,6 +62,7 @@ export function themeFor(depth: ColorDepth, background: number | undefined): The
   return {
     muted: grey(0.6),
     faint: grey(0.26),
+    veil: grey(0.36),
     strong: { bold: true },
     accent: color('purple'),
     alert: color('amber'),

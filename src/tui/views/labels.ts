@@ -16,7 +16,7 @@ export const KIND_MARKS: Readonly<Record<CardKind, string>> = {
 export const ALERT_MARK = '▲';
 export const MAESTRO_MARK = '★';
 
-export const leaderOf = ({ core }: View): string => labelOf(core.settings.values.leader);
+export const leaderOf = (view: View): string => labelOf(view.leaderKey);
 
 /** Only an agent's mark spins: a shell may run a server for days, and a still screen costs nothing. */
 function stateOf({ core, theme }: View, card: Card): { mark: Span; word: string } | undefined {
@@ -47,7 +47,7 @@ export function stateLabel(view: View, card: Card): Text {
 export function cardLabel({ theme }: View, card: Card, nameStyle?: Style): Text {
   const color = card.color ? theme.color(card.color) : card.kind === 'agent' ? theme.color('coral') : theme.muted;
   const maestro = isMaestro(card) && span(` ${MAESTRO_MARK}`, theme.accent);
-  return [span(KIND_MARKS[card.kind], color), maestro, ' ', span(card.name, nameStyle)];
+  return [span(KIND_MARKS[card.kind], color), ' ', span(card.name, nameStyle), maestro];
 }
 
 export function lockLabel({ theme }: View, card: Card): Span | undefined {

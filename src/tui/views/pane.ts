@@ -16,7 +16,7 @@ function subtitleOf(view: View, card: Card): string {
   if (!isTerminalCard(card)) return '';
   const usual = card.kind === 'shell' && !card.command ? shortPath(view, card.dir) : programTitle(card);
   const subtitle = oneLine((card.role ?? usual).slice(0, 200));
-  return subtitle === card.name ? '' : subtitle;
+  return card.name.split(' ')[0] === subtitle.split(' ')[0] ? '' : subtitle;
 }
 
 function cablesOf({ workspace, theme }: View, card: Card): Text {
@@ -39,12 +39,16 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   if (terminal) inside.terminal(terminal, { hasCursor: isFocused && !hasEnded && !view.dialog });
   else cardView.draw(inside, view);
 
-  const marks = KIND_MARKS[card.kind] + (isMaestro(card) ? ` ${MAESTRO_MARK}` : '');
-  const name = isFocused ? span(` ${marks} ${card.name} `, solid(style)) : spaced(cardLabel(view, card));
+  const title = `${KIND_MARKS[card.kind]} ${card.name}${isMaestro(card) ? ` ${MAESTRO_MARK}` : ''}`;
+  const name = isFocused ? span(` ${title} `, solid(style)) : spaced(cardLabel(view, card));
   const state = spaced(pane.cols - widthOf(name) >= 18 ? stateLabel(view, card) : stateMark(view, card));
   const spare = pane.cols - widthOf([name, state]) - 8;
   const subtitle = spare >= 6 && subtitleOf(view, card);
-  const ending = hasEnded && span(`exit code ${terminal.exitCode}`, terminal.exitCode ? theme.bad : theme.muted);
+  const ending =
+    hasEnded &&
+    (core.cards.failure(id)
+      ? span('not running', theme.muted)
+      : span(`exit code ${terminal.exitCode}`, terminal.exitCode ? theme.bad : theme.muted));
   const keys = isFocused && cardView.scope && hintsText(hintsFor(cardView.scope), theme, pane.cols - 6);
   const lock = lockLabel(view, card);
   pane.box({

@@ -22,7 +22,9 @@ export function drawScreen(screen: Surface, view: View): void {
   else if (!view.isStarting) drawEmpty(middle, view);
 
   if (view.isWelcoming && card) drawWelcome(middle.inset(2, 1), view);
-  if (!dialog) drawAlertPanel(middle.inset(middle.cols > 60 ? 2 : 0, 1), view, keyOf('next-alert'));
+  if (dialog) middle.veil(view.theme.veil);
+  else if (view.leader !== 'paused')
+    drawAlertPanel(middle.inset(middle.cols > 60 ? 2 : 0, 1), view, keyOf('next-alert'));
   dialog?.draw(aboveStatus, view.theme);
   if (view.leader === 'paused') drawLeaderKeys(aboveStatus, view, keyGroups('leader'));
   if (view.message) drawMessage(screen, view);

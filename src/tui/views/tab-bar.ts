@@ -2,7 +2,6 @@ import type { Tab } from '../../core/canvas/model.ts';
 import { cardsIn } from '../../core/canvas/tabs.ts';
 import type { Surface } from '../screen/surface.ts';
 import { span, truncate, widthOf, type Text } from '../screen/text.ts';
-import { solid } from '../screen/theme.ts';
 import type { View } from '../view.ts';
 import { ALERT_MARK, pulseOf, workspaceLabel } from './labels.ts';
 
@@ -14,14 +13,18 @@ function tabLabel(view: View, tab: Tab, index: number): Text {
   const cards = cardsIn(tab.layout);
   const isHere = tab === view.tab;
   const needsUser = cards.some((id) => core.alerts.of(id));
-  const style = isHere ? solid(theme.accent) : needsUser ? theme.alert : theme.muted;
+  const style = isHere
+    ? { ...theme.selected, ...(needsUser ? theme.alert : theme.accent) }
+    : needsUser
+      ? theme.alert
+      : theme.muted;
   const marks = [
     cards.length > 1 && `+${cards.length - 1}`,
     isHere && view.place.isZoomed && 'zoomed',
     needsUser && ALERT_MARK,
   ];
   return [
-    span(` ${index + 1} `, style),
+    span(`${isHere ? '▌' : ' '}${index + 1} `, style),
     truncate(span(core.canvas.card(cards[0]!)?.name ?? '', style), LONGEST_NAME),
     span(['', ...marks.filter(Boolean), ''].join(' '), style),
   ];
