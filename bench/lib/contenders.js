@@ -38,7 +38,7 @@ class Adapter {
       return (await execFileAsync(bin, args, options)).stdout;
     } catch (error) {
       const reason = error.killed ? 'timed out' : `failed (${error.code}): ${error.stderr?.trim()}`;
-      throw new Error(`"${path.basename(bin)} ${args.join(' ')}" ${reason}`);
+      throw new Error(`"${path.basename(bin)} ${args.join(' ')}" ${reason}`, { cause: error });
     }
   }
 
@@ -71,7 +71,7 @@ class Tmux extends Adapter {
     return this.#tmux('capture-pane', '-p', '-t', `bench:${name}`);
   }
 
-  async listerFor(_name) {
+  async listerFor() {
     return () => this.#tmux('list-windows');
   }
 
@@ -117,13 +117,13 @@ class Zellij extends Adapter {
   }
 
   /** zellij dumps only the focused pane, and only to a file. */
-  async readPane(_name) {
+  async readPane() {
     const file = path.join(this.directory, 'screen.txt');
     await this.#action('dump-screen', file);
     return fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
   }
 
-  async listerFor(_name) {
+  async listerFor() {
     return () => this.#action('query-tab-names');
   }
 

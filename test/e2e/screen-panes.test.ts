@@ -21,7 +21,7 @@ async function probe({ box, screen }, modes: string, first = '') {
   return () => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '');
 }
 
-const focused = (screen) => /^▌..\S (.+?)  /m.exec(screen.text())?.[1];
+const focused = (screen) => /^▌..\S (.+?) {2}/m.exec(screen.text())?.[1];
 const hasFocus = (screen, name: string) => expect.poll(() => focused(screen)).toBe(name);
 
 test('the first run shows the main keys, takes none, and never returns once the leader is known', async () => {

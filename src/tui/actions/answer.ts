@@ -10,7 +10,7 @@ import { drawPanel, hintText, panelCols, type Dialog, type Hint } from '../widge
 import { Entry, Form } from '../widgets/form.ts';
 import { Pager } from '../widgets/pager.ts';
 
-const COLS = 76;
+const COLS = 84;
 /** The choice that refuses, which needs no reading. */
 const NO = 'n';
 
