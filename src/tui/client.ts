@@ -5,6 +5,7 @@ import { parseColorSpec, type DefaultColors } from '../core/terminal/palette.ts'
 import type { Terminal } from '../core/terminal/terminal.ts';
 import { Decoder } from './input/decoder.ts';
 import type { Input } from './input/keys.ts';
+import { Pointers, type MouseReport } from './input/pointer.ts';
 import { Router, type Typed } from './input/router.ts';
 import type { Link } from './link/link.ts';
 import { Painter } from './painter.ts';
@@ -33,6 +34,7 @@ export class Client {
   readonly #depth: ColorDepth;
   readonly #decoder = new Decoder();
   readonly #router: Router;
+  readonly #pointers = new Pointers();
   readonly #owner = new Owner();
   readonly #colors: { foreground?: number; background?: number } = {};
   readonly #timers: { input?: NodeJS.Timeout; focus?: NodeJS.Timeout } = {};
@@ -57,6 +59,8 @@ export class Client {
       () => (this.#timers.input = void clearTimeout(this.#timers.input)),
       ...[view, this.#router, this.painter].map((part) => () => part.dispose()),
       view.changed.on(() => this.painter.invalidate()),
+      view.copied.on((text) => this.painter.copy(Buffer.from(text).toString('base64'))),
+      view.pasteAsked.on((text) => this.#route([{ type: 'paste', text }])),
       link.input.on((bytes) => this.#read(bytes)),
       link.resized.on((size) => this.#resize(size)),
     );
@@ -109,7 +113,10 @@ export class Client {
         this.#route(typed.splice(0));
         this.#isWindowFocused = input.isFocused;
         this.#updateFocus();
-      } else if (input.type !== 'mouse') typed.push(input);
+      } else if (input.type === 'mouse') {
+        this.#route(typed.splice(0));
+        this.#point(input);
+      } else typed.push(input);
     }
     this.#route(typed);
   }
@@ -119,6 +126,12 @@ export class Client {
     this.typedAt = performance.now();
     this.#router.take(typed);
     this.painter.flush();
+  }
+
+  #point(report: MouseReport): void {
+    // What is clicked must be what the last event left on the screen.
+    if (!report.isUp && report.button < 32) this.painter.flush();
+    void this.view.attempt(() => this.#pointers.take(report, this.painter.targets, performance.now()));
   }
 
   #takeReply(text: string): void {

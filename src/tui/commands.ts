@@ -1,44 +1,18 @@
 // The commands of the screen. The keymap, the status line's hints and the help all come from this table.
-import type { Card } from '../core/canvas/model.ts';
 import type { Side } from '../core/canvas/tabs.ts';
 import { goToAlert } from './actions/answer.ts';
 import { cableCard, closeCard, renameCard, restartCard, showCardMenu } from './actions/card.ts';
 import * as navigation from './actions/navigation.ts';
 import { askNewAgent, askNewCard, openNewShell } from './actions/new-cards.ts';
+import { group, onCard, type Scope, type ViewCommand } from './command.ts';
+import { COPY_COMMANDS } from './copy/commands.ts';
 import { NARROWEST_WITH_SIDEBAR } from './geometry.ts';
 import { labelOf } from './input/keys.ts';
+import { MAP_COMMANDS } from './map/commands.ts';
 import type { View } from './view.ts';
+import { CARD_VIEW_COMMANDS } from './views/cards/commands.ts';
 import { HelpDialog, type KeyGroup } from './views/help.ts';
 import type { Hint } from './widgets/dialog.ts';
-import { SCROLL_KEYS } from './widgets/pager.ts';
-
-/** After the leader; or with no leader, where no program takes the keys. */
-export type Scope = 'leader' | 'ended' | 'note' | 'empty';
-
-export interface ViewCommand {
-  readonly name: string;
-  readonly summary: string;
-  readonly scope: Scope;
-  readonly group: string;
-  /** As `idOf` names them. */
-  readonly keys: readonly string[];
-  /** For people, where listing the keys would be too long. */
-  readonly keysLabel?: string;
-  /** Its word in the status line, for those that have a place there. */
-  readonly hint?: string;
-  /** Pressed again soon after, it needs no leader. */
-  readonly repeats?: boolean;
-  run(view: View, key: string): unknown;
-}
-
-type Extras = Pick<ViewCommand, 'keysLabel' | 'hint' | 'repeats'>;
-type Row = [name: string, keys: readonly string[], summary: string, run: ViewCommand['run'], extras?: Extras];
-
-const group = (title: string, scope: Scope, rows: readonly Row[]): ViewCommand[] =>
-  rows.map(([name, keys, summary, run, extras]) => ({ name, keys, summary, run, ...extras, scope, group: title }));
-
-const onCard = (run: (view: View, card: Card, key: string) => unknown) => (view: View, key: string) =>
-  view.card ? run(view, view.card, key) : view.say('No card is open.');
 
 const ARROWS = ['Left', 'Down', 'Up', 'Right'];
 const sideOf = (key: string) => key.replace('C-', '').toLowerCase() as Side;
@@ -73,6 +47,8 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['go-to-tab', [...'123456789'], 'tab by number', (view, key) => navigation.goToTab(view, Number(key) - 1), { keysLabel: '1-9' }],
     ['find', ['f'], 'find a card', navigation.findCard, { hint: 'find' }],
   ]),
+  ...MAP_COMMANDS,
+  ...COPY_COMMANDS,
   ...group('Octopus', 'leader', [
     ['next-alert', ['j', 'J'], 'what needs you', goToAlert],
     ['workspaces', ['w'], 'workspaces', navigation.pickWorkspace],
@@ -80,10 +56,7 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['detach', ['d'], 'detach', (view) => view.detachAsked.emit(), { hint: 'detach' }],
     ['help', ['?'], 'help', (view) => (view.dialog = new HelpDialog(view, keyGroups('leader'), keyGroups('note', 'ended')))],
   ]),
-  ...group('In a note', 'note', [
-    ['edit-note', ['e'], 'edit in $EDITOR', onCard((view, { id }) => view.holdAsked.emit(view.attempt(() => view.run(['note', 'edit', `#${id}`])))), { hint: 'edit' }],
-    ['scroll', SCROLL_KEYS, 'scroll', onCard((view, card, key) => view.cardView(card).scroll?.(key)), { keysLabel: '↑↓', hint: 'scroll' }],
-  ]),
+  ...CARD_VIEW_COMMANDS,
   ...group('When a program has ended', 'ended', [
     ['restart', ['r'], 'start it again', onCard(restartCard), { hint: 'restart' }],
   ]),

@@ -2,6 +2,7 @@ import { Owner } from '../core/events.ts';
 import type { Size } from '../core/machines/machine.ts';
 import { ALL_ROWS, type RowRange } from '../core/terminal/emulator.ts';
 import type { Terminal } from '../core/terminal/terminal.ts';
+import type { Target } from './input/pointer.ts';
 import type { Link } from './link/link.ts';
 import type { ColorDepth } from './screen/colors.ts';
 import { Compositor } from './screen/compositor.ts';
@@ -40,10 +41,20 @@ export class Painter {
     link.drained.on(() => this.#wasSkipped && this.pacer.request());
   }
 
+  get targets(): readonly Target[] {
+    return this.#frame.targets;
+  }
+
   resize(size: Size): void {
     this.#frame = new Frame(size);
     this.#compositor.forget();
     this.invalidate();
+  }
+
+  /** Puts text, given in base64, on the clipboard of the user's terminal. */
+  copy(base64: string): void {
+    this.#passed.clipboard = `\x1b]52;c;${base64}\x07`;
+    this.pacer.request();
   }
 
   invalidate(): void {
@@ -110,7 +121,7 @@ export class Painter {
         }),
         terminal.changed.on(() => this.#onChange(terminal)),
         terminal.emulator.rang.on(() => (this.#passed.bell = '\x07')),
-        terminal.emulator.copied.on((base64) => (this.#passed.clipboard = `\x1b]52;c;${base64}\x07`)),
+        terminal.emulator.copied.on((base64) => this.copy(base64)),
       );
       this.#watched.set(terminal, { changed, owner });
     }

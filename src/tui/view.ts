@@ -7,6 +7,7 @@ import { Failure, messageOf } from '../core/failure.ts';
 import type { Environment, Size } from '../core/machines/machine.ts';
 import { oneLine } from '../core/text.ts';
 import { geometryOf, type Geometry } from './geometry.ts';
+import type { Mode } from './mode.ts';
 import { movedTo, NOWHERE, settled, type Place } from './place.ts';
 import type { Theme } from './screen/theme.ts';
 import type { CardView } from './views/cards/card-view.ts';
@@ -32,6 +33,10 @@ export class View {
   /** Work has begun that decides where keys go. It gives false if it failed. */
   readonly holdAsked = new Emitter<Promise<boolean>>();
   readonly detachAsked = new Emitter();
+  /** Text for the clipboard of the user's terminal. */
+  readonly copied = new Emitter<string>();
+  /** Text to be taken as if the user had pasted it. */
+  readonly pasteAsked = new Emitter<string>();
   readonly core: Core;
   size: Size = { cols: 0, rows: 0 };
   isSidebarFolded = false;
@@ -45,6 +50,8 @@ export class View {
   lastAlert: string | undefined;
   #workspace: Workspace;
   #dialog: Dialog | undefined;
+  #page: Mode | undefined;
+  readonly #paneModes = new Map<string, Mode>();
   #messageTimer: NodeJS.Timeout | undefined;
   readonly #places: Map<string, Place>;
   readonly #cardViews = new Map<string, CardView>();
@@ -109,8 +116,35 @@ export class View {
     this.changed.emit();
   }
 
+  /** Covers the tabs and panes until it is unset, or a card is opened. */
+  get page(): Mode | undefined {
+    return this.#page;
+  }
+
+  set page(page: Mode | undefined) {
+    this.#page?.dispose?.();
+    this.#page = page;
+    this.changed.emit();
+  }
+
+  /** The one that has the keys, if no dialog does. */
+  get mode(): Mode | undefined {
+    return this.#page ?? this.paneMode(this.card?.id ?? '');
+  }
+
+  paneMode(card: string): Mode | undefined {
+    return this.#paneModes.get(card);
+  }
+
+  setPaneMode(card: string, mode: Mode | undefined): void {
+    this.#paneModes.get(card)?.dispose?.();
+    if (mode) this.#paneModes.set(card, mode);
+    else this.#paneModes.delete(card);
+    this.changed.emit();
+  }
+
   cardView(card: Card): CardView {
-    if (!this.#cardViews.has(card.id)) this.#cardViews.set(card.id, viewOfCard(this.core, card));
+    if (!this.#cardViews.has(card.id)) this.#cardViews.set(card.id, viewOfCard(this, card));
     return this.#cardViews.get(card.id)!;
   }
 
@@ -125,6 +159,7 @@ export class View {
     const workspace = id && this.core.canvas.locate(id)?.workspace;
     const tab = workspace && tabOf(workspace, id);
     if (!tab) return;
+    this.page = undefined;
     this.#workspace = workspace;
     this.#moveTo(movedTo(this.place, tab, id));
   }
@@ -187,6 +222,7 @@ export class View {
 
   dispose(): void {
     this.#owner.dispose();
+    for (const part of [this.#page, ...this.#paneModes.values(), ...this.#cardViews.values()]) part?.dispose?.();
     this.host.lastPlaces.set(this.#workspace.id, this.place);
   }
 
@@ -202,6 +238,8 @@ export class View {
     const stored = canvas.workspace(id) ?? canvas.workspaces.find((other) => other.name === name);
     this.#workspace = stored ?? { ...this.#workspace, cards: [], cables: [], groups: [], tabs: [] };
     this.#places.set(this.#workspace.id, settled(this.place, this.#workspace));
-    for (const card of this.#cardViews.keys()) if (!canvas.card(card)) this.#cardViews.delete(card);
+    for (const parts of [this.#cardViews, this.#paneModes]) {
+      for (const [card, part] of parts) if (!canvas.card(card) && parts.delete(card)) part.dispose?.();
+    }
   }
 }

@@ -250,7 +250,7 @@ export class Cards {
       });
       slot.program = program;
       // An agent draws its own conversation again.
-      //KEEP if (program.shell) slot.keeper = new ScrollbackKeeper(program.terminal, file, journal.report);
+      if (program.shell) slot.keeper = new ScrollbackKeeper(program.terminal, file, journal.report);
       if (saved) showScrollback(program.terminal, saved, remark);
       this.#follow(card.id, slot, program);
     };

@@ -2,8 +2,8 @@
 import xterm, { type IModes, type IParser } from '@xterm/headless';
 import { Emitter } from '../events.ts';
 import type { Size } from '../machines/machine.ts';
-import { textOf, type CellRow, type TextRow } from './cells.ts';
-import { History } from './history.ts';
+import { textOf, usedCols, WORDS_PER_CELL, type CellRow, type TextRow } from './cells.ts';
+import { History, unpackRows } from './history.ts';
 import { KeyboardModes } from './keyboard-modes.ts';
 import { DEFAULT_COLORS } from './palette.ts';
 import { FrameHold, type Picture } from './picture.ts';
@@ -48,6 +48,9 @@ export interface RowRange {
 }
 
 export const ALL_ROWS: RowRange = { start: 0, end: Infinity };
+
+/** In the background word: the cell has a link or an underline style, which xterm keeps apart from the row. */
+const HAS_EXTENDED = 0x10000000;
 
 /** As DECSCUSR numbers them; one less is the same shape, blinking. */
 const STEADY_CURSORS = { block: 2, underline: 4, bar: 6 };
@@ -144,6 +147,35 @@ export class Emulator {
   /** The screen as text, row by row. */
   textRows(): TextRow[] {
     return Array.from({ length: this.#xterm.rows }, (_, y) => textOf(this.row(y)));
+  }
+
+  /** The history and the normal screen, packed for `load`. */
+  packedRows(): Buffer[] {
+    const { buffers, cols, rows } = this.#core._bufferService;
+    const lines = Array.from({ length: rows }, (_, y) => cellRow(buffers.normal.lines.get(y), cols));
+    const screen = new History(rows);
+    for (const row of lines.slice(0, lines.findLastIndex((line) => usedCols(line) > 0) + 1)) screen.push(row);
+    return [...this.history.packed, ...screen.packed];
+  }
+
+  /** Fills a blank terminal from `packedRows`, and leaves the cursor below. Of damaged bytes it takes what it can. */
+  load(packed: Buffer): void {
+    const { buffers, cols, rows } = this.#core._bufferService;
+    const last: CellRow[] = [];
+    try {
+      for (const row of unpackRows(packed)) if (last.push(row) >= rows) this.history.push(last.shift()!);
+    } catch {
+      // The rest of the file never reached the disk.
+    }
+    // Rows from when it was wider stay in the history, where they can be reflowed.
+    for (const row of last.splice(0, last.findLastIndex((one) => one.cols > cols) + 1)) this.history.push(row);
+    last.forEach(({ words, clusters, isWrapped }, y) => {
+      const line = buffers.normal.lines.get(y);
+      line._data.set(words.map((word, at) => (at % WORDS_PER_CELL === 2 ? word & ~HAS_EXTENDED : word)));
+      Object.assign(line, { isWrapped, _combined: { ...clusters } });
+    });
+    this.write(`\x1b[${last.length + 1}H`);
+    this.touched.emit(ALL_ROWS);
   }
 
   resize({ cols, rows }: Size): void {

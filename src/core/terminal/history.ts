@@ -20,8 +20,8 @@ interface Block {
   rows: number;
 }
 
-function unpack({ bytes, used }: Block): CellRow[] {
-  const rows: CellRow[] = [];
+/** Throws if the bytes are cut short. */
+export function* unpackRows(bytes: Buffer, used = bytes.length): Generator<CellRow> {
   for (let at = 0; at < used; at++) {
     const isWrapped = bytes[at++] === 1;
     const words: number[] = [];
@@ -43,9 +43,8 @@ function unpack({ bytes, used }: Block): CellRow[] {
         words.push(content, fg, bg);
       } else words.push(tag | NARROW, fg, bg);
     }
-    rows.push({ words: Uint32Array.from(words), clusters, cols: words.length / WORDS_PER_CELL, isWrapped });
+    yield { words: Uint32Array.from(words), clusters, cols: words.length / WORDS_PER_CELL, isWrapped };
   }
-  return rows;
 }
 
 /** Adds a row to a block, unless there is no room for it. Runs for every line of a flood. */
@@ -112,11 +111,16 @@ export class History {
     this.#rows = 0;
   }
 
+  /** The rows as they are packed, good until the next push. `unpackRows` reads them. */
+  get packed(): Buffer[] {
+    return this.#blocks.map(({ bytes, used }) => bytes.subarray(0, used));
+  }
+
   /** The rows from the newest back. */
   *backwards(): Generator<CellRow> {
     let left = this.length;
     for (const block of this.#blocks.toReversed()) {
-      for (const row of unpack(block).reverse()) {
+      for (const row of [...unpackRows(block.bytes, block.used)].reverse()) {
         if (left-- <= 0) return;
         yield row;
       }

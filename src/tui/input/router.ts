@@ -1,7 +1,8 @@
 import { INPUT_QUEUE_BYTES } from '../../core/machines/input-queue.ts';
 import type { Terminal, Typing } from '../../core/terminal/terminal.ts';
 import { byteSize } from '../../core/text.ts';
-import { commandFor, scopeOf, type ViewCommand } from '../commands.ts';
+import type { ViewCommand } from '../command.ts';
+import { commandFor, scopeOf } from '../commands.ts';
 import type { View } from '../view.ts';
 import { endWelcome } from '../views/welcome.ts';
 import { encodeKey, encodePaste, typingOf } from './encode.ts';
@@ -40,7 +41,7 @@ export class Router {
   /** The one that keys go to now, if it is a terminal. */
   get terminal(): Terminal | undefined {
     const { card } = this.view;
-    const terminal = card && this.view.cardView(card).terminal;
+    const terminal = card && !this.view.mode ? this.view.cardView(card).terminal : undefined;
     return terminal?.exitCode === undefined ? terminal : undefined;
   }
 
@@ -84,6 +85,7 @@ export class Router {
       else view.dialog.key(key, isLone);
       view.changed.emit();
     } else if (repeat?.command.keys.includes(id) && performance.now() < repeat.until) this.#run(repeat.command, id);
+    else if (view.mode) void view.attempt(() => view.mode?.key(key, view));
     else if (this.terminal) return false;
     else this.#run(commandFor(scopeOf(view), id), id);
     return true;
@@ -134,8 +136,8 @@ export class Router {
     const { view, terminal } = this;
     if (view.leader) this.#setLeader(undefined);
     endWelcome(view, 'for now');
-    if (view.dialog) {
-      view.dialog.paste?.(text);
+    if (view.dialog || view.mode?.paste) {
+      (view.dialog ?? view.mode)?.paste?.(text, view);
       view.changed.emit();
     } else if (!terminal) this.#refuse('has no running program to go to');
     else if (text && !this.#send(terminal, encodePaste(text, terminal.emulator), 'text')) {

@@ -3,6 +3,7 @@ import type { Size } from '../../core/machines/machine.ts';
 import { CODE_POINT, IS_CLUSTER, WORDS_PER_CELL } from '../../core/terminal/cells.ts';
 import { ALL_ROWS } from '../../core/terminal/emulator.ts';
 import type { Terminal } from '../../core/terminal/terminal.ts';
+import type { Target } from '../input/pointer.ts';
 import { BLANK, Grid } from './grid.ts';
 
 export interface Cursor {
@@ -32,6 +33,8 @@ export const SPINNER_STEP_MS = 100;
 export class Frame {
   readonly grid: Grid;
   regions: Region[] = [];
+  /** Those that listen for the mouse, from the back to the front. */
+  targets: Target[] = [];
   /** A terminal's cursor is looked up afresh for each frame. */
   cursorSource: Cursor | TerminalRegion | undefined;
   /** By cell, its region's place in `regions`, counted from 1. */
@@ -46,6 +49,7 @@ export class Frame {
     this.grid.clear();
     this.#owners.fill(0);
     this.regions = [];
+    this.targets = [];
     this.cursorSource = undefined;
   }
 

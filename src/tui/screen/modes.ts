@@ -5,6 +5,7 @@ const MODES: readonly (readonly [on: string, off: string])[] = [
   ['\x1b[?25l', '\x1b[0 q\x1b[?25h'], // The cursor, which the compositor shows.
   ['\x1b[?7l', '\x1b[?7h'], // No wrapping, so that a character of doubtful width cannot scroll the screen.
   ['\x1b[?2004h', '\x1b[?2004l'], // Bracketed paste.
+  ['\x1b[?1000h\x1b[?1002h\x1b[?1006h', '\x1b[?1006l\x1b[?1003l\x1b[?1002l\x1b[?1000l'], // The mouse, with drags.
   ['\x1b[?1004h', '\x1b[?1004l'], // Focus events.
   ['\x1b[>5u', '\x1b[<u'], // The kitty keyboard protocol: unambiguous keys, with their place on a Latin layout.
   ['\x1b[>4;2m', '\x1b[>4m'], // The like for xterm and tmux.

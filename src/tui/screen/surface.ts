@@ -1,6 +1,7 @@
 import type { Rect } from '../../core/canvas/tabs.ts';
 import { IS_CLUSTER, WIDTH_SHIFT } from '../../core/terminal/cells.ts';
 import type { Terminal } from '../../core/terminal/terminal.ts';
+import type { PointerHandler } from '../input/pointer.ts';
 import type { Frame, TerminalRegion } from './frame.ts';
 import { BLANK, TAIL } from './grid.ts';
 import { backgroundWord, foregroundWord, type Style } from './style.ts';
@@ -139,6 +140,11 @@ export class Surface {
     const region: TerminalRegion = { kind: 'terminal', terminal, ...this.clip };
     this.frame.add(region);
     if (hasCursor) this.frame.cursorSource = region;
+  }
+
+  /** Takes the mouse here, ahead of all that listened before it. */
+  onPointer(handle: PointerHandler): void {
+    this.frame.targets.push({ origin: this.area, clip: this.clip, handle });
   }
 
   cursor(x: number, y: number): void {

@@ -3,6 +3,7 @@ import { cabledTo } from '../../core/canvas/reach.ts';
 import { programTitle } from '../../core/cards/programs.ts';
 import { oneLine } from '../../core/text.ts';
 import { hintsFor } from '../commands.ts';
+import { terminalPointer } from '../copy/pointer.ts';
 import type { Surface } from '../screen/surface.ts';
 import { span, truncate, widthOf, type Text } from '../screen/text.ts';
 import { solid } from '../screen/theme.ts';
@@ -36,8 +37,16 @@ export function drawPane(pane: Surface, view: View, id: string): void {
 
   const inside = pane.inset(1, 1);
   const hasEnded = terminal?.exitCode !== undefined;
-  if (terminal) inside.terminal(terminal, { hasCursor: isFocused && !hasEnded && !view.dialog });
-  else cardView.draw(inside, view);
+  const mode = view.paneMode(id);
+  if (mode) mode.draw(inside, view);
+  else if (terminal) {
+    inside.terminal(terminal, { hasCursor: isFocused && !hasEnded && !view.dialog });
+    inside.onPointer(terminalPointer(view, id, terminal));
+  } else cardView.draw(inside, view);
+  pane.onPointer(({ kind }) => {
+    if (kind === 'down') view.focus(id);
+    return 'pass';
+  });
 
   const title = `${KIND_MARKS[card.kind]} ${card.name}${isMaestro(card) ? ` ${MAESTRO_MARK}` : ''}`;
   const name = isFocused ? span(` ${title} `, solid(style)) : spaced(cardLabel(view, card));
@@ -54,7 +63,10 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   pane.box({
     style,
     title: [name, subtitle && [isFocused && ' ', truncate(span(subtitle, theme.muted), spare), ' ']],
-    aside: state || spaced(cardView.note && span(cardView.note, theme.muted)),
+    aside:
+      spaced(mode?.note && span(mode.note, theme.key)) ||
+      state ||
+      spaced(cardView.note && span(cardView.note, theme.muted)),
     footer: spaced(ending || cablesOf(view, card)),
     footerAside: spaced(keys || (lock && [span('lock: ', theme.muted), lock])),
   });

@@ -16,15 +16,17 @@ export function drawScreen(screen: Surface, view: View): void {
   const middle = screen.part(geometry.panes);
   const aboveStatus = screen.part({ rows: geometry.status.y });
   if (geometry.sidebar) drawSidebar(screen.part(geometry.sidebar), view);
-  drawTabBar(screen.part(geometry.tabBar), view);
-  if (card && view.place.isZoomed) drawPane(middle, view, card.id);
+  if (!view.page) drawTabBar(screen.part(geometry.tabBar), view);
+  if (view.page) view.page.draw(screen.part({ x: geometry.panes.x, rows: geometry.status.y }).fill(), view);
+  else if (card && view.place.isZoomed) drawPane(middle, view, card.id);
   else if (card) for (const pane of view.panes) drawPane(screen.part(pane), view, pane.card);
   else if (!view.isStarting) drawEmpty(middle, view);
 
-  if (view.isWelcoming && card) drawWelcome(middle.inset(2, 1), view);
+  if (view.isWelcoming && card && !view.mode) drawWelcome(middle.inset(2, 1), view);
   if (dialog) middle.veil(view.theme.veil);
   else if (view.leader !== 'paused')
     drawAlertPanel(middle.inset(middle.cols > 60 ? 2 : 0, 1), view, keyOf('next-alert'));
+  if (dialog) screen.onPointer(() => {});
   dialog?.draw(aboveStatus, view.theme);
   if (view.leader === 'paused') drawLeaderKeys(aboveStatus, view, keyGroups('leader'));
   if (view.message) drawMessage(screen, view);

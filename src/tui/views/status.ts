@@ -11,7 +11,8 @@ const MOST_MESSAGE_ROWS = 4;
 /** The keys that apply now. Help keeps its place however narrow the line is. */
 export function drawStatus(line: Surface, view: View): void {
   const { theme, dialog, leader, core } = view;
-  if (dialog && !leader) return void line.write(1, 0, hintsText(dialog.hints, theme, line.cols - 2));
+  const taker = dialog ?? view.mode;
+  if (taker && !leader) return void line.write(1, 0, hintsText(taker.hints, theme, line.cols - 2));
 
   const scope = scopeOf(view);
   const bare = leader || view.isStarting ? [] : hintsFor(scope);

@@ -1,5 +1,5 @@
 import type { Terminal } from '../../../core/terminal/terminal.ts';
-import type { Scope } from '../../commands.ts';
+import type { Scope } from '../../command.ts';
 import type { Surface } from '../../screen/surface.ts';
 import type { View } from '../../view.ts';
 
@@ -16,4 +16,5 @@ export interface CardView {
   scroll?(key: string): void;
   /** What it shows has changed at its source. */
   reload?(): void;
+  dispose?(): void;
 }

@@ -1,11 +1,11 @@
 import type { Card } from '../../../core/canvas/model.ts';
-import type { Core } from '../../../core/core.ts';
+import type { View } from '../../view.ts';
 import type { CardView } from './card-view.ts';
 import { NoteView } from './note.ts';
 import { pathView } from './path.ts';
 import { programView } from './program.ts';
 
-export function viewOfCard(core: Core, card: Card): CardView {
+export function viewOfCard({ core }: View, card: Card): CardView {
   switch (card.kind) {
     case 'shell':
     case 'agent':

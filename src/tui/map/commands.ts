@@ -1,0 +1,3 @@
+import type { ViewCommand } from '../command.ts';
+
+export const MAP_COMMANDS: readonly ViewCommand[] = [];

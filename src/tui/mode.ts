@@ -1,0 +1,16 @@
+import type { Key } from './input/keys.ts';
+import type { Surface } from './screen/surface.ts';
+import type { View } from './view.ts';
+import type { Hint } from './widgets/dialog.ts';
+
+/** Covers the panes (a page, such as the map) or the inside of one (copy mode), and takes their keys, Esc included. */
+export interface Mode {
+  /** For the status line. */
+  readonly hints: readonly Hint[];
+  /** A few words for the pane's border, as of the last drawing. */
+  readonly note?: string;
+  draw(surface: Surface, view: View): void;
+  key(key: Key, view: View): unknown;
+  paste?(text: string, view: View): void;
+  dispose?(): void;
+}
