@@ -222,7 +222,10 @@ test('a few keys put Claude Code, Codex and a shell side by side, cabled, and Sh
   ]) {
     screen.leader(keys);
     await expect.poll(() => box.state(name), { timeout: 40_000 }).toBe('idle');
+    // A whole turn comes first: Claude Code may echo text a moment before it asks for the kitty protocol.
     for (const [typed, seen] of [
+      ['hello', /hello/],
+      ['\x1b[F\r', /ECHO hello/],
       [`${name}-one`, /-one/],
       ['\x1b[13;2u', /-one/],
       ['two', /-one\s*\n\s+two/],
