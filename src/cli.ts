@@ -15,6 +15,9 @@ const command =
     (word, at) => !/^(-w|--workspace(=.*)?|--json)$/s.test(word) && !/^(-w|--workspace)$/.test(args[at - 1] ?? ''),
   ) ?? 'attach';
 
+/** Named here, so that no other command pays for loading the table. */
+const NEED_NO_SERVER = ['help', 'doctor', 'completion', 'complete', 'uninstall'];
+
 const call = (line = args) => sendCall(() => connectOrStart(home), callFields(home, 'octopus', line));
 
 async function isRunning(): Promise<boolean> {
@@ -23,9 +26,8 @@ async function isRunning(): Promise<boolean> {
 
 async function main(): Promise<number> {
   if (isOcto) return (await import('./client/octo.ts')).octo(home, args);
-  if (command === 'help' || args.slice(0, 3).some((word) => word === '--help' || word === '-h')) {
-    if (!(await isRunning())) return (await import('./client/help.ts')).printHelp(args);
-    return call();
+  if (NEED_NO_SERVER.includes(command) || args.slice(0, 3).some((word) => word === '--help' || word === '-h')) {
+    return (await isRunning()) ? call() : (await import('./client/local.ts')).runLocally(home, args);
   }
   switch (command) {
     case '--version':

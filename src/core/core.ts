@@ -5,6 +5,7 @@ import { WORKSPACE_FORMAT } from './canvas/model.ts';
 import { Cards, LAUNCH_FORMAT } from './cards/cards.ts';
 import { Owner } from './events.ts';
 import type { Home } from './home.ts';
+import { Installation } from './installation.ts';
 import { LocalMachine } from './machines/local.ts';
 import type { Machine } from './machines/machine.ts';
 import { NoteEditors } from './notes/editors.ts';
@@ -52,7 +53,18 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv) {
   const notices = new Notices(records('notices', NOTICE_FORMAT), canvas, settings);
   const outbox = new Outbox([requests, jobs, notices], cards, journal);
   const alerts = new Alerts({ canvas, cards, jobs, outbox });
-  const core = { ...base, cards, notes, editors, requests, jobs, notices, outbox, alerts };
+  const core = {
+    ...base,
+    cards,
+    notes,
+    editors,
+    requests,
+    jobs,
+    notices,
+    outbox,
+    alerts,
+    installation: new Installation(),
+  };
 
   const owner = new Owner();
   return {

@@ -1,6 +1,7 @@
 // The server itself. The Node client (src/cli.ts) does the part of these that needs no server.
 import manifest from '../../../package.json' with { type: 'json' };
 import { until } from '../../core/events.ts';
+import { UPGRADE_NOTICE } from '../../core/installation.ts';
 import { counted, quoted } from '../../core/text.ts';
 import { defineCommand, Exit, type Context } from '../command.ts';
 import { complain } from '../output.ts';
@@ -8,17 +9,19 @@ import { card, flag, many, value } from '../params.ts';
 
 const CALM_MS = 1000;
 
-const statusOf = ({ canvas, server, journal }: Context) => ({
+const statusOf = ({ canvas, server, journal, installation }: Context) => ({
   pid: process.pid,
   version: manifest.version,
   cards: canvas.workspaces.reduce((sum, { cards }) => sum + cards.length, 0),
   clients: server.clientCount(),
+  upgraded: installation.look(),
   problems: journal.problems,
 });
 
-const printStatus = ({ pid, version, cards, clients, problems }: ReturnType<typeof statusOf>) =>
+const printStatus = ({ pid, version, cards, clients, upgraded, problems }: ReturnType<typeof statusOf>) =>
   [
     `Octopus ${version} is running (pid ${pid}) with ${counted(cards, 'card')} and ${counted(clients, 'client')}.`,
+    ...(upgraded ? [UPGRADE_NOTICE] : []),
     ...problems.map((problem) => `Problem: ${problem}`),
   ].join('\n');
 
@@ -33,7 +36,7 @@ const start = defineCommand({
 const status = defineCommand({
   name: 'status',
   summary: 'Whether the server runs; exit code 1 if not',
-  details: 'It never starts the server. With `--json`: `{pid, version, cards, clients, problems}`.',
+  details: 'It never starts the server. With `--json`: `{pid, version, cards, clients, upgraded, problems}`.',
   callers: 'anyone',
   run: (_, context) => statusOf(context),
   print: printStatus,

@@ -7,6 +7,7 @@ import { checkAgent } from '../agents/drivers.ts';
 import type { Canvas } from '../canvas/canvas.ts';
 import { addCard, connect, removeCard } from '../canvas/edits.ts';
 import { isTerminalCard, type Card, type CardOf, type TerminalCard, type Workspace } from '../canvas/model.ts';
+import { placed } from '../canvas/placement.ts';
 import { Emitter, NEVER, Owner } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
 import type { Home } from '../home.ts';
@@ -146,7 +147,11 @@ export class Cards {
       await this.launches.put({ id, secret: `${id}.${randomBytes(18).toString('base64url')}`, env: checked });
     }
     const add = (current: Workspace) =>
-      cables.reduce((next, other) => connect(next, id, other), addCard(current, card));
+      placed(
+        cables.reduce((next, other) => connect(next, id, other), addCard(current, card)),
+        id,
+        card.recruiter,
+      );
     try {
       await canvas.edit(workspace, add);
       if (isTerminalCard(card)) await this.#open(card);
@@ -161,10 +166,10 @@ export class Cards {
   /** Removes a card, with its cables and panes, and ends its whole process tree. */
   async close(id: string): Promise<void> {
     const { canvas, home, journal } = this.services;
-    const placed = canvas.locate(id);
-    if (placed) {
+    const found = canvas.locate(id);
+    if (found) {
       journal.record('card-closed', { card: id });
-      await canvas.edit(placed.workspace, (workspace) => removeCard(workspace, id));
+      await canvas.edit(found.workspace, (workspace) => removeCard(workspace, id));
     }
     await this.#shut(id);
     this.#slots.delete(id);
