@@ -8,6 +8,8 @@ export interface Setting<T> {
   readonly fallback: T;
   readonly about: string;
   readonly expects: string;
+  /** Every value, where there are few. */
+  readonly choices?: readonly string[];
   /** Undefined when the text is not a value of this setting. */
   read(text: string): T | undefined;
   /** Whether a project's value, in place of the user's own, would loosen a guard, run a command or send data out. */
@@ -18,6 +20,7 @@ const oneOf = <const T extends string>(values: readonly T[], fallback: NoInfer<T
   fallback,
   about,
   expects: `one of ${values.join(', ')}`,
+  choices: values,
   read: (text) => values.find((value) => value === text.toLowerCase()),
 });
 
@@ -26,6 +29,25 @@ const count = (fallback: number, least: number, most: number, about: string): Se
   about,
   expects: `a whole number from ${least} to ${most}`,
   read: (text) => (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined),
+});
+
+const SWITCH: Record<string, boolean> = {
+  true: true,
+  on: true,
+  yes: true,
+  1: true,
+  false: false,
+  off: false,
+  no: false,
+  0: false,
+};
+
+const toggle = (fallback: boolean, about: string): Setting<boolean> => ({
+  fallback,
+  about,
+  expects: 'true or false',
+  choices: ['true', 'false'],
+  read: (text) => (Object.hasOwn(SWITCH, text.toLowerCase()) ? SWITCH[text.toLowerCase()] : undefined),
 });
 
 const controlKey = (fallback: string, about: string): Setting<string> => ({
@@ -50,6 +72,9 @@ export const SETTINGS = {
   },
   scrollback: count(10_000, 0, 1_000_000, 'Lines of scrollback in a new terminal'),
   leader: controlKey('C-Space', 'The key that comes before every Octopus key'),
+  mouse: toggle(true, 'Whether Octopus takes the mouse'),
+  ascii: toggle(false, 'Draw with ASCII characters only'),
+  copy_keys: oneOf(['auto', 'vi', 'emacs'], 'auto', 'The keys of copy mode; auto follows $EDITOR'),
 };
 
 export type SettingName = keyof typeof SETTINGS;
