@@ -34,6 +34,7 @@ interface XtermCore {
     scroll(eraseAttributes: unknown, isWrapped?: boolean): void;
   };
   readonly _inputHandler: { onRequestRefreshRows(listener: (rows: RowRange | undefined) => void): void };
+  readonly coreMouseService: { readonly activeEncoding: keyof typeof MOUSE_ENCODINGS };
   readonly unicodeService: Pick<typeof unicode, 'charProperties'>;
   readonly coreService: {
     readonly isCursorHidden: boolean;
@@ -54,6 +55,14 @@ const HAS_EXTENDED = 0x10000000;
 
 /** As DECSCUSR numbers them; one less is the same shape, blinking. */
 const STEADY_CURSORS = { block: 2, underline: 4, bar: 6 };
+
+const MOUSE_ENCODINGS = { DEFAULT: 'default', SGR: 'sgr', SGR_PIXELS: 'sgr-pixels' } as const;
+
+/** Which mouse reports the program wants, and in what form. */
+export interface MouseModes {
+  readonly tracking: IModes['mouseTrackingMode'];
+  readonly encoding: (typeof MOUSE_ENCODINGS)[keyof typeof MOUSE_ENCODINGS];
+}
 
 const cellRow = (line: XtermLine, cols: number): CellRow => ({
   words: line._data,
@@ -116,6 +125,11 @@ export class Emulator {
 
   get modes(): IModes {
     return this.#xterm.modes;
+  }
+
+  get mouse(): MouseModes {
+    const encoding = MOUSE_ENCODINGS[this.#core.coreMouseService.activeEncoding];
+    return { tracking: this.modes.mouseTrackingMode, encoding };
   }
 
   get isAlternateScreen(): boolean {
