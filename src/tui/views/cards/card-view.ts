@@ -11,6 +11,8 @@ export interface CardView {
   readonly scope?: Scope;
   /** A few words for the border, as of the last drawing. */
   readonly note?: string;
+  /** The part of the card that the user has chosen, to be sent to an agent. */
+  readonly subject?: { readonly path: string; readonly isFolder: boolean };
   /** Called when there is no terminal. */
   draw(inside: Surface, view: View): void;
   scroll?(key: string): void;
