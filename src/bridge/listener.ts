@@ -3,6 +3,7 @@ import { exitCodeOf, Failure, messageOf } from '../core/failure.ts';
 import type { Call, Resend } from './call.ts';
 import type { Gate } from './gate.ts';
 import { Mcp } from './mcp.ts';
+import type { QuickRoute } from './quick-route.ts';
 import { decodeCall, encodeOutput, PROTOCOL } from './wire.ts';
 
 /** Above the largest note, even as escaped JSON. */
@@ -23,7 +24,7 @@ async function readBody(request: http.IncomingMessage): Promise<Buffer> {
 }
 
 /** Turns HTTP requests on the socket into calls. */
-export function createListener(gate: Gate): http.RequestListener {
+export function createListener(gate: Gate, quick?: QuickRoute): http.RequestListener {
   const mcp = new Mcp(gate);
 
   async function serveCall(body: Buffer, response: http.ServerResponse, signal: AbortSignal): Promise<void> {
@@ -73,6 +74,7 @@ export function createListener(gate: Gate): http.RequestListener {
     const left = new AbortController();
     response.on('close', () => response.writableFinished || left.abort());
     const body = await readBody(request);
+    if (request.headers['x-octo-missed-fifo']) response.on('close', () => quick?.restock());
     if (request.url === `/${PROTOCOL}/call`) return serveCall(body, response, left.signal);
     if (request.url === `/${PROTOCOL}/mcp`) return void response.end(await mcp.answer(decodeCall(body), left.signal));
     throw new Failure(
