@@ -3,6 +3,8 @@ import type { Canvas } from '../core/canvas/canvas.ts';
 import { isMaestro, type Card, type CardKind, type CardOf, type Workspace } from '../core/canvas/model.ts';
 import { didYouMean, nameKey } from '../core/canvas/names.ts';
 import { inReach } from '../core/canvas/reach.ts';
+import type { Cards } from '../core/cards/cards.ts';
+import { guestOf, presentKind } from '../core/cards/presence.ts';
 import type { Core } from '../core/core.ts';
 import { Failure } from '../core/failure.ts';
 import { quoted } from '../core/text.ts';
@@ -22,15 +24,29 @@ const stale = () =>
     'The bridge does not know this card: it was closed, or is older than the bridge. Use Reconnect on the card.',
   );
 
+const AGENT_MARK = '+agent';
+
+/** For what an agent runs in a shell, or for one that runs there itself: with it, no call ever counts as the user. */
+export const agentSecret = (secret: string): string => secret + AGENT_MARK;
+
+export const originOf = (cards: Cards, secret: string): Card | undefined =>
+  cards.bySecret(secret.endsWith(AGENT_MARK) ? secret.slice(0, -AGENT_MARK.length) : secret);
+
+/** The card whose doing it is, if what runs in `origin` is another's. */
+export const actorIn = (cards: Cards, origin: Card): string | undefined =>
+  guestOf(origin, cards)?.starter ?? cards.typist(origin.id);
+
 export function identify({ cards, canvas }: Core, { program, secret }: Pick<Call, 'program' | 'secret'>): Identity {
   if (!secret && program === 'octopus') return { caller: null };
   if (!secret)
     throw new Failure('unavailable', 'This is not an Octopus card. Run octo in a card, or use "octopus as NAME …".');
-  const origin = cards.bySecret(secret);
+  const origin = originOf(cards, secret);
   if (!origin) throw stale();
-  const typist = cards.typist(origin.id);
-  if (typist === undefined) return { caller: program === 'octopus' && origin.kind === 'shell' ? null : origin, origin };
-  const caller = canvas.card(typist);
+  if (secret.endsWith(AGENT_MARK)) return { caller: origin, origin };
+  const actor = actorIn(cards, origin);
+  const isUser = program === 'octopus' && presentKind(origin, cards) === 'shell';
+  if (actor === undefined) return { caller: isUser ? null : origin, origin };
+  const caller = canvas.card(actor);
   if (!caller) throw stale();
   return { caller, origin };
 }

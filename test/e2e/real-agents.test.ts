@@ -203,6 +203,15 @@ describe('claude', () => {
     expect(await asked).toContain('interrupted');
   });
 
+  test('in auto mode recruits a Claude Code in auto mode', async () => {
+    const { home, ok, open, ask, shows } = await setUp('claude');
+    writeFile(path.join(home, '.claude/settings.json'), '{}');
+    await open();
+    await ask('mock:say ready');
+    await ok('as', 'Ann', 'recruit', 'Bob', '--agent', 'claude');
+    await shows('Bob', 'auto mode on');
+  });
+
   test('in manual mode recruits a Codex that asks before it leaves its sandbox, whatever it claims', async () => {
     const { home, project, ok, open, ask, state, octoOf } = await setUp('claude');
     const config = path.join(home, '.codex/config.toml');

@@ -2,7 +2,7 @@
 import * as edits from '../../core/canvas/edits.ts';
 import { isMaestro, isTerminalCard, type Card, type CardOf, type Workspace } from '../../core/canvas/model.ts';
 import { sameName, unusedName } from '../../core/canvas/names.ts';
-import { programTitle, runsShell } from '../../core/cards/programs.ts';
+import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/cards/presence.ts';
 import { Failure } from '../../core/failure.ts';
 import { counted, oneLine, quoted } from '../../core/text.ts';
 import { findCard } from '../access.ts';
@@ -28,10 +28,10 @@ const canvas = defineCommand({
   run(_, { workspace, canvas, alerts, cards }) {
     const nameOf = (id: string) => canvas.card(id)?.name ?? id;
     const terminalFields = (one: CardOf<'shell' | 'agent'>) => ({
-      program: programTitle(one),
-      dir: one.dir,
+      program: presentTitle(one, cards),
+      dir: presentDir(one, cards),
       role: one.role,
-      lock: runsShell(one) ? one.lock : undefined,
+      lock: isShellNow(one, cards) ? one.lock : undefined,
       exitCode: one.exitCode,
       failure: cards.failure(one.id),
     });
@@ -41,7 +41,7 @@ const canvas = defineCommand({
       cards: workspace.cards.map((one) => ({
         id: one.id,
         name: one.name,
-        kind: one.kind,
+        kind: presentKind(one, cards),
         state: alerts.stateOf(one.id),
         machine: one.machine,
         reason: alerts.of(one.id)?.reason,
@@ -233,8 +233,14 @@ const maestro = defineCommand({
   name: 'maestro',
   summary: 'Let an agent reach its whole workspace and recruit, or take that away',
   callers: 'user',
-  args: { agent: card('NAME', ['agent']), turn: choice(['on', 'off']) },
+  args: { agent: card('NAME', ['agent', 'shell']), turn: choice(['on', 'off']) },
   async run({ agent, turn }, { canvas }) {
+    if (agent.kind === 'shell') {
+      throw new Failure(
+        'failed',
+        `${quoted(agent.name)} was opened as a shell, so it cannot be a Maestro. Open one with: octopus new agent NAME --maestro`,
+      );
+    }
     await canvas.changeCard<CardOf<'agent'>>(agent.id, { isMaestro: turn === 'on' });
     return { name: agent.name, maestro: turn === 'on' };
   },

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { isTerminalCard, type Card, type CardOf, type TerminalCard } from '../../core/canvas/model.ts';
+import { presentDir } from '../../core/cards/presence.ts';
 import { Failure } from '../../core/failure.ts';
 import { outOfBounds, riskyWrite, type Bounds } from '../../core/files/folder-rule.ts';
 import { isInside, realPath, statOf, typedPath } from '../../core/files/paths.ts';
@@ -38,10 +39,11 @@ export function pathOf({ shell, typed }: Place, { call, cards, caller }: Context
 
 export function boundsOf({ caller, workspace, cards, home }: CardContext): Bounds {
   const temporary = ['/tmp', '/var/tmp', os.tmpdir(), cards.inherited(caller.id).TMPDIR ?? ''];
+  const program = cards.program(caller.id);
   const permissions =
-    cards.program(caller.id)?.agent?.permissions ?? (caller.kind === 'agent' && caller.agent.permissions);
+    (program?.guests?.holder ?? program)?.agent?.permissions ?? (caller.kind === 'agent' && caller.agent.permissions);
   return {
-    folder: realPath(isTerminalCard(caller) ? caller.dir : workspace.dir),
+    folder: realPath(isTerminalCard(caller) ? presentDir(caller, cards) : workspace.dir),
     temporary: temporary.filter((dir) => path.isAbsolute(dir)).map((dir) => realPath(dir)),
     octopusHome: realPath(home.root),
     isReadOnly: permissions === 'read-only',

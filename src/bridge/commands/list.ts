@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
 import { cabledTo } from '../../core/canvas/reach.ts';
-import { programTitle, runsShell } from '../../core/cards/programs.ts';
+import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/cards/presence.ts';
 import { byteSize, oneLine, quoted } from '../../core/text.ts';
 import { defineCommand, defineLocalCommand, type Context } from '../command.ts';
 import { helpText } from '../help.ts';
@@ -11,22 +11,24 @@ import { many, word } from '../params.ts';
 
 const PREVIEW_CHARACTERS = 200;
 
-function describe(card: Card, { alerts, notes, settings, workspace }: Context) {
-  const base = { id: card.id, name: card.name, kind: card.kind, machine: card.machine };
+function describe(card: Card, { alerts, cards, notes, settings, workspace }: Context) {
+  const kind = presentKind(card, cards);
+  const base = { id: card.id, name: card.name, kind, machine: card.machine };
   const sizeOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.size;
   switch (card.kind) {
     case 'agent':
     case 'shell': {
       const state = alerts.stateOf(card.id);
-      const lock = runsShell(card) ? card.lock : undefined;
+      const lock = isShellNow(card, cards) ? card.lock : undefined;
+      const [program, dir] = [presentTitle(card, cards), presentDir(card, cards)];
       const parts = [
-        card.kind === 'agent' ? `agent (${programTitle(card)})` : `shell in ${card.dir}`,
+        kind === 'agent' ? `agent (${program})` : `shell in ${dir}`,
         card.role,
         isMaestro(card) && 'Maestro',
-        (card.kind === 'agent' || state === 'working' || state === 'exited') && state,
+        (kind === 'agent' || state === 'working' || state === 'exited') && state,
         lock && settings.phrases(workspace).lock[lock],
       ];
-      return { ...base, state, lock, role: card.role, dir: card.dir, summary: parts.filter(Boolean).join(', ') };
+      return { ...base, program, state, lock, role: card.role, dir, summary: parts.filter(Boolean).join(', ') };
     }
     case 'note': {
       const size = sizeOf(notes.file(card.id)) ?? 0;
@@ -47,14 +49,14 @@ const list = defineCommand({
   summary: 'Who you are, the cards cabled to you, and the requests that you owe',
   callers: 'card',
   run(_, context) {
-    const { caller, workspace, canvas, requests } = context;
+    const { caller, workspace, canvas, cards, requests } = context;
     const own = isTerminalCard(caller) ? caller : undefined;
     return {
       id: caller.id,
       name: caller.name,
-      program: own ? programTitle(own) : caller.kind,
+      program: own ? presentTitle(own, cards) : caller.kind,
       machine: caller.machine,
-      dir: own?.dir ?? workspace.dir,
+      dir: own ? presentDir(own, cards) : workspace.dir,
       role: own?.role,
       instructions: own?.instructions,
       recruiter: canvas.card(caller.recruiter ?? '')?.name,

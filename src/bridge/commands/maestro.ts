@@ -2,6 +2,7 @@
 import { DRIVERS } from '../../core/agents/drivers.ts';
 import { COLORS, isTerminalCard, type Card, type CardOf } from '../../core/canvas/model.ts';
 import type { NewCard } from '../../core/cards/cards.ts';
+import { presentDir } from '../../core/cards/presence.ts';
 import { runsShell } from '../../core/cards/programs.ts';
 import { Failure } from '../../core/failure.ts';
 import { asData } from '../../core/operations/outbox.ts';
@@ -20,8 +21,9 @@ const LONGEST_ROLE = 200;
 const LONGEST_INSTRUCTIONS = 20_000;
 
 function folderFor(typed: string | undefined, context: Context & { caller: Card }): string {
-  const { caller, workspace } = context;
-  return typed === undefined ? (isTerminalCard(caller) ? caller.dir : workspace.dir) : pathOf({ typed }, context);
+  const { caller, workspace, cards } = context;
+  if (typed !== undefined) return pathOf({ typed }, context);
+  return isTerminalCard(caller) ? presentDir(caller, cards) : workspace.dir;
 }
 
 const recruit = defineCommand({
@@ -83,7 +85,7 @@ const assign = defineCommand({
   callers: 'maestro',
   args: { agent: card('NAME', ['agent', 'shell']), role: many(word('ROLE', LONGEST_ROLE)) },
   options: { none: flag('Remove its role') },
-  async run({ agent, role: words, none }, { canvas, notices, caller, settings, workspace }) {
+  async run({ agent, role: words, none }, { canvas, cards, notices, caller, settings, workspace }) {
     const role = oneLine(words.join(' ')) || undefined;
     if (none === (role !== undefined)) throw new Failure('usage', 'Give a ROLE or --none, and not both.');
     if (role && role.length > LONGEST_ROLE)
@@ -91,7 +93,7 @@ const assign = defineCommand({
     await canvas.changeCard<CardOf<'agent'>>(agent.id, { role });
     const say = settings.phrases(workspace);
     const by = caller?.name ?? say.user;
-    if (!runsShell(agent) && agent.id !== caller?.id)
+    if ((!runsShell(agent) || cards.program(agent.id)?.guests?.holder) && agent.id !== caller?.id)
       await notices.post(agent.id, 'role', role ? say.newRole(by, role) : say.noRole(by));
     return { card: agent.name, role: role ?? null };
   },

@@ -1,14 +1,16 @@
 // Agents talking to agents.
 import type { Obstacle } from '../../core/agents/agent.ts';
 import type { Card } from '../../core/canvas/model.ts';
-import { runsShell } from '../../core/cards/programs.ts';
+import { takesRequests } from '../../core/cards/presence.ts';
 import { until } from '../../core/events.ts';
 import { EXIT, Failure } from '../../core/failure.ts';
 import { messageText } from '../../core/operations/outbox.ts';
 import { endingText, requestState, type Request } from '../../core/operations/request.ts';
 import { oneLine, quoted } from '../../core/text.ts';
+import { actorIn, originOf } from '../access.ts';
 import { stdinOf } from '../call.ts';
 import { defineCommand, Exit, type Context } from '../command.ts';
+import { launch } from './launch.ts';
 import { columns } from '../output.ts';
 import { card, flag, many, optional, seconds, text, timeout, value, WAIT_MS, wholeNumber } from '../params.ts';
 
@@ -20,12 +22,16 @@ const WHY_QUEUED: Record<Obstacle, string> = {
   dialog: 'has a dialog open for the user',
   draft: 'has a draft half typed by the user',
   pulls: 'has not yet taken it with "octo inbox"',
+  'no-input': 'shows no input box that is safe to type in, and has not taken it with "octo inbox"',
+  suspended: 'the user has suspended',
   'not-running': 'is not running',
 };
 
 function waitsFor(request: Request, { cards }: Context): Obstacle | undefined {
   if (requestState(request) !== 'queued') return undefined;
-  return cards.state(request.to) === 'starting' ? 'starting' : cards.program(request.to)?.agent?.obstacle;
+  const program = cards.program(request.to);
+  if (program?.guests?.holder?.pane.isAway) return 'suspended';
+  return cards.state(request.to) === 'starting' ? 'starting' : program?.agent?.obstacle;
 }
 
 function publicForm(request: Request, context: Context) {
@@ -60,7 +66,8 @@ function progress(request: Request, context: Context): string {
 }
 
 export async function sendRequest(to: Card, message: string, context: Context) {
-  if (runsShell(to)) throw new Failure('failed', `${quoted(to.name)} is a shell. Use "${context.call.program} run".`);
+  if (!takesRequests(to, context.cards))
+    throw new Failure('failed', `${quoted(to.name)} is a shell. Use "${context.call.program} run".`);
   const request = await context.requests.send(context.caller, to, message);
   return { ...publicForm(request, context), message: progress(request, context) };
 }
@@ -75,8 +82,8 @@ const ask = defineCommand({
   callers: 'anyone',
   args: { agent: card('NAME', ['agent', 'shell']), text: text('TEXT') },
   options: { timeout },
-  instead: ({ agent, text, timeout = WAIT_MS }) =>
-    runsShell(agent) ? ['run', `--timeout=${timeout / 1000}`, '--', `#${agent.id}`, text] : undefined,
+  instead: ({ agent, text, timeout = WAIT_MS }, { cards }) =>
+    takesRequests(agent, cards) ? undefined : ['run', `--timeout=${timeout / 1000}`, '--', `#${agent.id}`, text],
   async run({ agent, text, timeout = WAIT_MS }, context) {
     const { requests, caller, canvas, call } = context;
     const circle = caller && requests.circle(caller.id, agent.id);
@@ -185,7 +192,7 @@ const retry = defineCommand({
   name: 'retry',
   summary: 'Try again with a message that was not sent to an agent',
   callers: 'user',
-  args: { agent: card('NAME', ['agent']) },
+  args: { agent: card('NAME', ['agent', 'shell']) },
   options: { drop: flag('Give the message up instead; its sender is told') },
   async run({ agent, drop }, { outbox }) {
     const stuck = outbox.stuck().find(({ letter }) => letter.to === agent.id)?.letter;
@@ -209,8 +216,11 @@ const hook = defineCommand({
   args: { args: many(value('ARG', (given) => given)) },
   async run({ args }, { caller, cards, call }) {
     const payload: unknown = JSON.parse(stdinOf(call, HOOK_BYTES)?.toString() ?? '');
-    (await cards.opened(caller.id))?.agent?.hook(payload, args);
+    // A hook tells of the terminal that it comes from, whoever's rights its program has.
+    const origin = originOf(cards, call.secret);
+    const program = await cards.opened(origin && actorIn(cards, origin) === caller.id ? origin.id : caller.id);
+    await (program?.guests ?? program?.agent)?.hook(payload, args);
   },
 });
 
-export const requestCommands = [ask, reply, inbox, requests, send, retry, hook];
+export const requestCommands = [ask, reply, inbox, requests, send, retry, hook, launch];

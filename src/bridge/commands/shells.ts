@@ -1,5 +1,6 @@
 // Reading terminals, and running commands in shells.
 import type { TerminalCard } from '../../core/canvas/model.ts';
+import { guestOf } from '../../core/cards/presence.ts';
 import { runsShell, type Program } from '../../core/cards/programs.ts';
 import { Failure } from '../../core/failure.ts';
 import type { Need } from '../../core/operations/job.ts';
@@ -7,6 +8,7 @@ import { encodeKeys } from '../../core/terminal/key-names.ts';
 import type { ShellObstacle } from '../../core/terminal/shell.ts';
 import { runOutside } from '../../core/terminal/shells/outside.ts';
 import { quoted, shellWord } from '../../core/text.ts';
+import { agentSecret } from '../access.ts';
 import { defineCommand, type Context } from '../command.ts';
 import { followJob } from '../job-watch.ts';
 import { card, flag, many, optional, text, timeout, value, wholeNumber, type Sources } from '../params.ts';
@@ -19,10 +21,13 @@ const WHY_WAITING: Record<ShellObstacle | 'queued', string> = {
   exited: 'has ended.',
 };
 
+const notAShell = ({ name }: TerminalCard) =>
+  new Failure('refused', `${quoted(name)} is an agent, not a shell. Send it a request with "ask".`);
+
 export function shellNamed(name: string, sources: Sources): TerminalCard {
   const found = sources.card(name, ['shell', 'agent']);
   if (runsShell(found)) return found;
-  throw new Failure('refused', `${quoted(found.name)} is an agent, not a shell. Send it a request with "ask".`);
+  throw notAShell(found);
 }
 
 export const shell = {
@@ -79,13 +84,18 @@ const run = defineCommand({
   options: {
     outside: flag('In a clean login shell in the same folder, with no input, unseen in the card (also --fora)'),
   },
+  // Asked only of a new call: one that was queued before an agent started there waits for it to end.
+  instead({ shell, outside }, { cards }) {
+    if (guestOf(shell, cards) && !outside) throw notAShell(shell);
+    return undefined;
+  },
   needs: ({ shell, command, outside }) => [lockOn(shell, outside ? 'run, unseen, on' : 'run on', command)],
   job: {
     describe: ({ shell, command }) => ({ shell: shell.id, summary: `In ${quoted(shell.name)}: ${command}` }),
     async execute({ shell, command, outside }, context, { signal, start, print, wait }) {
       const { caller, cards, machine } = context;
       // Whatever the command starts has the caller's rights, even if it outlives the run.
-      const env: Record<string, string> = caller ? { OCTO_SECRET: cards.secret(caller.id) } : {};
+      const env: Record<string, string> = caller ? { OCTO_SECRET: agentSecret(cards.secret(caller.id)) } : {};
       if (outside) {
         await start();
         const dir = cards.program(shell.id)?.shell?.dir ?? shell.dir;
@@ -97,7 +107,7 @@ const run = defineCommand({
           onOutput: print,
         });
       }
-      const live = (await programOf(shell, context)).shell;
+      const { shell: live, guests } = await programOf(shell, context);
       if (!live)
         throw new Failure('failed', `${quoted(shell.name)} has ended. The user can start it again with Reconnect.`);
       return live.run({
@@ -105,7 +115,11 @@ const run = defineCommand({
         env,
         signal,
         onWait: (reason) => wait(`${quoted(shell.name)} ${WHY_WAITING[reason]}`),
-        onStart: () => start().then(() => cards.markTypist(shell.id, undefined)),
+        async onStart() {
+          await start();
+          cards.markTypist(shell.id, undefined);
+          guests?.markActor(caller?.id);
+        },
         onOutput: print,
       });
     },
@@ -142,16 +156,19 @@ const keys = defineCommand({
       { atLeast: 1 },
     ),
   },
-  needs({ shell, keys }) {
-    if (!runsShell(shell)) throw new Failure('refused', 'An agent cannot send keys to another agent. Use "octo ask".');
+  needs({ shell, keys }, { cards }) {
+    // A suspended agent counts, since `fg` would hand it the keys that follow.
+    if (!runsShell(shell) || cards.program(shell.id)?.guests?.holder)
+      throw new Failure('refused', 'An agent cannot send keys to another agent. Use "octo ask".');
     return [lockOn(shell, 'press keys on', keys.map(shellWord).join(' '))];
   },
   async run({ shell, keys }, context) {
-    const { terminal } = await programOf(shell, context);
+    const { terminal, guests } = await programOf(shell, context);
     for (const { data, kind } of encodeKeys(keys, terminal.emulator.modes)) {
       if (!terminal.type(data, kind))
         throw new Failure('failed', `${quoted(shell.name)} has ended, or is not reading its input.`);
       context.cards.markTypist(shell.id, context.caller?.id);
+      guests?.markActor(context.caller?.id);
     }
     return { card: shell.name, keys: keys.length };
   },

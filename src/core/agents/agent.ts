@@ -1,12 +1,13 @@
 import type { Events } from '../events.ts';
 import type { Home } from '../home.ts';
-import type { Environment, Machine, Size } from '../machines/machine.ts';
+import type { Environment, Machine } from '../machines/machine.ts';
 import type { Terminal } from '../terminal/terminal.ts';
+import type { Pane } from './pane.ts';
 
 export type AgentState = 'starting' | 'idle' | 'working' | 'waiting' | 'exited';
 
 /** How much an agent may do unasked, least first. Each driver maps these to and from its program's own modes. */
-export const PERMISSIONS = ['read-only', 'ask', 'workspace-write', 'full'] as const;
+export const PERMISSIONS = ['read-only', 'ask', 'workspace-write', 'auto', 'full'] as const;
 export type Permissions = (typeof PERMISSIONS)[number];
 
 /** What a card stores in order to start its agent, and to start it again. */
@@ -32,10 +33,10 @@ export interface AgentHost {
   readonly env: Environment;
   /** A private folder of the card's. */
   readonly stateDir: string;
-  readonly size: Size;
-  readonly scrollback: number;
   /** Name, role and instructions, for the system prompt of programs that have one. */
   readonly briefing: string;
+  /** Has the program started, in a new terminal or by the shell in which its name was typed. */
+  readonly open: (program: string, args: readonly string[]) => Pane;
 }
 
 /** All three parts are already free of control characters and of forged headers. */
@@ -48,8 +49,11 @@ export interface Message {
   readonly footer: string;
 }
 
-/** Why a message must wait. `not-running` means that the agent has quit, even if a shell is left in its pane. */
-export type Obstacle = 'starting' | 'working' | 'dialog' | 'draft' | 'pulls' | 'not-running';
+/**
+ * Why a message must wait. `no-input` is a program in a shell that gives no sign of reading its keys.
+ * `not-running` means that the agent has quit, even if a shell is left in its pane.
+ */
+export type Obstacle = 'starting' | 'working' | 'dialog' | 'draft' | 'pulls' | 'no-input' | 'suspended' | 'not-running';
 
 export type Delivery =
   /** The agent's own signal, or its screen, showed that it took the message. */

@@ -4,13 +4,25 @@ import type { Environment, Machine } from '../machines/machine.ts';
 import { quoted } from '../text.ts';
 import type { Agent, AgentHost, AgentSpec } from './agent.ts';
 import { firstProgram, requireProgram } from './programs.ts';
+import type { ScreenRules } from './screen.ts';
 
 interface Driver {
   readonly name: string;
   readonly title: string;
   readonly program: string;
   readonly install: string;
-  load(): Promise<(spec: AgentSpec, host: AgentHost) => Agent | Promise<Agent>>;
+  /** What the program calls itself in its reports. */
+  readonly app: string;
+  /** The word that goes before a conversation's id to resume it. */
+  readonly resume: string;
+  load(): Promise<DriverCode>;
+}
+
+interface DriverCode {
+  readonly RULES: ScreenRules;
+  /** False for arguments with which the program may do something other than open its interface. */
+  isInteractive(args: readonly string[]): boolean;
+  open(spec: AgentSpec, host: AgentHost): Agent | Promise<Agent>;
 }
 
 const TABLE: readonly Driver[] = [
@@ -19,18 +31,22 @@ const TABLE: readonly Driver[] = [
     title: 'Claude Code',
     program: 'claude',
     install: 'npm install -g @anthropic-ai/claude-code',
-    load: async () => (await import('./claude/claude.ts')).openClaude,
+    app: 'claude-code',
+    resume: '--resume',
+    load: () => import('./claude/claude.ts'),
   },
   {
     name: 'codex',
     title: 'Codex',
     program: 'codex',
     install: 'npm install -g @openai/codex',
-    load: async () => (await import('./codex/codex.ts')).openCodex,
+    app: 'codex',
+    resume: 'resume',
+    load: () => import('./codex/codex.ts'),
   },
 ];
 
-export const DRIVERS: readonly Pick<Driver, 'name' | 'title' | 'program' | 'install'>[] = TABLE;
+export const DRIVERS: readonly Omit<Driver, 'load'>[] = TABLE;
 
 function driverNamed(name: string): Driver {
   const driver = TABLE.find((candidate) => candidate.name === name);
@@ -59,5 +75,10 @@ export async function checkAgent(
 /** Resolves once the agent has its terminal. */
 export async function openAgent(spec: AgentSpec, host: AgentHost): Promise<Agent> {
   if (spec.driver === 'command') return (await import('./command/command.ts')).openCommand(spec, host);
-  return (await driverNamed(spec.driver).load())(spec, host);
+  return (await driverNamed(spec.driver).load()).open(spec, host);
 }
+
+export const isInteractive = async (driver: string, args: readonly string[]): Promise<boolean> =>
+  (await driverNamed(driver).load()).isInteractive(args);
+
+export const rulesOf = async (driver: string): Promise<ScreenRules> => (await driverNamed(driver).load()).RULES;

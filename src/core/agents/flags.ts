@@ -36,4 +36,10 @@ export const without = (flags: readonly Flag[], ...names: string[]): Flag[] =>
 export const lastValue = (flags: readonly Flag[], ...names: string[]): string | undefined =>
   only(flags, ...names).at(-1)?.value;
 
+/** The first word that belongs to no flag, if it looks like a subcommand: new ones come with every version. */
+export function subcommandIn(flags: readonly Flag[]): string | undefined {
+  const word = flags.find(({ name }) => name === undefined)?.words[0];
+  return word !== undefined && /^[a-z][a-z\d-]*$/.test(word) ? word : undefined;
+}
+
 export const wordsOf = (flags: readonly Flag[]): string[] => flags.flatMap(({ words }) => words);

@@ -13,6 +13,8 @@ const LONGEST_LINE_BYTES = 1000;
 const KEPT_FILES = 100;
 /** Enter after these continues the line or accepts a completion. */
 const OPEN_ENDING = /(?:\\|(?:^|\s)[@$/#]\S*)$/;
+/** Typed into Claude Code, such a word attaches the file that it names. */
+const FILE_MENTION = /(?:^|\s)@\S/;
 
 export const messagesDir = (stateDir: string): string => path.join(stateDir, 'messages');
 
@@ -33,6 +35,9 @@ export function byFile(message: Message, stateDir: string): Message {
   const size = `${counted(message.body.split('\n').length, 'line')}, ${counted(Buffer.byteLength(message.body), 'byte')}`;
   return { ...message, body: `The text is in the file ${file} (${size}). Read all of it.` };
 }
+
+export const withoutMentions = (message: Message, stateDir: string): Message =>
+  FILE_MENTION.test(message.body) ? byFile(message, stateDir) : message;
 
 const joined = ({ header, body, footer }: Message, separator: string): string =>
   [header, body, footer].filter(Boolean).join(separator);

@@ -1,21 +1,18 @@
 import { Emitter } from '../events.ts';
 import { messageOf } from '../failure.ts';
-import { Terminal } from '../terminal/terminal.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 import type { Agent, AgentHost, AgentState, Delivery, Message, Obstacle, Permissions, TurnEnd } from './agent.ts';
+import type { Pane } from './pane.ts';
 import type { ScreenRules } from './screen.ts';
 import { obstacleOf, stateOf, waitingFor } from './state.ts';
 import { Typist, unconfirmed, type Reader } from './typist.ts';
 import { Watch } from './watch.ts';
 
-export function openTerminal(host: AgentHost, file: string, args: readonly string[]): Terminal {
-  const pty = host.machine.openPty({ file, args, dir: host.dir, env: host.env }, host.size);
-  return new Terminal(pty, host.size, host.scrollback);
-}
-
 /** What all drivers share: an agent in a terminal, its state, and typing as the way to reach it. */
 export abstract class PaneAgent implements Agent {
   abstract readonly permissions: Permissions;
   abstract readonly session: string | undefined;
+  readonly terminal: Terminal;
   readonly changed = new Emitter();
   readonly turnEnded = new Emitter<TurnEnd>();
   protected readonly watch: Watch;
@@ -29,10 +26,11 @@ export abstract class PaneAgent implements Agent {
 
   constructor(
     protected readonly host: AgentHost,
-    readonly terminal: Terminal,
+    protected readonly pane: Pane,
     rules: ScreenRules,
   ) {
-    this.watch = new Watch(terminal, rules);
+    this.terminal = pane.terminal;
+    this.watch = new Watch(pane, rules);
     this.#typist = new Typist(this.watch, host.stateDir, () => this.reader());
     this.watch.stepped.on(({ ended }) => {
       if (ended) this.#ends.push(ended);
@@ -52,6 +50,7 @@ export abstract class PaneAgent implements Agent {
   get obstacle(): Obstacle | undefined {
     const obstacle = obstacleOf(this.watch.status, this.isTyped);
     if (obstacle === 'not-running') return obstacle;
+    if (this.pane.isAway) return 'suspended';
     if (this.#pulls && this.isTyped && !this.terminal.emulator.modes.bracketedPasteMode) return 'pulls';
     return obstacle ?? (this.#ends.length > 0 ? 'working' : undefined);
   }
@@ -79,7 +78,7 @@ export abstract class PaneAgent implements Agent {
   }
 
   close(): Promise<void> {
-    return this.terminal.close();
+    return this.pane.close();
   }
 
   /** Whether messages go through the keyboard. A driver with a channel of its own overrides this and `send`. */
@@ -91,8 +90,12 @@ export abstract class PaneAgent implements Agent {
     return this.#typist.type(message, onReceipt);
   }
 
-  protected reader(): Promise<Reader> {
-    return Promise.resolve(this.obstacle === 'not-running' || this.obstacle === 'pulls' ? 'gone' : 'agent');
+  protected async reader(): Promise<Reader> {
+    return (await this.pane.foreground()).length === 0 || this.isOutOfReach ? 'gone' : 'agent';
+  }
+
+  protected get isOutOfReach(): boolean {
+    return this.obstacle === 'not-running' || this.obstacle === 'suspended' || this.obstacle === 'pulls';
   }
 
   /** Emits `changed` if anything has. */

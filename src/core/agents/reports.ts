@@ -1,4 +1,4 @@
-// OSC 7501, the state report: `ESC ] 7501 ; state=S[:kind=K][:id=I][:msg=BASE64][:title=BASE64] ST`.
+// OSC 7501, the state report: `ESC ] 7501 ; state=S[:app=A][:kind=K][:id=I][:msg=BASE64][:title=BASE64] ST`.
 import { oneLine } from '../text.ts';
 import type { Reported, Signal } from './signals.ts';
 
@@ -19,8 +19,13 @@ const LONGEST_SUMMARY = 500;
 
 export const summary = (text: string): string => oneLine(text.slice(0, LONGEST_SUMMARY));
 
+const fieldsIn = (data: string) =>
+  new Map([...data.matchAll(/(?:^|:)(\w+)=([^:]*)/g)].map(([, key, value]) => [key, value]));
+
+export const appOf = (data: string): string | undefined => fieldsIn(data).get('app');
+
 export function parseReport(data: string): Signal | undefined {
-  const fields = new Map([...data.matchAll(/(?:^|:)(\w+)=([^:]*)/g)].map(([, key, value]) => [key, value]));
+  const fields = fieldsIn(data);
   const state = STATES.find((known) => known === fields.get('state'));
   if (!state) return undefined;
   const id = fields.get('id') || undefined;

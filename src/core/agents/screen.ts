@@ -10,6 +10,8 @@ export interface ScreenRules {
 
 export const NO_RULES: ScreenRules = { needsYou: [], working: [], idle: [] };
 
+export const PROMPT_END = /[>$#%❯›»:?]\s*$/;
+
 /** Rules see only the foot of the screen. Above it lies the conversation, which may quote anything. */
 const RULE_LINES = 12;
 /** A dialog ends in its choices or its key hints. Under one that was answered, or is only quoted, more follows. */

@@ -51,7 +51,7 @@ export class Typist {
     const owner = new Owner();
     this.#isDisturbed = this.#isEntered = this.#isReceived = false;
     owner.own(
-      this.watch.terminal.typed.on(() => (this.#isDisturbed = true)),
+      this.watch.pane.typed.on(() => (this.#isDisturbed = true)),
       this.watch.stepped.on(({ signal, ended }) => {
         const { turn, tellsPrompts } = this.watch.status;
         const isOurs = signal.kind === 'prompt' ? (signal.text?.includes(message.header) ?? true) : !tellsPrompts;
@@ -80,7 +80,7 @@ export class Typist {
 
     const pastes = terminal.emulator.modes.bracketedPasteMode;
     const text = pastes ? closed(asLines(message, this.stateDir)) : asOneLine(message, this.stateDir);
-    const put = (part: string) => terminal.pty.write(pastes ? `\x1b[200~${part}\x1b[201~` : part);
+    const put = (part: string) => this.watch.pane.write(pastes ? `\x1b[200~${part}\x1b[201~` : part);
     if (reader === 'lines' && !pastes) {
       if (!put(`${text}\r`)) return unconfirmed(NOT_READING);
       this.#isEntered = true;
@@ -116,7 +116,7 @@ export class Typist {
     } while (knocks < mostKnocks && copies() < 1);
     const isShown = copies() > 0;
     const spare = isShown ? Math.min(copies(), knocks) - 1 : knocks;
-    if (spare > 0) terminal.pty.write('\x7f'.repeat(spare * [...header].length));
+    if (spare > 0) this.watch.pane.write('\x7f'.repeat(spare * [...header].length));
     this.#hasEchoed ||= isShown;
     return isShown;
   }
@@ -132,7 +132,7 @@ export class Typist {
       const hindrance = await this.#hindrance();
       if (this.#isReceived || (presses > 0 && hasLeftBox())) break;
       if (hindrance) return this.#leftInBox(`${hindrance} before it could be submitted`);
-      this.#isEntered = terminal.pty.write('\r');
+      this.#isEntered = this.watch.pane.write('\r');
       if (!hasEchoed) return this.#verdict({ outcome: 'written' });
       if (await this.#wait(() => this.#isReceived || hasLeftBox(), GRACE_MS)) break;
     }
@@ -176,8 +176,8 @@ export class Typist {
   }
 
   async #wait(isMet: () => boolean, timeoutMs: number): Promise<boolean> {
-    const { terminal, stepped } = this.watch;
-    await until([terminal.changed, stepped], () => terminal.exitCode !== undefined || isMet(), { timeoutMs });
+    const { terminal, pane, stepped } = this.watch;
+    await until([terminal.changed, stepped], () => !pane.isHeld || isMet(), { timeoutMs });
     return isMet();
   }
 }

@@ -2,7 +2,8 @@ import { Emitter, Owner } from '../events.ts';
 import type { Terminal, Typing } from '../terminal/terminal.ts';
 import type { TurnEnd } from './agent.ts';
 import { DraftWatch } from './input-box.ts';
-import { parseReport, REPORT_ANSWER, REPORT_OSC, REPORT_QUERY } from './reports.ts';
+import type { Pane } from './pane.ts';
+import { parseReport } from './reports.ts';
 import { readScreen, type ScreenRules } from './screen.ts';
 import type { Signal } from './signals.ts';
 import { nextDeadline, openDialog, reduce, STARTING, STILL_MS, type Status } from './state.ts';
@@ -15,27 +16,24 @@ export class Watch {
   status: Status = STARTING;
   /** Each signal, once it has been applied, with the turn that it ended. */
   readonly stepped = new Emitter<{ signal: Signal; ended?: TurnEnd }>();
+  readonly terminal: Terminal;
   readonly #owner = new Owner();
   readonly #timers = new Map<'look' | 'draft' | 'tick', NodeJS.Timeout>();
   readonly #draft: DraftWatch;
   #screen = '';
 
   constructor(
-    readonly terminal: Terminal,
+    readonly pane: Pane,
     private readonly rules: ScreenRules,
   ) {
-    this.#draft = new DraftWatch(terminal);
-    const reports = terminal.emulator.parser.registerOscHandler(REPORT_OSC, (data) => {
-      if (data === REPORT_QUERY) terminal.pty.write(REPORT_ANSWER);
-      else this.apply(parseReport(data));
-      return true;
-    });
+    this.terminal = pane.terminal;
+    this.#draft = new DraftWatch(pane.terminal);
     this.#owner.own(
-      () => reports.dispose(),
+      pane.reports.on((report) => this.apply(parseReport(report))),
       () => this.#timers.forEach(clearTimeout),
-      terminal.output.on(() => this.#timers.has('look') || this.#schedule('look', LOOK_MS, () => this.look())),
-      terminal.typed.on((key) => this.#typed(key)),
-      terminal.exited.on(() => {
+      pane.output.on(() => this.#timers.has('look') || this.#schedule('look', LOOK_MS, () => this.look())),
+      pane.typed.on((key) => this.#typed(key)),
+      pane.ended.on(() => {
         this.apply({ kind: 'exit' });
         this.#owner.dispose();
       }),
@@ -57,6 +55,7 @@ export class Watch {
 
   /** Reads the screen now. */
   look(): void {
+    if (this.pane.isAway) return;
     const screen = this.terminal.text();
     const reading = readScreen(screen, this.rules, !this.status.report);
     if (screen === this.#screen && reading.shows === this.status.screen.shows) return;
@@ -71,7 +70,7 @@ export class Watch {
       this.#draft.typed(key, this.status.hasDraft);
       this.#schedule('draft', STILL_MS, () => {
         const hasText = this.#draft.settle();
-        if (hasText !== undefined) this.apply({ kind: 'box', hasText });
+        if (hasText !== undefined && !this.pane.isAway) this.apply({ kind: 'box', hasText });
       });
     }
     this.apply({ kind: 'typing', key });

@@ -3,22 +3,26 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Agent, TurnEnd } from '../agents/agent.ts';
 import { DRIVERS, openAgent } from '../agents/drivers.ts';
-import type { Card, TerminalCard } from '../canvas/model.ts';
-import { NEVER, type Events } from '../events.ts';
+import { ownPane } from '../agents/pane.ts';
+import { isMaestro, type Card, type TerminalCard } from '../canvas/model.ts';
+import { Emitter, type Events } from '../events.ts';
 import { Failure } from '../failure.ts';
 import type { Home } from '../home.ts';
 import type { Environment, Machine, Size } from '../machines/machine.ts';
 import type { Shell } from '../terminal/shell.ts';
 import { isShellCommand } from '../terminal/shells/detect.ts';
 import { openCommand, openShell } from '../terminal/shells/open-shell.ts';
-import type { Terminal } from '../terminal/terminal.ts';
+import { Terminal } from '../terminal/terminal.ts';
 import { quoted, shellWord } from '../text.ts';
+import { Guests } from './guests.ts';
 
 export interface Program {
   readonly terminal: Terminal;
   /** Set when commands can be run in it. */
-  readonly shell?: Shell;
-  /** Set when it takes messages. */
+  readonly shell?: Pick<Shell, 'dir' | 'obstacle' | 'run'>;
+  /** The agents that are started in that shell. */
+  readonly guests?: Guests;
+  /** Set while it takes messages. */
   readonly agent?: Agent;
   /** The shell or the agent may be in another state. */
   readonly changed: Events;
@@ -60,7 +64,7 @@ export function whyNotRestored(card: TerminalCard): string | undefined {
     return card.restarts ? undefined : `Octopus restarted, and this was not run again: ${card.command}`;
   }
   const { exitCode } = card;
-  const mayResume = card.kind === 'agent' && card.agent.session !== undefined && exitCode !== 0;
+  const mayResume = card.kind === 'agent' && !runsShell(card) && card.agent.session !== undefined && exitCode !== 0;
   return exitCode === undefined || KILLED.includes(exitCode) || mayResume
     ? undefined
     : `It ended with exit code ${exitCode}`;
@@ -71,12 +75,12 @@ function existingFolder(dir: string): string {
   return fs.existsSync(dir) ? dir : existingFolder(path.dirname(dir));
 }
 
-function briefing(card: TerminalCard & { kind: 'agent' }, recruiter: Card | undefined): string {
+export function briefing(card: TerminalCard, recruiter: Card | undefined): string {
   return [
     `You are the card ${quoted(card.name)} in Octopus, a terminal multiplexer for teams of agents.`,
     'The `octo` command, or the `octo` MCP tool, reaches the cards cabled to you: start with `octo list`.',
     'A message that starts with [Octopus] comes from one of them. Answer a request with `octo reply`.',
-    card.isMaestro && 'You are a Maestro: you may recruit agents and organise this workspace.',
+    isMaestro(card) && 'You are a Maestro: you may recruit agents and organise this workspace.',
     recruiter && `You were recruited by ${quoted(recruiter.name)}.`,
     card.role && `Your role: ${card.role}`,
     card.instructions && `Your instructions: ${card.instructions}`,
@@ -85,13 +89,40 @@ function briefing(card: TerminalCard & { kind: 'agent' }, recruiter: Card | unde
     .join('\n');
 }
 
+function shellProgram(shell: Shell, guests: Guests): Program {
+  const changed = new Emitter();
+  for (const source of [shell.changed, guests.changed]) source.on(() => changed.emit());
+  return {
+    terminal: shell.terminal,
+    shell: {
+      get dir() {
+        return shell.dir;
+      },
+      get obstacle() {
+        return guests.present && !guests.present.agent ? 'starting' : shell.obstacle;
+      },
+      run: (run) => shell.run(run),
+    },
+    guests,
+    get agent() {
+      return guests.present?.agent;
+    },
+    changed,
+    turnEnded: guests.turnEnded,
+    close: async () => void (await Promise.all([guests.close(), shell.terminal.close()])),
+  };
+}
+
 export async function startProgram(card: TerminalCard, { recruiter, ...given }: ProgramHost): Promise<Program> {
   const dir = card.kind === 'shell' && !card.command ? existingFolder(card.dir) : card.dir;
   checkFolder(dir);
   const host = { ...given, dir, bin: given.home.bin, stateDir: given.home.cardDir(card.id) };
   fs.mkdirSync(host.stateDir, { recursive: true, mode: 0o700 });
   if (card.kind === 'agent' && !runsShell(card)) {
-    const agent = await openAgent(card.agent, { ...host, briefing: briefing(card, recruiter) });
+    const { machine, env, size, scrollback } = host;
+    const open = (file: string, args: readonly string[]) =>
+      ownPane(new Terminal(machine.openPty({ file, args, dir, env }, size), size, scrollback));
+    const agent = await openAgent(card.agent, { ...host, open, briefing: briefing(card, recruiter) });
     return {
       terminal: agent.terminal,
       agent,
@@ -103,12 +134,7 @@ export async function startProgram(card: TerminalCard, { recruiter, ...given }: 
   const command =
     card.kind === 'shell' ? card.command : [card.agent.command, ...card.agent.args.map(shellWord)].join(' ');
   const userShell = host.machine.which(host.env.SHELL ?? 'sh', host.env, host.dir) ?? '/bin/sh';
-  const shell = command ? openCommand(host, command) : openShell(host, userShell);
-  return {
-    terminal: shell.terminal,
-    shell,
-    changed: shell.changed,
-    turnEnded: NEVER,
-    close: () => shell.terminal.close(),
-  };
+  const shellHost = { ...host, agentPrograms: DRIVERS.map(({ program }) => program) };
+  const shell = command ? openCommand(shellHost, command) : openShell(shellHost, userShell);
+  return shellProgram(shell, new Guests(shell, host));
 }

@@ -1,11 +1,13 @@
 // Ends requests that will get no reply, so that no asker waits in vain.
 import type { TurnEnd } from '../agents/agent.ts';
+import type { Guest, Guests } from '../cards/guests.ts';
 import { Owner, type Dispose } from '../events.ts';
 import { quoted } from '../text.ts';
+import { journalGuests } from './guest-events.ts';
 import type { Jobs } from './jobs.ts';
 import type { Notices } from './notices.ts';
 import type { Ending, Request } from './request.ts';
-import { CABLE_CUT, notRunning, type Requests, type RequestServices } from './requests.ts';
+import { CABLE_CUT, guestGone, notRunning, type Requests, type RequestServices } from './requests.ts';
 
 /** A reply can land just after its turn ends, as when the agent left `octo reply` running in the background. */
 const LATE_REPLY_MS = 2000;
@@ -21,6 +23,7 @@ function endingOf(name: string, turn: TurnEnd): [Ending['kind'], string] {
 export function followUpRequests({ requests, jobs, notices, canvas, cards, settings, journal }: Services): Dispose {
   const owner = new Owner();
   const timers = new Map<string, NodeJS.Timeout>();
+  const holders = new WeakMap<Guests, Guest | undefined>();
   const end = (request: Request, kind: Ending['kind'], text: string) =>
     void requests.end(request, kind, text).catch(journal.report);
 
@@ -36,6 +39,14 @@ export function followUpRequests({ requests, jobs, notices, canvas, cards, setti
   function endIfExited(card: string): void {
     if (cards.state(card) !== 'exited') return;
     for (const request of requests.open()) if (request.to === card) end(request, 'failed', notRunning(request.toName));
+  }
+
+  /** A request to a shell is for the agent that was in it at the time, which no restart brings back. */
+  function endIfGuestLeft(card: string): void {
+    const guests = cards.program(card)?.guests;
+    if (!guests || (holders.has(guests) && holders.get(guests) === guests.holder)) return;
+    holders.set(guests, guests.holder);
+    for (const request of requests.open()) if (request.to === card) end(request, 'failed', guestGone(request.toName));
   }
 
   /** An agent that ended its turn to wait for something of ours will be woken by it, and can reply then. */
@@ -73,7 +84,8 @@ export function followUpRequests({ requests, jobs, notices, canvas, cards, setti
       notices.post(card, 'owed', settings.phrases(canvas.locate(card)?.workspace).reminder(ids)).catch(journal.report);
   }
 
-  owner.own(canvas.changed.on(endUnreachable), cards.changed.on(endIfExited));
+  owner.own(canvas.changed.on(endUnreachable), cards.changed.on(endIfExited), cards.changed.on(endIfGuestLeft));
+  owner.own(journalGuests({ canvas, cards, journal }));
   owner.own(cards.turnEnded.on(answerFor), cards.resumed.on(remind));
   owner.own(() => timers.forEach(clearTimeout));
   endUnreachable();

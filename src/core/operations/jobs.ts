@@ -65,12 +65,16 @@ export class Jobs implements LetterSource {
         this.#end(id, { outcome: 'unknown', message }).catch(journal.report);
       } else if (stage === 'allowed') this.cancel(id, 'Octopus stopped before it began.');
     }
-    const lapse = (card: string, why: string) => {
-      for (const job of this.#open()) if (job.caller === card && job.stage !== 'started') this.cancel(job.id, why);
+    const lapse = (card: string, why: string, before = Infinity) => {
+      for (const job of this.#open()) if (job.caller === card && job.createdAt < before) this.cancel(job.id, why);
+    };
+    const lapseIfEnded = (card: string) => {
+      const endedAt = cards.state(card) === 'exited' ? Infinity : cards.program(card)?.guests?.since;
+      if (endedAt) lapse(card, 'the agent that asked has ended.', endedAt);
     };
     this.#owner.own(
       canvas.changed.on(() => this.#open().forEach((job) => void this.#reconsider(job).catch(journal.report))),
-      cards.changed.on((card) => cards.state(card) === 'exited' && lapse(card, 'the agent that asked has ended.')),
+      cards.changed.on(lapseIfEnded),
       cards.turnEnded.on(({ card, interrupted }) => interrupted && lapse(card, 'the agent was interrupted.')),
     );
   }
@@ -178,7 +182,15 @@ export class Jobs implements LetterSource {
       if (!caller || !ending || ending.mail === 'done' || this.#watchers.includes(id)) return [];
       const mark = (mail: MailState) => this.records.update(id, { ending: { ...ending, mail } });
       const message = () => this.#message(job, ending);
-      return { to: caller, at: ending.at, state: ending.mail, message, mark, drop: () => mark('done') };
+      return {
+        to: caller,
+        at: ending.at,
+        causedAt: job.createdAt,
+        state: ending.mail,
+        message,
+        mark,
+        drop: () => mark('done'),
+      };
     });
   }
 

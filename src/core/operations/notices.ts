@@ -46,6 +46,7 @@ export class Notices implements LetterSource {
       .map(({ id, to, text, at, mail }) => ({
         to,
         at,
+        causedAt: at,
         state: mail,
         message: () => ({
           header: this.settings.phrases(this.canvas.locate(to)?.workspace).notice(id),

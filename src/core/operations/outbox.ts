@@ -13,6 +13,8 @@ export type MailState = z.infer<typeof mailState>;
 export interface Letter {
   readonly to: string;
   readonly at: number;
+  /** When the call was made that it is the outcome of. Missing from a request, which ends by its own rules. */
+  readonly causedAt?: number;
   readonly state: MailState;
   /** Set when the letter is a request. */
   readonly request?: { readonly id: number; readonly from: string };
@@ -102,7 +104,17 @@ export class Outbox {
       ?.find(({ state }) => state !== 'written');
   }
 
+  /** What was meant for one agent in a shell is never given to the next. */
+  #dropStale(card: string): void {
+    const since = this.cards.program(card)?.guests?.since;
+    if (!since || this.#isStopped) return;
+    for (const letter of this.#queues().get(card) ?? []) {
+      if ((letter.causedAt ?? since) < since && letter.state !== 'sending') letter.drop().catch(this.journal.report);
+    }
+  }
+
   #pump(card: string): void {
+    this.#dropStale(card);
     const [letter, agent] = [this.#next(card), this.cards.program(card)?.agent];
     if (this.#isStopped || this.#busy.has(card) || letter?.state !== 'queued' || !agent || agent.obstacle) return;
     this.#busy.add(card);

@@ -1,6 +1,7 @@
 import type { Canvas } from '../canvas/canvas.ts';
 import type { Card } from '../canvas/model.ts';
 import type { Cards } from '../cards/cards.ts';
+import { runsShell } from '../cards/programs.ts';
 import { Emitter, until } from '../events.ts';
 import { Failure } from '../failure.ts';
 import type { Phrases } from '../language.ts';
@@ -136,6 +137,7 @@ export class Requests implements LetterSource {
       return {
         to: from,
         at: ending.at,
+        causedAt: request.createdAt,
         state: ending.mail,
         message: () => endingMessage(request, ending, this.#say(from)),
         mark: (mail) => this.#markEnding(id, ending.at, mail),
@@ -152,6 +154,15 @@ export class Requests implements LetterSource {
     const { canvas, cards } = this.services;
     if (from?.id === to.id) throw new Failure('usage', 'A card cannot send a request to itself.');
     if (cards.state(to.id) === 'exited') throw new Failure('failed', notRunning(to.name));
+    const guest = cards.program(to.id)?.guests?.holder;
+    if (runsShell(to) && !guest) throw new Failure('failed', guestGone(to.name));
+    // Its replies would be another card's, and what it is asked to do would pass the shell's lock.
+    if (from && guest?.starter) {
+      throw new Failure(
+        'refused',
+        `The agent in ${quoted(to.name)} was started by another agent, and takes requests only from the user. A Maestro can use "octo recruit".`,
+      );
+    }
     if (this.open().filter((request) => request.to === to.id).length >= MOST_OPEN_REQUESTS) {
       throw new Failure(
         'failed',
@@ -198,6 +209,9 @@ export class Requests implements LetterSource {
 }
 
 export const CABLE_CUT = 'The cable between the two cards was cut. Only the user or a Maestro can link them again.';
+
+export const guestGone = (name: string): string =>
+  `${quoted(name)}: agent not running. Only a shell is left there; the user can start an agent in it again.`;
 
 export const notRunning = (name: string): string =>
   `${quoted(name)}: agent not running. The user can start it again with Reconnect on its card.`;

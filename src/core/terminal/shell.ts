@@ -14,6 +14,8 @@ export interface ShellHost {
   readonly stateDir: string;
   readonly size: Size;
   readonly scrollback: number;
+  /** Programs that, typed by their bare name, start through `octo launch`. */
+  readonly agentPrograms?: readonly string[];
 }
 
 /** Why a command cannot be typed now. `busy` is a program running there; `draft` is half a line of the user's. */
@@ -41,6 +43,12 @@ export interface Shell {
   readonly obstacle: ShellObstacle | undefined;
   /** `dir` or `obstacle` may differ. */
   readonly changed: Events;
+  /** It has drawn a prompt with our mark. */
+  readonly prompted: Events;
+  /** As far as is known, keys go to the shell and not to a program. */
+  readonly isAtPrompt: boolean;
+  /** Keys were pressed since the last Enter. */
+  readonly hasUnsentKeys: boolean;
   /** Waits its turn, runs the command and gives its exit code. Rejects with a `Failure` that says why it could not. */
   run(run: ShellRun): Promise<number>;
 }

@@ -5,14 +5,16 @@ import { until } from '../../events.ts';
 import type { Agent, AgentHost, AgentSpec, Delivery, Message, Permissions } from '../agent.ts';
 import { isFromSubagent, parseHook } from '../hooks.ts';
 import { fieldsOf, stringOf } from '../json.ts';
-import { asLines, byFile } from '../messages.ts';
-import { openTerminal, PaneAgent } from '../pane-agent.ts';
+import { asLines, withoutMentions } from '../messages.ts';
+import { PaneAgent } from '../pane-agent.ts';
 import type { ScreenRules } from '../screen.ts';
 import { installSkills } from '../skills.ts';
 import { unconfirmed } from '../typist.ts';
 import { claudeHome, permissionsOf, prepareLaunch, type ClaudeLaunch } from './launch.ts';
 
-const RULES: ScreenRules = {
+export { isInteractive } from './launch.ts';
+
+export const RULES: ScreenRules = {
   // The menus that the user opens are not reported. Their hints take the place of the status line.
   needsYou: [/\besc to (?:cancel|close|exit|go back)\b.*$/i],
   // For versions that send no reports at all.
@@ -25,8 +27,6 @@ const CONNECT_TIMEOUT_MS = 5000;
 const RECEIPT_TIMEOUT_MS = 20_000;
 /** A message that crossed with the user's own prompt waits in the inbox until that turn lets it in. */
 const CROSSED_TURN_TIMEOUT_MS = 30 * 60_000;
-/** Typed, such a word attaches the file that it names. */
-const FILE_MENTION = /(?:^|\s)@\S/;
 
 /** Resolves false if nobody listens, so that nothing was sent. */
 function post(socketPath: string, content: string): Promise<boolean> {
@@ -53,7 +53,7 @@ class ClaudeAgent extends PaneAgent {
     private readonly launch: ClaudeLaunch,
     private readonly token: string,
   ) {
-    super(host, openTerminal(host, 'claude', launch.args), RULES);
+    super(host, host.open('claude', launch.args), RULES);
     this.permissions = launch.permissions;
     this.session = spec.session;
   }
@@ -70,7 +70,7 @@ class ClaudeAgent extends PaneAgent {
       if (signal?.kind === 'prompt' || hook.source === 'resume') this.session = stringOf(hook.session_id);
       else if (hook.source === 'clear') this.session = undefined;
     }
-    // It is the pane's own program, so the pane's exit tells when it has left.
+    // The end of its process tells when it has left.
     if (signal?.kind !== 'presence') this.watch.apply(signal);
     this.publish();
   }
@@ -88,7 +88,7 @@ class ClaudeAgent extends PaneAgent {
     const delivery = this.#inbox === undefined ? undefined : await this.#post(this.#inbox, message, onReceipt);
     if (delivery) return delivery;
     this.#inbox = undefined;
-    return super.send(FILE_MENTION.test(message.body) ? byFile(message, this.host.stateDir) : message, onReceipt);
+    return super.send(withoutMentions(message, this.host.stateDir), onReceipt);
   }
 
   async #post(inbox: string, message: Message, onReceipt: () => void): Promise<Delivery | undefined> {
@@ -117,7 +117,7 @@ class ClaudeAgent extends PaneAgent {
   }
 }
 
-export function openClaude(spec: AgentSpec, host: AgentHost): Agent {
+export function open(spec: AgentSpec, host: AgentHost): Agent {
   const token = randomUUID();
   const launch = prepareLaunch(spec, host, token);
   installSkills(claudeHome(host));

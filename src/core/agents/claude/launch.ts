@@ -5,7 +5,7 @@ import path from 'node:path';
 import { Failure, messageOf } from '../../failure.ts';
 import { shellWord } from '../../text.ts';
 import type { AgentHost, AgentSpec, Permissions } from '../agent.ts';
-import { lastValue, only, parseFlags, without, wordsOf, type Flag } from '../flags.ts';
+import { lastValue, only, parseFlags, subcommandIn, without, wordsOf, type Flag } from '../flags.ts';
 import { fieldsOf, isFields, listOf, type Fields } from '../json.ts';
 import { messagesDir } from '../messages.ts';
 
@@ -18,6 +18,7 @@ const SKIP_PERMISSIONS = '--dangerously-skip-permissions';
 const SWITCHES = [
   ...[SKIP_PERMISSIONS, '--allow-dangerously-skip-permissions', '-c', '--continue', '--fork-session', '--bare'],
   ...['--verbose', '--ide', '--chrome', '--no-chrome', '--strict-mcp-config', '--disable-slash-commands'],
+  ...['--brief', '--restricted', '--safe-mode', '--ax-screen-reader', '--allow-account-switch'],
 ];
 const LISTS = [
   ...['--add-dir', '--allowedTools', '--allowed-tools', '--disallowedTools', '--disallowed-tools'],
@@ -25,17 +26,29 @@ const LISTS = [
 ];
 const SESSION_FLAGS = ['-c', '--continue', '-r', '--resume', '--session-id', '--fork-session', '--from-pr'];
 const PROMPT_FLAGS = ['--append-system-prompt', '--append-system-prompt-file'];
+/** With these it prints and ends, or its session runs somewhere else. Short flags may be run together. */
+const ELSEWHERE = /^(?:-c?[phv]|--(?:print|help|version|bg|background|desktop|cloud|environment|tmux)(?:=|$))/;
+
+const parse = (args: readonly string[]): Flag[] =>
+  parseFlags(args, (name) => (SWITCHES.includes(name) ? 0 : LISTS.includes(name) ? Infinity : 1));
+
+export function isInteractive(args: readonly string[]): boolean {
+  const flags = parse(args);
+  return subcommandIn(flags) === undefined && !flags.some(({ words: [word = ''] }) => ELSEWHERE.test(word));
+}
 
 const MODES: Record<Permissions, string> = {
   'read-only': 'plan',
   ask: 'default',
   'workspace-write': 'acceptEdits',
+  auto: 'auto',
   full: 'bypassPermissions',
 };
 
 export function permissionsOf(mode: unknown): Permissions {
   if (mode === MODES.full) return 'full';
-  if (mode === MODES['workspace-write'] || mode === 'auto') return 'workspace-write';
+  if (mode === MODES.auto) return 'auto';
+  if (mode === MODES['workspace-write']) return 'workspace-write';
   return mode === MODES['read-only'] ? 'read-only' : 'ask';
 }
 
@@ -109,7 +122,7 @@ export interface ClaudeLaunch {
 
 /** Writes the launch's files into the card's folder. Its hooks pass `token` and the inbox's path to `octo hook`. */
 export function prepareLaunch(spec: AgentSpec, host: AgentHost, token: string): ClaudeLaunch {
-  let flags = parseFlags(spec.args, (name) => (SWITCHES.includes(name) ? 0 : LISTS.includes(name) ? Infinity : 1));
+  let flags = parse(spec.args);
   // A first prompt was for the first launch.
   if (spec.session) flags = without(flags, ...SESSION_FLAGS).filter(({ name }) => name);
   if (spec.permissions) flags = without(flags, '--permission-mode', SKIP_PERMISSIONS);

@@ -10,7 +10,7 @@ import type { Agent, AgentHost, AgentSpec, Delivery, Message, Obstacle, Permissi
 import { isFromSubagent, parseHook } from '../hooks.ts';
 import { fieldsOf, stringOf, type Fields } from '../json.ts';
 import { asLines } from '../messages.ts';
-import { openTerminal, PaneAgent } from '../pane-agent.ts';
+import { PaneAgent } from '../pane-agent.ts';
 import type { ScreenRules } from '../screen.ts';
 import { installSkills } from '../skills.ts';
 import { unconfirmed } from '../typist.ts';
@@ -18,8 +18,10 @@ import { AppServer } from './app-server.ts';
 import { CodexLaunch } from './launch.ts';
 import { ThreadFollower } from './thread.ts';
 
+export { isInteractive } from './launch.ts';
+
 /** Codex reports `done` with its plan dialog open, and nothing for its menus. All end in a line of key hints. */
-const RULES: ScreenRules = {
+export const RULES: ScreenRules = {
   needsYou: [/\n *(?:Press )?enter \w.*\besc (?:to )?(?:back|go back|cancel)\b.*$/i],
   working: [/esc to interrupt/],
   idle: [/^›/m],
@@ -38,7 +40,7 @@ class AttachedCodex extends PaneAgent {
     launch: CodexLaunch,
     config: Fields,
   ) {
-    super(host, openTerminal(host, 'codex', launch.attachedArgs(server.address)), RULES);
+    super(host, host.open('codex', launch.attachedArgs(server.address)), RULES);
     this.#firstPermissions = launch.permissions(config);
     this.#thread = new ThreadFollower(server);
     this.#thread.signals.on((signal) => this.watch.apply(signal));
@@ -51,8 +53,8 @@ class AttachedCodex extends PaneAgent {
       if (isAsked && !spec.session && !launch.chosenSandbox(config)) this.#trust = 'asked';
     });
     // Neither is of any use without the other.
-    this.terminal.exited.on(() => void server.close());
-    server.closed.on(() => void (this.terminal.exitCode === undefined && this.terminal.close()));
+    this.pane.ended.on(() => void server.close());
+    server.closed.on(() => void (this.pane.hasEnded || this.pane.close()));
   }
 
   get permissions(): Permissions {
@@ -118,7 +120,7 @@ class StandaloneCodex extends PaneAgent {
     config: Fields,
     private readonly token = randomUUID(),
   ) {
-    super(host, openTerminal(host, 'codex', launch.standaloneArgs(config, token)), RULES);
+    super(host, host.open('codex', launch.standaloneArgs(config, token)), RULES);
     this.permissions = launch.permissions(config);
     this.session = spec.session;
   }
@@ -148,7 +150,7 @@ function readProfile(codexHome: string, name: string | undefined): Fields {
   }
 }
 
-export async function openCodex(spec: AgentSpec, host: AgentHost): Promise<Agent> {
+export async function open(spec: AgentSpec, host: AgentHost): Promise<Agent> {
   const codexHome = path.resolve(host.dir, host.env.CODEX_HOME || path.join(host.env.HOME ?? os.homedir(), '.codex'));
   installSkills(codexHome);
   const launch = new CodexLaunch(spec, host);

@@ -1,9 +1,10 @@
 // Codex's command lines. All that Octopus adds goes in `-c` overrides, which last for one launch.
 import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import path from 'node:path';
 import { shellWord } from '../../text.ts';
 import type { AgentHost, AgentSpec, Permissions } from '../agent.ts';
-import { lastValue, only, parseFlags, without, wordsOf, type Flag } from '../flags.ts';
+import { lastValue, only, parseFlags, subcommandIn, without, wordsOf, type Flag } from '../flags.ts';
 import { fieldsOf, isFields, listOf, stringOf, type Fields } from '../json.ts';
 
 const CONFIG = ['-c', '--config'];
@@ -31,6 +32,7 @@ const MODES: Record<Permissions, readonly string[]> = {
   'read-only': ['-s', 'read-only', '-a', 'on-request'],
   ask: ['-s', 'workspace-write', '-a', 'on-request'],
   'workspace-write': ['-s', 'workspace-write', '-a', 'on-request'],
+  auto: ['-s', 'workspace-write', '-a', 'on-request'],
   full: ['-s', 'danger-full-access', '-a', 'never'],
 };
 /** `octo` has time limits of its own, which the caller may raise. */
@@ -64,6 +66,22 @@ const overrides = (settings: Fields): string[] =>
 const parse = (args: readonly string[]): Flag[] =>
   parseFlags(args, (name) => (IMAGES.includes(name) ? Infinity : Number(TAKES_VALUE.includes(name))));
 
+/** The subcommands that open the interface, on an earlier conversation. */
+const REOPENING = ['resume', 'fork'];
+
+export function isInteractive(args: readonly string[]): boolean {
+  const flags = parse(args);
+  const subcommand = subcommandIn(flags);
+  const onlyPrints = only(flags, '-h', '--help', '-V', '--version').length > 0;
+  return !onlyPrints && (subcommand === undefined || REOPENING.includes(subcommand));
+}
+
+/** As it quits, the interface prints how to reconnect to its app-server, and ours has gone with it. */
+function isSpentServer({ name, value = '' }: Flag): boolean {
+  const socket = /^unix:\/\/(.*\/codex-\w{6}\/sock)$/.exec(value)?.[1];
+  return name === '--remote' && socket !== undefined && !fs.existsSync(socket);
+}
+
 const withoutPermissions = (flags: readonly Flag[]): Flag[] =>
   without(flags, ...PERMISSION_FLAGS).filter(
     ({ name = '', value = '' }) => !(CONFIG.includes(name) && PERMISSION_KEYS.test(value)),
@@ -77,7 +95,7 @@ export class CodexLaunch {
     private readonly spec: AgentSpec,
     private readonly host: AgentHost,
   ) {
-    let flags = parse(spec.args);
+    let flags = parse(spec.args).filter((flag) => !isSpentServer(flag));
     // A first prompt, and the choice of a session, were for the first launch.
     if (spec.session) flags = without(flags, ...IMAGES, '--last', '--all', '--worktree').filter(({ name }) => name);
     if (spec.model) flags = [...parse([`--model=${spec.model}`]), ...without(flags, '-m', '--model')];
@@ -94,6 +112,9 @@ export class CodexLaunch {
   }
 
   get needsStandalone(): boolean {
+    // An attached interface refuses permissions for a conversation that has its own.
+    const isReopened = REOPENING.includes(subcommandIn(this.#flags) ?? '');
+    if (isReopened && withoutPermissions(this.#flags).length < this.#flags.length) return true;
     return only(this.#flags, ...STANDALONE).length > 0;
   }
 

@@ -1,12 +1,12 @@
 // Any other program, run by `sh -c` and reached by typing.
-import path from 'node:path';
 import type { ProcessInfo } from '../../machines/machine.ts';
-import { dialectOf, isInteractiveShell } from '../../terminal/shells/detect.ts';
 import { shellWord } from '../../text.ts';
 import type { Agent, AgentHost, AgentSpec, Permissions } from '../agent.ts';
+import { isLeftToShell, isProgram, readsLines } from '../foreground.ts';
 import { isFromSubagent, parseHook } from '../hooks.ts';
 import { fieldsOf, stringOf } from '../json.ts';
-import { openTerminal, PaneAgent } from '../pane-agent.ts';
+import { PaneAgent } from '../pane-agent.ts';
+import { PROMPT_END } from '../screen.ts';
 import type { Signal } from '../signals.ts';
 import type { Reader } from '../typist.ts';
 import { driverFileFor, type DriverFile } from './driver-files.ts';
@@ -14,26 +14,9 @@ import { driverFileFor, type DriverFile } from './driver-files.ts';
 /** A program that shows no input box has this long to draw one, or to call `octo inbox`, before it is typed at. */
 const STARTUP_MS = 5000;
 const STARTUP_CHECK_MS = 250;
-const PROMPT_END = /[>$#%❯›»:?]\s*$/;
 const SESSION_FIELD = '{session}';
 /** Stands in for the id, for a resume command that needs none. */
 const LAST_SESSION = 'last';
-
-/** A shell that an agent keeps as a tool has the agent above it, and does not count. */
-function isLeftToShell(processes: readonly ProcessInfo[]): boolean {
-  const at = processes.findIndex(({ argv }) => isInteractiveShell(argv));
-  return at >= 0 && processes.slice(0, at).every(({ argv }) => dialectOf(argv[0] ?? '') !== undefined);
-}
-
-/** A shell script with nothing running under it is waiting in `read`. */
-const readsLines = ({ argv: [program = '', ...args] }: ProcessInfo): boolean =>
-  dialectOf(program) !== undefined ||
-  path.basename(program) === 'tee' ||
-  (path.basename(program) === 'cat' && args.every((arg) => arg.startsWith('-')));
-
-/** What is left of a wrapper script between two programs is not one. A process that is ending has no arguments. */
-const isProgram = (process: ProcessInfo): boolean =>
-  !readsLines(process) && !['', 'sleep', 'curl'].includes(path.basename(process.argv[0] ?? ''));
 
 function commandLine({ command = '', args, session }: AgentSpec, { resume }: DriverFile): string {
   const line = resume && session ? resume.replaceAll(SESSION_FIELD, () => shellWord(session)) : command;
@@ -57,7 +40,7 @@ class CommandAgent extends PaneAgent {
     host: AgentHost,
     private readonly file: DriverFile,
   ) {
-    super(host, openTerminal(host, '/bin/sh', ['-c', commandLine(spec, file)]), file.rules);
+    super(host, host.open('/bin/sh', ['-c', commandLine(spec, file)]), file.rules);
     this.permissions = spec.permissions ?? 'ask';
     this.session = spec.session;
     if (/\bocto\s+inbox\b/.test(spec.command ?? '')) this.pulled();
@@ -83,7 +66,7 @@ class CommandAgent extends PaneAgent {
 
   protected override async reader(): Promise<Reader> {
     const processes = await this.#checkPresence();
-    if ((await super.reader()) === 'gone' || processes.length === 0 || isLeftToShell(processes)) return 'gone';
+    if (this.isOutOfReach || processes.length === 0 || isLeftToShell(processes)) return 'gone';
     return processes.every(readsLines) ? 'lines' : 'agent';
   }
 
@@ -119,7 +102,7 @@ class CommandAgent extends PaneAgent {
 
   /** Once a shell has the pane, what the user runs from it is not the agent, unless it is the same command again. */
   async #checkPresence(): Promise<ProcessInfo[]> {
-    const processes = this.terminal.exitCode === undefined ? await this.terminal.pty.foreground().catch(() => []) : [];
+    const processes = await this.pane.foreground();
     const lines = processes.map(({ argv }) => argv.join(' '));
     const { presence, isReady, hasEvents } = this.watch.status;
     const isShell = isLeftToShell(processes);

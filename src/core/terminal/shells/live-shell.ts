@@ -77,6 +77,18 @@ export class LiveShell implements Shell {
     return this.#watcher.obstacle ?? (this.#isRunning ? 'busy' : undefined);
   }
 
+  get prompted(): Events {
+    return this.#watcher.prompted;
+  }
+
+  get isAtPrompt(): boolean {
+    return this.#watcher.state.at !== 'unknown' || this.#watcher.obstacle !== 'busy';
+  }
+
+  get hasUnsentKeys(): boolean {
+    return this.#watcher.state.hasUnsentKeys;
+  }
+
   async run(run: ShellRun): Promise<number> {
     checkRun(run);
     if (this.#queue.length >= MOST_QUEUED) {

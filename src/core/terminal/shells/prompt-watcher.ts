@@ -7,7 +7,7 @@ import type { ShellObstacle } from '../shell.ts';
 import type { Terminal, Typing } from '../terminal.ts';
 import { MARK_OSC } from './marks.ts';
 import { isSameSpot, obstacleOf, reducePrompt, screenObstacle, stillnessMs, UNSEEN } from './prompt-state.ts';
-import type { PromptSignal, Sight, Spot } from './prompt-state.ts';
+import type { PromptSignal, PromptState, Sight, Spot } from './prompt-state.ts';
 
 const FIRST_LOOK_MS = 30;
 
@@ -55,6 +55,7 @@ export class PromptWatcher {
   readonly changed = new Emitter();
   /** The terminal has come to rest, after a key, a mark or output. */
   readonly rested = new Emitter();
+  readonly prompted = new Emitter();
   dir: string;
   obstacle: ShellObstacle | undefined;
   #state = UNSEEN;
@@ -100,6 +101,10 @@ export class PromptWatcher {
     this.#stir();
   }
 
+  get state(): PromptState {
+    return this.#state;
+  }
+
   /** We have typed a line ourselves. */
   noteOwnLine(): void {
     this.#onKey('submit');
@@ -140,7 +145,10 @@ export class PromptWatcher {
   #onMark(kind: string | undefined, fields: string[]): void {
     if (kind === 'dir') this.#setDir(fields.join(';'));
     if (kind === 'end') this.#setDir(fields.slice(2).join(';'));
-    if (kind === 'prompt') this.#signal({ kind, spot: spotOf(this.terminal.emulator) });
+    if (kind === 'prompt') {
+      this.#signal({ kind, spot: spotOf(this.terminal.emulator) });
+      this.prompted.emit();
+    }
     if (kind === 'more') this.#signal({ kind }, 'draft');
     if (kind === 'command' || kind === 'start' || kind === 'end') this.#signal({ kind: 'command' }, 'busy');
   }

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment, Launch } from '../../machines/machine.ts';
 import type { ShellHost } from '../shell.ts';
+import { bashAgents, dashAgents, fishAgents, LAUNCHER_FILE, launcherScript, zshAgents } from './agent-functions.ts';
 import { shellName } from './detect.ts';
 import { markFormat } from './marks.ts';
 import { keepOnPath, quote, safeDir } from './quoting.ts';
@@ -12,11 +13,12 @@ import { ZSH_HISTORY_HOOK } from './run-script.ts';
 const restore = (name: string, env: Environment) =>
   env[name] === undefined ? `\\unset ${name}` : `${name}=${quote('posix', env[name])}`;
 
-const bashHooks = ({ bin }: ShellHost, key: string) => `
+const bashHooks = (host: ShellHost, key: string) => `${bashAgents(host)}
 __octopus_prompt() {
   \\local code=$? prompt='\\[${markFormat(key, 'prompt')}\\]' more='\\[${markFormat(key, 'more')}\\]'
   \\local command='${markFormat(key, 'command')}'
-  ${keepOnPath('posix', bin)}
+  ${keepOnPath('posix', host.bin)}
+  __octopus_agents
   PS0=\${PS0-} PS1=\${PS1-} PS2=\${PS2-}
   PS0=\${PS0//"$command"}$command PS1=\${PS1//"$prompt"}$prompt PS2=\${PS2//"$more"}$more
   \\builtin printf '${markFormat(key, 'dir', '%s')}' ${safeDir('posix')} >/dev/tty
@@ -51,6 +53,7 @@ ${restore('ENV', host.env)}
 ${keepOnPath('posix', host.bin)}
 case \${BASH_VERSION-} in
   '')
+    \\eval ${quote('posix', dashAgents(host))}
     PS1=\${PS1-}$(\\command printf '${markFormat(key, 'dir', '%s')}${markFormat(key, 'prompt')}' '${safeDir('posix').slice(1, -1)}')
     PS2=\${PS2-}$(\\command printf '${markFormat(key, 'more')}') ;;
   *) \\eval ${quote('posix', bashHooks(host, key))} ;;
@@ -58,11 +61,12 @@ esac
 `;
 
 /** The functions come first, out of reach of the user's aliases. `sched` fires after the last start-up file. */
-const zshStartup = ({ env, bin }: ShellHost, key: string) => `
+const zshStartup = (host: ShellHost, key: string) => `${zshAgents(host)}
 __octopus_prompt() {
   emulate -L zsh
   local ready=$'%{${markFormat(key, 'prompt')}%}' more=$'%{${markFormat(key, 'more')}%}'
-  ${keepOnPath('zsh', bin)}
+  ${keepOnPath('zsh', host.bin)}
+  __octopus_agents
   PS1=\${PS1//$ready}$ready PS2=\${PS2//$more}$more
   precmd_functions=(\${precmd_functions:#__octopus_prompt} __octopus_prompt)
   preexec_functions=(\${preexec_functions:#__octopus_command} __octopus_command)
@@ -76,15 +80,16 @@ __octopus_arm() {
   __octopus_prompt
 }
 zmodload zsh/sched && sched +0 __octopus_arm
-${restore('ZDOTDIR', env)}
+${restore('ZDOTDIR', host.env)}
 if [[ -r \${ZDOTDIR-$HOME}/.zshenv ]]; then source "\${ZDOTDIR-$HOME}/.zshenv"; fi
 `;
 
 /** Each wrapped prompt gets a name of its own: tools such as virtualenv copy ours and call it from theirs. */
-const fishStartup = ({ bin }: ShellHost, key: string) => `
+const fishStartup = (host: ShellHost, key: string) => `${fishAgents(host)}
 set -e OCTOPUS_STARTUP
 function __octopus_prompt --on-event fish_prompt
-  ${keepOnPath('fish', bin)}
+  ${keepOnPath('fish', host.bin)}
+  __octopus_agents
   builtin printf '${markFormat(key, 'dir', '%s')}' ${safeDir('fish')}
   functions -q fish_prompt; or return
   functions fish_prompt | string match -q '*__octopus_marked*'; and return
@@ -123,13 +128,14 @@ export function loginLaunch(host: ShellHost, program: string, key: string): Laun
     env: { ...host.env, ...env },
     hasHooks,
   });
-  const write = (name: string, text: string) => {
+  const write = (name: string, text: string, mode = 0o600) => {
     const file = path.join(host.stateDir, name);
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(file, text, { mode: 0o600 });
+    fs.writeFileSync(file, text, { mode });
     return file;
   };
 
+  write(LAUNCHER_FILE, launcherScript(host), 0o700);
   switch (shellName(program)) {
     case 'bash': {
       const file = write('startup.bash', bashStartup(host, key));
