@@ -60,8 +60,8 @@ export function drawBox(
   const heading = (bar ? box.inset(1, 1).row(0).fill(bar).inset(1) : inside).row(0);
   const name = [
     span(isMarked ? '✓' : KIND_MARKS[card.kind], bar ?? colorOf(chart, card)),
-    isMaestro(card) && span(` ${MAESTRO_MARK}`, bar ?? theme.accent),
     span(` ${card.name}`, isMaestro(card) && !bar ? theme.key : theme.strong),
+    isMaestro(card) && span(` ${MAESTRO_MARK}`, bar ?? theme.accent),
   ];
   if (zoom === 'chips') {
     heading.part({ cols: heading.cols - (status.mark ? 2 : 0) }).write(0, 0, name);

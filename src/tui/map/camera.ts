@@ -30,13 +30,11 @@ export function nearestTowards(plan: Plan, { slot }: CardBox, side: Side): CardB
 /** A map that fits lies in the middle. A larger one can be moved until its edge clears the minimap, and no further. */
 export function bounded(origin: Point, plan: Plan, view: Size): Point {
   const minimap = minimapIn(view, plan);
-  const along = (at: number, whole: number, shown: number, before: number, after: number) =>
-    whole <= shown && after === before
-      ? (whole - shown) >> 1
-      : Math.max(
-          Math.min(-before, (whole - shown) >> 1),
-          Math.min(at, Math.max(whole - shown + after, (whole - shown) >> 1)),
-        );
+  function along(at: number, whole: number, shown: number, before: number, after: number): number {
+    const centred = (whole - shown) >> 1;
+    if (whole <= shown && after === before) return centred;
+    return Math.max(Math.min(-before, centred), Math.min(at, Math.max(whole - shown + after, centred)));
+  }
   return {
     x: along(origin.x, plan.cols, view.cols, 2, minimap ? minimap.cols + 4 : 2),
     y: along(origin.y, plan.rows, view.rows, 1, 1),

@@ -6,7 +6,7 @@ import { borderStyle, drawBox, type BoxLook } from './boxes.ts';
 import type { Chart } from './chart.ts';
 import { armTowards, isHeavy, jointOf } from './lines.ts';
 import type { Link } from './links.ts';
-import { meet, type GroupFrame, type Plan, type Point, type Wire } from './plan.ts';
+import { grown, meet, type GroupFrame, type Plan, type Point, type Wire } from './plan.ts';
 import { FRAME, Sheet, type Pen } from './sheet.ts';
 import { headOf, lockTags, placeTag, TAG_REACH, urgentTags, waitStyle, type Tag } from './tags.ts';
 
@@ -18,13 +18,6 @@ export interface Emphasis extends Pick<BoxLook, 'previewOf'> {
 }
 
 const GROUP_COLORS = ['blue', 'green', 'pink', 'orange', 'purple', 'yellow'] as const;
-
-const grown = ({ x, y, cols, rows }: Rect, by: number): Rect => ({
-  x: x - by,
-  y: y - by,
-  cols: cols + 2 * by,
-  rows: rows + 2 * by,
-});
 
 function clipped(rect: Rect, { cols, rows }: Plan): Rect {
   const [x, y] = [Math.max(0, rect.x), Math.max(0, rect.y)];

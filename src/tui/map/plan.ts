@@ -59,6 +59,13 @@ export const contains = ({ x, y, cols, rows }: Rect, point: Point): boolean =>
 export const meet = (a: Rect, b: Rect): boolean =>
   a.x < b.x + b.cols && b.x < a.x + a.cols && a.y < b.y + b.rows && b.y < a.y + a.rows;
 
+export const grown = ({ x, y, cols, rows }: Rect, by: number): Rect => ({
+  x: x - by,
+  y: y - by,
+  cols: cols + 2 * by,
+  rows: rows + 2 * by,
+});
+
 export const middleOf = ({ x, y, cols, rows }: Rect): Point => ({ x: x + (cols >> 1), y: y + (rows >> 1) });
 
 function titlesOf(blocks: readonly GroupBlock[], groups: Sketch['groups']): string[] {

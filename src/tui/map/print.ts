@@ -1,5 +1,5 @@
 // The whole map at once, for a pipe or a file.
-import type { Card } from '../../core/canvas/model.ts';
+import { isMaestro, type Card } from '../../core/canvas/model.ts';
 import { layOut } from '../../core/canvas/layout.ts';
 import { placesOf } from '../../core/canvas/placement.ts';
 import type { Places } from '../../core/canvas/slots.ts';
@@ -82,8 +82,7 @@ const plain = (text: Text) =>
     .map((glyph) => (glyph.isSpinner ? WORKING : glyph.text))
     .join('');
 
-const titleOf = (card: Card) =>
-  `${KIND_MARKS[card.kind]}${card.kind === 'agent' && card.isMaestro ? ` ${MAESTRO_MARK}` : ''} ${card.name}`;
+const titleOf = (card: Card) => `${KIND_MARKS[card.kind]} ${card.name}${isMaestro(card) ? ` ${MAESTRO_MARK}` : ''}`;
 
 /** For a width that no drawing fits: each card, and under it its cables. */
 function outlineOf(chart: Chart): string[] {

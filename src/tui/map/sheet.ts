@@ -16,8 +16,6 @@ export interface Pen {
   readonly rank: number;
 }
 
-const BLANK: Glyph = { text: ' ', width: 1 };
-
 export class Sheet {
   readonly #holders: Int32Array;
   readonly #ranks: Uint8Array;
@@ -63,15 +61,21 @@ export class Sheet {
     }
   }
 
-  /** `shown` is the part of the sheet that the surface shows. */
+  /** Writes the lines, and leaves other cells as they are. `shown` is the part of the map that the surface shows. */
   copyTo(surface: Surface, shown: Rect): void {
     const { area } = this;
     const [left, right] = [Math.max(shown.x, area.x), Math.min(shown.x + shown.cols, area.x + area.cols)];
     for (let y = Math.max(shown.y, area.y); y < Math.min(shown.y + shown.rows, area.y + area.rows); y++) {
       const start = (y - area.y) * area.cols - area.x;
-      const row: Glyph[] = [];
-      for (let x = left; x < right; x++) row.push(this.#glyphs[start + x] ?? BLANK);
-      surface.write(left - shown.x, y - shown.y, row);
+      let run: Glyph[] = [];
+      for (let x = left; x <= right; x++) {
+        const glyph = x < right && this.#holders[start + x] !== SOLID && this.#glyphs[start + x];
+        if (glyph) run.push(glyph);
+        else if (run.length > 0) {
+          surface.write(x - run.length - shown.x, y - shown.y, run);
+          run = [];
+        }
+      }
     }
   }
 

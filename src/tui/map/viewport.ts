@@ -17,21 +17,17 @@ export class Viewport {
   size: Size = { cols: 0, rows: 0 };
   /** The point of the plan at the top left. */
   origin: Point = { x: 0, y: 0 };
-  #zoom: Zoom | undefined;
+  /** Until the user chooses one, it is the nearest zoom if that shows the whole map. */
+  #chosen: Zoom | undefined;
   #scale: Scale | undefined;
   #planned: { plan: Plan; chart: Chart; extraLinks: string } | undefined;
 
-  /** With no zoom given, it starts at the nearest one if that shows the whole map. */
-  constructor(zoom: Zoom | undefined) {
-    this.#zoom = zoom;
-  }
-
   get zoom(): Zoom {
-    return this.#zoom ?? 'boxes';
+    return this.#chosen ?? this.#planned?.plan.scale.zoom ?? 'boxes';
   }
 
   set zoom(zoom: Zoom) {
-    this.#zoom = zoom;
+    this.#chosen = zoom;
     this.refit();
   }
 
@@ -45,7 +41,7 @@ export class Viewport {
     const [last, extraLinks] = [this.#planned, extraLinksOf(chart)];
     if (this.#scale && last?.chart.workspace === chart.workspace && last.extraLinks === extraLinks) return last.plan;
     const plan = this.#scale ? planOf(sketchOf(chart), this.#scale) : this.#fitted(chart);
-    [this.#scale, this.#zoom, this.#planned] = [plan.scale, plan.scale.zoom, { plan, chart, extraLinks }];
+    [this.#scale, this.#planned] = [plan.scale, { plan, chart, extraLinks }];
     const [before, after] = [last?.plan.boxes.get(steady ?? ''), plan.boxes.get(steady ?? '')];
     if (before) {
       const [was, is] = [middleOf(before), middleOf(plan.rectOf(before.slot))];
@@ -84,7 +80,7 @@ export class Viewport {
   }
 
   #fitted(chart: Chart): Plan {
-    const zooms: Zoom[] = this.#zoom ? [this.#zoom] : ['live', 'boxes'];
+    const zooms: Zoom[] = this.#chosen ? [this.#chosen] : ['live', 'boxes'];
     const plans: Plan[] = [];
     for (const scale of zooms.flatMap((zoom) => SCALES[zoom])) {
       const plan = planOf(sketchOf(chart), scale);
