@@ -8,6 +8,7 @@ import { group, onCard, type Scope, type ViewCommand } from './command.ts';
 import { COPY_COMMANDS } from './copy/commands.ts';
 import { NARROWEST_WITH_SIDEBAR } from './geometry.ts';
 import { labelOf } from './input/keys.ts';
+import { keyRulesOf } from './keymap.ts';
 import { MAP_COMMANDS } from './map/commands.ts';
 import type { View } from './view.ts';
 import { CARD_VIEW_COMMANDS } from './views/cards/commands.ts';
@@ -64,6 +65,8 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['open-card', ['Enter'], 'open a card', (view) => (view.workspace.cards.length > 0 ? navigation.findCard(view) : askNewCard(view)), { hint: 'open a card' }],
   ]),
 ];
+
+export const KEY_RULES = keyRulesOf(COMMANDS);
 
 export const commandFor = (scope: Scope | undefined, key: string): ViewCommand | undefined =>
   COMMANDS.find((command) => command.scope === scope && command.keys.includes(key));

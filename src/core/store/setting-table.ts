@@ -3,6 +3,7 @@ import { LOCKS, type Lock } from '../canvas/model.ts';
 import { nearest } from '../canvas/names.ts';
 import { Failure } from '../failure.ts';
 import { LANGUAGES } from '../language.ts';
+import { keyNamed } from './setting-keys.ts';
 
 export interface Setting<T> {
   readonly fallback: T;
@@ -50,14 +51,14 @@ const toggle = (fallback: boolean, about: string): Setting<boolean> => ({
   read: (text) => (Object.hasOwn(SWITCH, text.toLowerCase()) ? SWITCH[text.toLowerCase()] : undefined),
 });
 
-const controlKey = (fallback: string, about: string): Setting<string> => ({
+/** Ctrl+H and Ctrl+J are what many terminals send for Backspace and Enter. */
+const LEADERS = /^(?:C-(?:Space|[a-gk-z\]\\])|M-(?:Space|[a-z])|F\d+|`)$/;
+
+const leaderKey = (fallback: string, about: string): Setting<string> => ({
   fallback,
   about,
-  expects: 'a Ctrl key such as C-Space, C-a or C-]',
-  read(text) {
-    const key = /^(?:c-|ctrl[+-])(space|[a-gk-ln-z\]\\])$/.exec(text.toLowerCase())?.[1];
-    return key && `C-${key === 'space' ? 'Space' : key}`;
-  },
+  expects: 'a key such as C-Space, C-a, C-], M-a, F12 or `',
+  read: (text) => LEADERS.exec(keyNamed(text.toLowerCase()) ?? '')?.[0],
 });
 
 export const SETTINGS = {
@@ -71,10 +72,16 @@ export const SETTINGS = {
     needsTrust: (value: number, own: number) => value > own,
   },
   scrollback: count(10_000, 0, 1_000_000, 'Lines of scrollback in a new terminal'),
-  leader: controlKey('C-Space', 'The key that comes before every Octopus key'),
+  leader: leaderKey('C-Space', 'The key that comes before every Octopus key'),
   mouse: toggle(true, 'Whether Octopus takes the mouse'),
   ascii: toggle(false, 'Draw with ASCII characters only'),
   copy_keys: oneOf(['auto', 'vi', 'emacs'], 'auto', 'The keys of copy mode; auto follows $EDITOR'),
+  notification: oneOf(
+    ['osc9', 'osc777', 'bell', 'off'],
+    'osc9',
+    'How your terminal is told that a card out of view needs you',
+  ),
+  title: toggle(true, "Set your terminal's title to the focused card"),
 };
 
 export type SettingName = keyof typeof SETTINGS;
@@ -95,6 +102,17 @@ export function settingNamed(text: string): SettingName {
     'usage',
     `"${text}" is not a setting. ${near ? `Did you mean ${near}?` : `They are: ${SETTING_NAMES.join(', ')}.`}`,
   );
+}
+
+/** A setting, or a command's keys. */
+export type EntryName = SettingName | `keys.${string}`;
+
+export const commandOf = (name: string): string | undefined => /^keys\.(.+)/s.exec(name)?.[1];
+
+export function entryNamed(text: string): EntryName {
+  const command = commandOf(text.toLowerCase());
+  if (/^keys$/i.test(text)) throw new Failure('usage', 'keys is a table. Name a command in it, as in keys.zoom.');
+  return command ? `keys.${command.replaceAll('_', '-')}` : settingNamed(text);
 }
 
 export function valueOf(name: SettingName, given: unknown): SettingValues[SettingName] {

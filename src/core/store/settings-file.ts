@@ -4,9 +4,18 @@ import { parse, stringify, TomlError } from 'smol-toml';
 import type { Dispose } from '../events.ts';
 import { Failure, hasCode, messageOf } from '../failure.ts';
 import { writeDurably } from './durable.ts';
-import { settingNamed, valueOf, type SettingName, type SettingValues } from './setting-table.ts';
+import { keysOf, type Bindings, type KeyRules } from './setting-keys.ts';
+import {
+  commandOf,
+  entryNamed,
+  valueOf,
+  type EntryName,
+  type SettingName,
+  type SettingValues,
+} from './setting-table.ts';
 
 const FILE_BYTES = 1024 * 1024;
+const LONGEST_VALUE_LINES = 100;
 /** An editor saves in several steps, and the file is empty or missing in between. */
 const SAVE_SETTLE_MS = 30;
 
@@ -34,41 +43,74 @@ const flattened = (table: Record<string, unknown>, prefix = ''): [string, unknow
     isTable(value) ? flattened(value, `${prefix}${key}.`) : [[prefix + key, value]],
   );
 
-function parseSettings(file: string, text: string): Partial<SettingValues> {
+interface Contents {
+  readonly values: Partial<SettingValues>;
+  readonly bindings: Bindings;
+}
+
+function parseSettings(file: string, text: string, rules: KeyRules | undefined): Contents {
   const values: Record<string, unknown> = {};
+  const bindings = new Map<string, readonly string[]>();
   let current = '';
   try {
     for (const [key, given] of flattened(parse(text))) {
       current = folded(key);
-      const name = settingNamed(key);
-      if (name in values) throw new Error(`${name} is given twice.`);
-      values[name] = valueOf(name, given);
+      const name = entryNamed(key);
+      const command = commandOf(name);
+      if (command ? bindings.has(command) : name in values) throw new Error(`${name} is given twice.`);
+      if (command) {
+        const keys = keysOf(command, given);
+        rules?.check(command, keys, bindings);
+        bindings.set(command, keys);
+      } else values[name] = valueOf(name as SettingName, given);
     }
-    return values;
+    return { values, bindings };
   } catch (error) {
-    const at = outline(text.split('\n')).findLastIndex(({ name }) => `${current}.`.startsWith(`${name}.`));
+    const places = outline(text.split('\n'));
+    const exact = places.findLastIndex(({ name }) => name === current);
+    const at = exact >= 0 ? exact : places.findLastIndex(({ name }) => current.startsWith(`${name}.`));
     const line = error instanceof TomlError ? error.line : at + 1;
     throw new Failure('usage', `${file}, line ${line}: ${messageOf(error).split('\n')[0]}`);
   }
 }
 
-/** Rewrites or adds one line, so that the user's comments, order and line ends stay. */
-function withValue(text: string, name: SettingName, value: unknown): string {
+function isToml(text: string): boolean {
+  try {
+    return Boolean(parse(text));
+  } catch {
+    return false;
+  }
+}
+
+/** Rewrites, adds or (with no value) removes one assignment, so that the user's comments, order and line ends stay. */
+function withValue(text: string, name: EntryName, value: unknown): string {
   const lines = text.trim() ? text.trimEnd().split(/\r?\n/) : [];
   const places = outline(lines);
-  const literal = stringify({ value }).trim().replace('value = ', '');
+  const literal = value !== undefined && stringify({ value }).trim().replace('value = ', '');
   const at = places.findIndex((place) => place.name === folded(name));
   if (at >= 0) {
-    lines[at] = (lines[at] ?? '').replace(
-      /=\s*(?:"(?:\\.|[^"\\])*"|'[^']*'|[^#]*?)(\s*(?:#.*)?)$/,
-      (_, comment: string) => `= ${literal}${comment}`,
-    );
-  } else {
-    const table = places.find((place) => name.startsWith(`${place.table}.`))?.table ?? '';
-    const last = places.findLastIndex((place) => place.table === table && place.name);
+    // A list may run over several lines, and a "#" may be a key and no comment.
+    const count =
+      Math.max(
+        0,
+        lines
+          .slice(at, at + LONGEST_VALUE_LINES)
+          .findIndex((_, more) => isToml(lines.slice(at, at + more + 1).join('\n'))),
+      ) + 1;
+    const old = lines.slice(at, at + count).join('\n');
+    const comment = [...old.matchAll(/\s*#/g)].find(({ index }) => isToml(old.slice(0, index)));
+    const line = `${old.slice(0, old.indexOf('='))}= ${literal}${comment ? old.slice(comment.index) : ''}`;
+    lines.splice(at, count, ...(literal ? [line] : []));
+  } else if (literal) {
+    const command = commandOf(name);
+    const header = command ? places.findIndex((place) => place.name === 'keys' && place.table === 'keys') : -1;
     const firstTable = places.findIndex((place) => place.table);
-    const before = last >= 0 ? last + 1 : firstTable >= 0 ? firstTable : lines.length;
-    lines.splice(before, 0, `${table ? name.slice(table.length + 1) : name} = ${literal}`);
+    const lastAtTop = places.findLastIndex((place) => !place.table && place.name?.startsWith(command ? 'keys.' : ''));
+    if (header >= 0) lines.splice(header + 1, 0, `${command} = ${literal}`);
+    else if (command && lastAtTop < 0)
+      lines.push(...(lines.length > 0 ? [''] : []), '[keys]', `${command} = ${literal}`);
+    else if (lastAtTop < 0) lines.splice(firstTable >= 0 ? firstTable : lines.length, 0, `${name} = ${literal}`);
+    else lines.splice(lastAtTop + Number(isToml(lines[lastAtTop]!)), 0, `${name} = ${literal}`);
   }
   return [...lines, ''].join(text.includes('\r\n') ? '\r\n' : '\n');
 }
@@ -76,6 +118,7 @@ function withValue(text: string, name: SettingName, value: unknown): string {
 /** One `config.toml`, which need not exist. A bad text leaves the last good values in force. */
 export class SettingsFile {
   values: Partial<SettingValues> = {};
+  bindings: Bindings = new Map();
   /** The text that `values` came from. */
   text = '';
   problem: string | undefined;
@@ -84,13 +127,14 @@ export class SettingsFile {
   constructor(
     readonly path: string,
     private readonly onChange: (newProblem: string | undefined) => void,
+    private readonly rules?: KeyRules,
   ) {}
 
   reload(): void {
     const [before, earlierProblem] = [this.text, this.problem];
     try {
       const text = this.#read();
-      this.values = parseSettings(this.path, text);
+      ({ values: this.values, bindings: this.bindings } = parseSettings(this.path, text, this.rules));
       this.text = text;
       this.problem = undefined;
     } catch (error) {
@@ -134,10 +178,11 @@ export class SettingsFile {
     return stop;
   }
 
-  set(name: SettingName, given: string): Promise<void> {
+  /** With nothing given, takes the entry out. */
+  set(name: EntryName, given: string | readonly string[] | undefined): Promise<void> {
     const edit = this.#lastEdit.then(async () => {
-      const text = withValue(this.#read(), name, valueOf(name, given));
-      parseSettings(this.path, text);
+      const text = withValue(this.#read(), name, given === undefined ? undefined : this.#checked(name, given));
+      parseSettings(this.path, text, this.rules);
       fs.mkdirSync(path.dirname(this.path), { recursive: true });
       // The file may be a link into the user's dotfiles.
       await writeDurably(fs.existsSync(this.path) ? fs.realpathSync(this.path) : this.path, text);
@@ -145,6 +190,14 @@ export class SettingsFile {
     });
     this.#lastEdit = edit.catch(() => {});
     return edit;
+  }
+
+  #checked(name: EntryName, given: string | readonly string[]): unknown {
+    const command = commandOf(name);
+    if (!command) return valueOf(name as SettingName, given);
+    const keys = keysOf(command, given);
+    this.rules?.check(command, keys, new Map([...this.bindings].filter(([other]) => other !== command)));
+    return keys.length > 1 ? keys : (keys[0] ?? '');
   }
 
   #read(): string {

@@ -2,12 +2,15 @@ import path from 'node:path';
 import { Emitter, Owner } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
 import { PHRASES, type Phrases } from '../language.ts';
+import type { Bindings, KeyRules } from './setting-keys.ts';
 import {
+  commandOf,
   DEFAULTS,
   SETTING_NAMES,
   SETTINGS,
   valueOf,
   variableOf,
+  type EntryName,
   type Setting,
   type SettingName,
   type SettingValues,
@@ -24,6 +27,11 @@ export interface Withheld {
   readonly lines: readonly string[];
 }
 
+const entryOf = (file: SettingsFile, name: EntryName): unknown =>
+  file.bindings.get(commandOf(name) ?? '') ?? file.values[name as SettingName];
+
+export type Source = 'default' | 'yours' | 'project' | 'variable';
+
 /** Key by key: the defaults, the user's file, the project's file, then `OCTOPUS_*` variables. */
 export class Settings {
   readonly changed = new Emitter();
@@ -31,6 +39,7 @@ export class Settings {
   readonly #projects = new Map<string, SettingsFile>();
   readonly #fromVariables: Partial<SettingValues> = {};
   readonly #resolved = new Map<string | undefined, SettingValues>();
+  readonly #bindings = new Map<string | undefined, Bindings>();
   readonly #owner = new Owner();
 
   constructor(
@@ -38,6 +47,7 @@ export class Settings {
     env: NodeJS.ProcessEnv,
     private readonly trust: Trust,
     private readonly report: (problem: string) => void,
+    readonly keyRules?: KeyRules,
   ) {
     for (const name of SETTING_NAMES) {
       const given = env[variableOf(name)];
@@ -67,6 +77,27 @@ export class Settings {
     return values;
   }
 
+  /** What the files bind, the project's last. It is the same object until a file changes. */
+  bindings(project: Project): Bindings {
+    let bindings = this.#bindings.get(project?.dir);
+    if (!bindings) {
+      const file = this.#fileOf(project);
+      const withheld = this.#withheldNames(file);
+      const allowed = new Map([...(file?.bindings ?? [])].filter(([command]) => !withheld.includes(`keys.${command}`)));
+      bindings = new Map([...[...this.#user.bindings].filter(([command]) => !allowed.has(command)), ...allowed]);
+      this.#bindings.set(project?.dir, bindings);
+    }
+    return bindings;
+  }
+
+  /** Where the value in force comes from. */
+  sourceOf(name: EntryName, project: Project): Source {
+    const file = this.#fileOf(project);
+    if (name in this.#fromVariables) return 'variable';
+    if (file && entryOf(file, name) !== undefined && !this.#withheldNames(file).includes(name)) return 'project';
+    return entryOf(this.#user, name) === undefined ? 'default' : 'yours';
+  }
+
   phrases(project: Project): Phrases {
     return PHRASES[this.of(project).language];
   }
@@ -81,7 +112,7 @@ export class Settings {
 
   withheld(project: Project): Withheld | undefined {
     const file = this.#fileOf(project);
-    const lines = this.#withheldNames(file).map((name) => `${name} = ${JSON.stringify(file?.values[name])}`);
+    const lines = this.#withheldNames(file).map((name) => `${name} = ${JSON.stringify(entryOf(file!, name))}`);
     return file && lines.length > 0 ? { file: file.path, lines } : undefined;
   }
 
@@ -92,12 +123,12 @@ export class Settings {
     this.#refresh();
   }
 
-  /** In the user's file, or in a project's. */
-  async set(name: SettingName, given: string, project?: Project): Promise<void> {
+  /** In the user's file, or in a project's. With nothing given, the entry is taken out. */
+  async set(name: EntryName, given: string | readonly string[] | undefined, project?: Project): Promise<void> {
     if (name in this.#fromVariables) {
       throw new Failure(
         'failed',
-        `${variableOf(name)} was set when the server started, and overrides the files. Restart without it.`,
+        `${variableOf(name as SettingName)} was set when the server started, and overrides the files. Restart without it.`,
       );
     }
     const file = this.#fileOf(project) ?? this.#user;
@@ -113,16 +144,21 @@ export class Settings {
   }
 
   #open(name: string): SettingsFile {
-    const file = new SettingsFile(name, (problem) => {
-      if (problem) this.report(problem);
-      this.#refresh();
-    });
+    const file = new SettingsFile(
+      name,
+      (problem) => {
+        if (problem) this.report(problem);
+        this.#refresh();
+      },
+      this.keyRules,
+    );
     this.#owner.own(file.watch());
     return file;
   }
 
   #refresh(): void {
     this.#resolved.clear();
+    this.#bindings.clear();
     // Later, since a project's file is first read in the middle of someone's question about it.
     queueMicrotask(() => this.changed.emit());
   }
@@ -134,13 +170,15 @@ export class Settings {
     return this.#projects.get(name);
   }
 
-  #withheldNames(file: SettingsFile | undefined): SettingName[] {
+  #withheldNames(file: SettingsFile | undefined): EntryName[] {
     if (!file || file === this.#user) return [];
     const own = { ...DEFAULTS, ...this.#user.values };
-    const risky = SETTING_NAMES.filter((name) => {
+    const risky: EntryName[] = SETTING_NAMES.filter((name) => {
       const setting: Setting<unknown> = SETTINGS[name];
       return name in file.values && setting.needsTrust?.(file.values[name], own[name]);
     });
+    // With other keys, a press that the user knows could close a card or approve a command.
+    for (const command of file.bindings.keys()) risky.push(`keys.${command}`);
     return risky.length > 0 && this.trust.has(file.path, file.text) ? [] : risky;
   }
 }
