@@ -18,6 +18,21 @@ interface Block {
   readonly view: DataView;
   used: number;
   rows: number;
+  /** Someone may still be reading it, so its bytes are never used again. */
+  isLent: boolean;
+}
+
+/** Rows that stay as they are, whatever becomes of the history. */
+export interface PackedRows {
+  readonly bytes: Buffer;
+  readonly count: number;
+}
+
+/** Rows that can be read in any order. Their text is far cheaper than their cells. */
+export interface Rows {
+  isWrapped(index: number): boolean;
+  text(index: number): string;
+  cells(index: number): CellRow;
 }
 
 /** Throws if the bytes are cut short. */
@@ -45,6 +60,42 @@ export function* unpackRows(bytes: Buffer, used = bytes.length): Generator<CellR
     }
     yield { words: Uint32Array.from(words), clusters, cols: words.length / WORDS_PER_CELL, isWrapped };
   }
+}
+
+/** Finds each row and its text in one pass, and unpacks cells only when asked. Runs for every line of a search. */
+export function indexRows({ bytes, count }: PackedRows): Rows {
+  const starts = new Uint32Array(count + 1);
+  const textStarts = new Uint32Array(count + 1);
+  // No cell has more UTF-16 units than it has bytes here.
+  const utf16 = Buffer.allocUnsafeSlow(bytes.length * 2);
+  const units = new Uint16Array(utf16.buffer);
+  let length = 0;
+  for (let row = 0, at = 0; row < count; row++) {
+    at++;
+    for (let tag = bytes[at++]!; tag !== END; tag = bytes[at++]!) {
+      if (tag > CLUSTER) units[length++] = tag;
+      else if (tag === STYLE) at += 8;
+      else if (tag === CLUSTER) {
+        const end = at + 5 + bytes[at + 4]!;
+        length += utf16.write(bytes.toString('utf8', at + 5, end), length * 2, 'utf16le') / 2;
+        at = end;
+      } else {
+        const content = bytes.readInt32LE(at);
+        const code = content & CODE_POINT;
+        at += 4;
+        if (code > 0xffff) length += utf16.write(String.fromCodePoint(code), length * 2, 'utf16le') / 2;
+        else if (content !== 0) units[length++] = code || 0x20;
+      }
+    }
+    starts[row + 1] = at;
+    textStarts[row + 1] = length;
+  }
+  const text = utf16.toString('utf16le', 0, length * 2);
+  return {
+    isWrapped: (index) => bytes[starts[index]!] === 1,
+    text: (index) => text.slice(textStarts[index], textStarts[index + 1]),
+    cells: (index) => [...unpackRows(bytes.subarray(starts[index], starts[index + 1]))][0]!,
+  };
 }
 
 /** Adds a row to a block, unless there is no room for it. Runs for every line of a flood. */
@@ -116,6 +167,14 @@ export class History {
     return this.#blocks.map(({ bytes, used }) => bytes.subarray(0, used));
   }
 
+  /** The rows as they are now, with nothing copied. Only the last `length` of them count. */
+  lend(): PackedRows[] {
+    return this.#blocks.map((block) => {
+      block.isLent = true;
+      return { bytes: block.bytes.subarray(0, block.used), count: block.rows };
+    });
+  }
+
   /** The rows from the newest back. */
   *backwards(): Generator<CellRow> {
     let left = this.length;
@@ -130,12 +189,13 @@ export class History {
   #addBlock(atLeast: number): Block {
     for (let oldest = this.#blocks[0]; oldest && this.#rows - oldest.rows >= this.limit; oldest = this.#blocks[0]) {
       this.#rows -= oldest.rows;
-      this.#spare = this.#blocks.shift()?.bytes;
+      this.#blocks.shift();
+      if (!oldest.isLent) this.#spare = oldest.bytes;
     }
     const reusable = this.#spare && this.#spare.length >= atLeast ? this.#spare : undefined;
     this.#spare = undefined;
     const bytes = reusable ?? Buffer.allocUnsafeSlow(atLeast);
-    const block = { bytes, view: new DataView(bytes.buffer), used: 0, rows: 0 };
+    const block = { bytes, view: new DataView(bytes.buffer), used: 0, rows: 0, isLent: false };
     this.#blocks.push(block);
     return block;
   }
