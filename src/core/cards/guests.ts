@@ -69,6 +69,8 @@ export class Guests {
   #actor: { readonly card: string; readonly stop: Dispose } | undefined;
   #reports: string[] = [];
   #arrivals: Promise<unknown> = Promise.resolve();
+  /** Settles once the helpers of the guests that have ended are gone too. */
+  #departures: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
   constructor(
@@ -123,7 +125,7 @@ export class Guests {
   async close(): Promise<void> {
     this.#isClosed = true;
     this.#vigil.dispose();
-    await Promise.all([...this.#all].map(async ({ agent }) => agent?.close()));
+    await Promise.all([this.#departures, ...[...this.#all].map(async ({ agent }) => agent?.close())]);
   }
 
   /** The present guest, unless it is plain that what prints now is its successor. */
@@ -188,9 +190,9 @@ export class Guests {
   }
 
   #admit(fields: Pick<Guest, 'title' | 'driver' | 'dir' | 'pid'>): Guest {
-    const pane = new Pane(this.shell.terminal, {
+    const pane: Pane = new Pane(this.shell.terminal, {
       foreground: () => this.#look(),
-      close: () => this.host.machine.killTree(guest.pid),
+      close: async () => (pane.hasEnded ? undefined : this.host.machine.killTree(guest.pid)),
     });
     const guest: Guest = { ...fields, starter: this.#actor?.card, pane };
     const { stateDir } = this.#hostOf(guest);
@@ -260,6 +262,7 @@ export class Guests {
     if (this.#all.size === 0) this.#vigil.dispose();
     if (guest === this.holder) this.#handTo(undefined);
     guest.pane.end();
+    this.#departures = Promise.allSettled([this.#departures, guest.agent?.close()]).then(() => {});
   }
 
   #handTo(guest: Guest | undefined): void {
