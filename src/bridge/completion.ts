@@ -30,6 +30,8 @@ complete -c octopus -f -a '(__octopus_words)'
 complete -c octopus -F -n '__fish_seen_subcommand_from file tree --dir'`,
 };
 
+type Running = Pick<Context, 'canvas' | 'workspace'>;
+
 function valuesOf(param: Param<unknown> | undefined, cards: Context['workspace']['cards']): readonly string[] {
   const { words = [], kinds } = param?.suggests ?? {};
   return [...words, ...cards.filter(({ kind }) => kinds === 'any' || kinds?.includes(kind)).map(({ name }) => name)];
@@ -39,7 +41,7 @@ function candidates(
   table: readonly Command[],
   before: string[],
   last: string,
-  running: Context | undefined,
+  running: Running | undefined,
 ): readonly string[] {
   if (/^(-w|--workspace)$/.test(before.at(-1) ?? '')) return running?.canvas.workspaces.map(({ name }) => name) ?? [];
   const at = before.findIndex((word) => /^(-w|--workspace)$/.test(word));
@@ -69,7 +71,7 @@ function candidates(
 export function suggestions(
   table: readonly Command[],
   words: readonly string[],
-  running: Context | undefined,
+  running: Running | undefined,
 ): string[] {
   const last = words.at(-1) ?? '';
   const found = candidates(table, words.slice(0, -1), last, running);

@@ -20,13 +20,14 @@ import { REQUEST_FORMAT } from './operations/request.ts';
 import { Requests } from './operations/requests.ts';
 import { Journal } from './store/journal.ts';
 import { Records, type Format } from './store/records.ts';
+import type { KeyRules } from './store/setting-keys.ts';
 import { Settings } from './store/settings.ts';
 import { Trust, TRUST_FORMAT } from './store/trust.ts';
 
 export type Core = ReturnType<typeof createCore>['core'];
 
 /** Loads the stored state and builds the model's parts. Nothing runs until `start`. */
-export function createCore(home: Home, env: NodeJS.ProcessEnv) {
+export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRules) {
   const journal = new Journal(home.path('journal.jsonl'));
   const stores: { settled(): Promise<void> }[] = [];
   function records<T extends { id: string | number }>(name: string, format: Format<T>): Records<T> {
@@ -41,6 +42,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv) {
     env,
     new Trust(records('trust', TRUST_FORMAT)),
     journal.report,
+    keyRules,
   );
   const canvas = new Canvas(records('workspaces', WORKSPACE_FORMAT));
   journal.nameOf = (card) => canvas.card(card)?.name;

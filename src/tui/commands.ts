@@ -1,26 +1,48 @@
-// The commands of the screen. The keymap, the status line's hints and the help all come from this table.
+// The commands of the screen. The keymap, the hints, the help, the palette and the settings page all come from this table.
 import type { Side } from '../core/canvas/tabs.ts';
 import { goToAlert } from './actions/answer.ts';
-import { cableCard, closeCard, renameCard, restartCard, showCardMenu } from './actions/card.ts';
+import * as arrange from './actions/arrange.ts';
+import { cableCard, closeCard, colorCard, renameCard, restartCard, showCardMenu } from './actions/card.ts';
+import { groupCard } from './actions/groups.ts';
 import * as navigation from './actions/navigation.ts';
-import { askNewAgent, askNewCard, openNewShell } from './actions/new-cards.ts';
-import { group, onCard, type Scope, type ViewCommand } from './command.ts';
+import { askNewAgent, askNewCard, openNewShell, reopenNote } from './actions/new-cards.ts';
+import * as workspaces from './actions/workspaces.ts';
+import { group, onCard, onPane, type Row, type ViewCommand } from './command.ts';
 import { COPY_COMMANDS } from './copy/commands.ts';
 import { NARROWEST_WITH_SIDEBAR } from './geometry.ts';
-import { labelOf } from './input/keys.ts';
 import { keyRulesOf } from './keymap.ts';
 import { MAP_COMMANDS } from './map/commands.ts';
+import { Palette } from './palette/palette.ts';
 import type { View } from './view.ts';
 import { CARD_VIEW_COMMANDS } from './views/cards/commands.ts';
-import { HelpDialog, type KeyGroup } from './views/help.ts';
-import type { Hint } from './widgets/dialog.ts';
+import { HelpDialog } from './views/help.ts';
+import { SettingsPage } from './views/settings.ts';
 
-const ARROWS = ['Left', 'Down', 'Up', 'Right'];
-const sideOf = (key: string) => key.replace('C-', '').toLowerCase() as Side;
+const ARROWS: readonly (readonly [Side, string])[] = [
+  ['left', 'Left'],
+  ['down', 'Down'],
+  ['up', 'Up'],
+  ['right', 'Right'],
+];
+const FAMILIES = {
+  focus: { keysLabel: 'arrows', summary: 'pane that way' },
+  cycle: { keysLabel: 'Tab', summary: 'next pane' },
+  resize: { keysLabel: 'Ctrl+arrows', summary: 'resize' },
+  tab: { keysLabel: '1-9', summary: 'tab by number' },
+  swap: { keysLabel: '{ }', summary: 'swap panes' },
+  moveTab: { keysLabel: '< >', summary: 'move this tab' },
+};
 
 function toggleSidebar(view: View): void {
   if (view.size.cols >= NARROWEST_WITH_SIDEBAR) view.isSidebarFolded = !view.isSidebarFolded;
   else view.say(`The sidebar needs ${NARROWEST_WITH_SIDEBAR} columns.`);
+}
+
+async function upgrade(view: View): Promise<void> {
+  if (!view.core.installation.look()) return view.say('This is the version that is installed.');
+  await view.run(['restart', '--when-idle', '--background']);
+  view.isRestartPending = true;
+  view.say('Octopus will restart once no agent is mid-turn and no shell is busy.');
 }
 
 // prettier-ignore
@@ -31,35 +53,60 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['split-right', ['%', '|'], 'split right', (view) => openNewShell(view, 'row'), { hint: 'split' }],
     ['split-down', ['"', '-'], 'split down', (view) => openNewShell(view, 'column')],
     ['new-card', ['+'], 'new card of any kind', askNewCard],
+    ['new-workspace', [], 'new workspace', workspaces.askNewWorkspace],
+    ['reopen-note', [], 'bring back a closed note', reopenNote],
   ]),
   ...group('This card', 'leader', [
     ['cable', ['l'], 'cable to…, or cut', onCard(cableCard), { hint: 'cable' }],
-    ['card-menu', ['.'], 'card menu', onCard(showCardMenu), { hint: 'menu' }],
+    ['card-menu', ['.'], 'card menu', onCard((view, card) => showCardMenu(view, card)), { hint: 'menu' }],
     ['rename', [','], 'rename', onCard(renameCard)],
-    ['zoom', ['z'], 'zoom', onCard((view) => view.zoom(!view.place.isZoomed && view.panes.length > 1)), { hint: 'zoom' }],
-    ['resize', ARROWS.map((arrow) => `C-${arrow}`), 'resize', (view, key) => navigation.resizeTowards(view, sideOf(key)), { keysLabel: 'Ctrl+arrows', repeats: true }],
+    ['group-card', [], 'join or leave a group', onCard(groupCard)],
+    ['color-card', [], 'colour this card', onCard(colorCard)],
+    ['zoom', ['z'], 'zoom', onPane((view) => view.zoom(!view.place.isZoomed && view.panes.length > 1)), { hint: 'zoom' }],
     ['close', ['x'], 'close', onCard(closeCard)],
   ]),
   ...group('Go', 'leader', [
-    ['focus-pane', ARROWS, 'pane that way', (view, key) => navigation.focusTowards(view, sideOf(key)), { keysLabel: 'arrows', hint: 'move' }],
-    ['next-pane', ['Tab', 'S-Tab'], 'next pane', (view, key) => navigation.focusNextPane(view, key === 'Tab' ? 1 : -1), { keysLabel: 'Tab' }],
+    ...ARROWS.map(([side, key]): Row => [`focus-${side}`, [key], `go ${side} a pane`, (view) => navigation.focusTowards(view, side), { family: FAMILIES.focus, hint: side === 'left' ? 'move' : undefined }]),
+    ['next-pane', ['Tab'], 'next pane', (view) => navigation.focusNextPane(view, 1), { family: FAMILIES.cycle }],
+    ['previous-pane', ['S-Tab'], 'previous pane', (view) => navigation.focusNextPane(view, -1), { family: FAMILIES.cycle }],
+    ['last-pane', [';'], 'last pane', (view) => navigation.goBack(view, 'pane')],
     ['next-tab', ['n'], 'next tab', (view) => navigation.goToNextTab(view, 1)],
     ['previous-tab', ['p'], 'previous tab', (view) => navigation.goToNextTab(view, -1)],
-    ['go-to-tab', [...'123456789'], 'tab by number', (view, key) => navigation.goToTab(view, Number(key) - 1), { keysLabel: '1-9' }],
-    ['find', ['f'], 'find a card', navigation.findCard, { hint: 'find' }],
+    ['last-tab', ['L'], 'last tab', (view) => navigation.goBack(view, 'tab')],
+    ...[...'123456789'].map((key, at): Row => [`tab-${key}`, [key], `tab ${key}`, (view) => navigation.goToTab(view, at), { family: FAMILIES.tab }]),
+    ['find', ['f'], 'find a card', (view) => navigation.findCard(view), { hint: 'find' }],
   ]),
   ...MAP_COMMANDS,
   ...COPY_COMMANDS,
   ...group('Octopus', 'leader', [
+    ['palette', [':'], 'command palette', (view) => (view.dialog = new Palette(view)), { hint: 'commands' }],
     ['next-alert', ['j', 'J'], 'what needs you', goToAlert],
-    ['workspaces', ['w'], 'workspaces', navigation.pickWorkspace],
+    ['workspaces', ['w'], 'workspaces', workspaces.pickWorkspace],
+    ['rename-workspace', ['$'], 'rename workspace', (view) => workspaces.renameWorkspace(view)],
+    ['color-workspace', [], 'colour this workspace', (view) => workspaces.colorWorkspace(view)],
+    ['close-workspace', [], 'close this workspace', (view) => workspaces.closeWorkspace(view)],
+    ['settings', ['s'], 'settings and keys', (view) => (view.page = view.page instanceof SettingsPage ? undefined : new SettingsPage(view))],
     ['sidebar', ['b'], 'sidebar', toggleSidebar],
+    ['upgrade', ['U'], 'restart if upgraded', upgrade],
     ['detach', ['d'], 'detach', (view) => view.detachAsked.emit(), { hint: 'detach' }],
-    ['help', ['?'], 'help', (view) => (view.dialog = new HelpDialog(view, keyGroups('leader'), keyGroups('note', 'ended')))],
+    ['help', ['?'], 'help', (view) => (view.dialog = new HelpDialog(view))],
+  ]),
+  ...group('Arrange', 'leader', [
+    ...ARROWS.map(([side, key]): Row => [`resize-${side}`, [`C-${key}`], `move the border ${side}`, onPane((view, card) => arrange.resizeTowards(view, card, side)), { family: FAMILIES.resize, repeats: true }]),
+    ['even-layout', ['=', 'E'], 'even out', onPane(arrange.evenOut)],
+    ['next-layout', ['Space'], 'next layout', onPane(arrange.nextLayout)],
+    ['swap-previous', ['{'], 'swap with the previous pane', onPane((view, card) => arrange.swapWithNext(view, card, -1)), { family: FAMILIES.swap }],
+    ['swap-next', ['}'], 'swap with the next pane', onPane((view, card) => arrange.swapWithNext(view, card, 1)), { family: FAMILIES.swap }],
+    ['swap-with', [], 'swap this pane with…', onCard(arrange.swapWith)],
+    ['break-pane', ['!'], 'to its own tab', onCard(arrange.moveToOwnTab)],
+    ['join-pane', ['@'], 'move next to…', onCard(arrange.moveBeside)],
+    ['move-tab-left', ['<'], 'move this tab left', onPane((view) => arrange.moveTab(view, -1)), { family: FAMILIES.moveTab }],
+    ['move-tab-right', ['>'], 'move this tab right', onPane((view) => arrange.moveTab(view, 1)), { family: FAMILIES.moveTab }],
+    ['close-tab', ['&'], 'close this tab', onPane(arrange.closeTab)],
   ]),
   ...CARD_VIEW_COMMANDS,
   ...group('When a program has ended', 'ended', [
-    ['restart', ['r'], 'start it again', onCard(restartCard), { hint: 'restart' }],
+    ['restart-card', ['r'], 'start it again', onCard(restartCard), { hint: 'restart' }],
   ]),
   ...group('With nothing open', 'empty', [
     ['open-card', ['Enter'], 'open a card', (view) => (view.workspace.cards.length > 0 ? navigation.findCard(view) : askNewCard(view)), { hint: 'open a card' }],
@@ -67,28 +114,3 @@ export const COMMANDS: readonly ViewCommand[] = [
 ];
 
 export const KEY_RULES = keyRulesOf(COMMANDS);
-
-export const commandFor = (scope: Scope | undefined, key: string): ViewCommand | undefined =>
-  COMMANDS.find((command) => command.scope === scope && command.keys.includes(key));
-
-/** Which keys work now without the leader. */
-export const scopeOf = (view: View): Scope | undefined => (view.card ? view.cardView(view.card).scope : 'empty');
-
-const firstKey = ({ keys, keysLabel }: ViewCommand) => keysLabel ?? labelOf(keys[0] ?? '');
-
-export const keyOf = (name: string): string => firstKey(COMMANDS.find((command) => command.name === name)!);
-
-export const hintsFor = (scope: Scope | undefined): Hint[] =>
-  COMMANDS.flatMap((command): Hint[] =>
-    command.scope === scope && command.hint ? [[firstKey(command), command.hint]] : [],
-  );
-
-export function keyGroups(...scopes: Scope[]): KeyGroup[] {
-  const commands = COMMANDS.filter(({ scope }) => scopes.includes(scope));
-  return [...new Set(commands.map((command) => command.group))].map((title) => ({
-    title,
-    hints: commands
-      .filter((command) => command.group === title)
-      .map(({ keys, keysLabel, summary }) => [keysLabel ?? keys.map(labelOf).join(' '), summary]),
-  }));
-}

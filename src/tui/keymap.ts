@@ -27,6 +27,7 @@ export const bindingLabel = (key: string): string => (isAlone(key) ? `${shown(ke
 export class Keymap {
   readonly keys = new Map<string, readonly string[]>();
   readonly clashes: string[] = [];
+  readonly #kept = new Map<ViewCommand, readonly string[]>();
   readonly #slots = new Map<string, Bound>();
 
   /** A binding takes its key from a default, so that a new default never breaks anyone's file. */
@@ -40,6 +41,7 @@ export class Keymap {
     for (const command of [...bound, ...commands.filter(({ name }) => !bindings.has(name))]) {
       const wanted = bindings.get(command.name) ?? command.keys;
       const kept = wanted.filter((key, at) => this.#claim(command, key, command.keys[at % command.keys.length] ?? ''));
+      this.#kept.set(command, kept);
       this.keys.set(command.name, kept);
     }
   }
@@ -53,8 +55,8 @@ export class Keymap {
     return this.#slots.get(NO_LEADER + key);
   }
 
-  keysOf({ name }: ViewCommand): readonly string[] {
-    return this.keys.get(name) ?? [];
+  keysOf(command: ViewCommand): readonly string[] {
+    return this.#kept.get(command) ?? [];
   }
 
   /** All of a command's keys, for people. */
@@ -72,19 +74,28 @@ export class Keymap {
   }
 
   /** Its first key, and a click that runs it. With no key it is named, as the palette knows it. */
-  hint(name: string, label?: string): Hint {
-    const command = this.#named(name);
+  hint(which: string | ViewCommand, label?: string): Hint {
+    const command = typeof which === 'string' ? this.#named(which) : which;
     const [key] = this.keysOf(command);
     const { keysLabel, family } = command;
     const short = family ? this.#isWhole(family) && family.keysLabel : this.#isAsShipped(command) && keysLabel;
-    const text = short || (key === undefined ? `:${name}` : bindingLabel(key));
+    const text = short || (key === undefined ? `:${command.name}` : bindingLabel(key));
     return [text, label ?? command.hint ?? command.summary, short ? undefined : this.#click(command)];
+  }
+
+  /** Its first key, for people. */
+  keyOf(name: string): string {
+    return this.hint(name)[0];
+  }
+
+  clickOf(name: string): () => void {
+    return this.#click(this.#named(name));
   }
 
   /** For the status line and the borders. */
   hintsFor(scope: Scope | undefined): Hint[] {
     const hinted = this.commands.filter((one) => one.scope === scope && one.hint && this.keysOf(one).length > 0);
-    return hinted.map(({ name }) => this.hint(name));
+    return hinted.map((command) => this.hint(command));
   }
 
   /** For help: every command that has a key, with a family as one row while none of it is rebound. */
@@ -105,8 +116,9 @@ export class Keymap {
   #claim(command: ViewCommand, key: string, ownKey: string): boolean {
     const slot = slotOf(command.scope, key);
     const holder = key.replace(NO_LEADER, '') === this.leader ? 'the leader' : this.#slots.get(slot)?.command.name;
-    if (holder) this.clashes.push(`${shown(key)} is now ${holder}, and so no longer ${command.name}.`);
-    else this.#slots.set(slot, { command, key: ownKey });
+    const clash = `${shown(key)} is taken by ${holder}, so it no longer does ${command.name}.`;
+    if (!holder) this.#slots.set(slot, { command, key: ownKey });
+    else if (!this.clashes.includes(clash)) this.clashes.push(clash);
     return !holder;
   }
 
@@ -130,7 +142,9 @@ export class Keymap {
 export const keyRulesOf = (commands: readonly ViewCommand[]): KeyRules => ({
   resolve: (bindings, leader) => new Keymap(commands, bindings, leader),
   check(name, keys, others) {
-    const command = commands.find((one) => one.name === name);
+    // One command may have a row in several scopes.
+    const rows = commands.filter((one) => one.name === name);
+    const [command] = rows;
     if (!command) {
       const [near] = nearest(
         name,
@@ -147,7 +161,7 @@ export const keyRulesOf = (commands: readonly ViewCommand[]): KeyRules => ({
     }
     for (const other of commands) {
       const taken = (others.get(other.name) ?? []).map((key) => slotOf(other.scope, key));
-      const clash = keys.find((key) => taken.includes(slotOf(command.scope, key)));
+      const clash = keys.find((key) => rows.some(({ scope }) => taken.includes(slotOf(scope, key))));
       if (clash)
         throw new Failure(
           'usage',

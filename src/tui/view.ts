@@ -6,8 +6,10 @@ import { Emitter, Owner } from '../core/events.ts';
 import { Failure, messageOf } from '../core/failure.ts';
 import type { Environment, Size } from '../core/machines/machine.ts';
 import { oneLine } from '../core/text.ts';
+import { COMMANDS } from './commands.ts';
 import { geometryOf, type Geometry } from './geometry.ts';
-import type { Mode } from './mode.ts';
+import { Keymap, type Bound } from './keymap.ts';
+import type { Mode, Page } from './mode.ts';
 import { movedTo, NOWHERE, settled, type Place } from './place.ts';
 import type { Theme } from './screen/theme.ts';
 import type { CardView } from './views/cards/card-view.ts';
@@ -19,12 +21,13 @@ export type Opening = 'tab' | Direction;
 
 export interface ViewHost {
   readonly core: Core;
-  readonly asUser: Gate['asUser'];
+  /** A function, since the gate is built after the screens. */
+  readonly gate: () => Gate;
   /** By workspace, where the latest client was. */
   readonly lastPlaces: Map<string, Place>;
 }
 
-const MESSAGE_MS = { note: 3000, problem: 10_000 };
+const MESSAGE_MS = { note: 3000, warning: 8000, problem: 10_000 };
 
 /** All that one client has of its own, and what its commands work with. It knows no terminal. */
 export class View {
@@ -37,9 +40,20 @@ export class View {
   readonly copied = new Emitter<string>();
   /** Text to be taken as if the user had pasted it. */
   readonly pasteAsked = new Emitter<string>();
+  /** A click that stands for a key. */
+  readonly pressAsked = new Emitter<string>();
   readonly core: Core;
   size: Size = { cols: 0, rows: 0 };
   isSidebarFolded = false;
+  /** Where the wheel left the sidebar's list, which holds until the focus moves. */
+  sidebarScroll: { readonly first: number; readonly card: string | undefined } | undefined;
+  /** By workspace id and name. */
+  readonly foldedGroups = new Set<string>();
+  /** A change to the panes that shows but is not stored yet, as while a border is dragged. */
+  draft: ((workspace: Workspace) => Workspace) | undefined;
+  /** The questions of trust that the user has put off. */
+  readonly declined = new Set<string>();
+  isRestartPending = false;
   /** Its first shell is on its way. */
   isStarting = false;
   isWelcoming = false;
@@ -50,7 +64,10 @@ export class View {
   lastAlert: string | undefined;
   #workspace: Workspace;
   #dialog: Dialog | undefined;
-  #page: Mode | undefined;
+  #page: Page | undefined;
+  #keymap: Keymap | undefined;
+  #clashes: readonly string[];
+  #isStored = false;
   readonly #paneModes = new Map<string, Mode>();
   #messageTimer: NodeJS.Timeout | undefined;
   readonly #places: Map<string, Place>;
@@ -63,14 +80,17 @@ export class View {
     readonly env: Environment,
     public theme: Theme,
   ) {
-    const { canvas, alerts, notes, editors, settings, journal } = (this.core = host.core);
+    const { canvas, alerts, notes, editors, settings, journal, installation } = (this.core = host.core);
+    installation.look();
     this.#workspace = workspace;
     this.#places = new Map(host.lastPlaces);
     this.#settle();
+    this.#clashes = this.keymap.clashes;
     this.#owner.own(
       canvas.changed.on(() => this.#settle()),
       notes.changed.on((id) => this.#cardViews.get(id)?.reload?.()),
       journal.reported.on((problem) => this.complain(problem)),
+      settings.changed.on(() => this.#tellClashes()),
       ...[alerts, notes, editors, settings].map((source) => source.changed.on(() => this.changed.emit())),
       () => clearTimeout(this.#messageTimer),
     );
@@ -97,13 +117,26 @@ export class View {
     return this.core.settings.of(this.#workspace).leader;
   }
 
+  get keymap(): Keymap {
+    const [bindings, leader] = [this.core.settings.bindings(this.#workspace), this.leaderKey];
+    if (this.#keymap?.bindings !== bindings || this.#keymap.leader !== leader) {
+      this.#keymap = new Keymap(COMMANDS, bindings, leader, (bound) => this.perform(bound));
+    }
+    return this.#keymap;
+  }
+
+  get gate(): Gate {
+    return this.host.gate();
+  }
+
   get geometry(): Geometry {
     return geometryOf(this.size, this.isSidebarFolded);
   }
 
   /** Those of the tab, as they lie when none is zoomed. */
   get panes(): Pane[] {
-    return this.tab ? arrange(this.tab.layout, this.geometry.panes) : [];
+    const tab = (this.draft?.(this.#workspace) ?? this.#workspace).tabs.find(({ id }) => id === this.place.tab);
+    return tab ? arrange(tab.layout, this.geometry.panes) : [];
   }
 
   get dialog(): Dialog | undefined {
@@ -112,16 +145,17 @@ export class View {
   }
 
   set dialog(dialog: Dialog | undefined) {
+    this.#dialog?.dispose?.();
     this.#dialog = dialog;
     this.changed.emit();
   }
 
   /** Covers the tabs and panes until it is unset, or a card is opened. */
-  get page(): Mode | undefined {
+  get page(): Page | undefined {
     return this.#page;
   }
 
-  set page(page: Mode | undefined) {
+  set page(page: Page | undefined) {
     this.#page?.dispose?.();
     this.#page = page;
     this.changed.emit();
@@ -186,7 +220,13 @@ export class View {
 
   /** Runs an `octopus` command as the user. */
   run(args: readonly string[], cwd = this.#workspace.dir): Promise<unknown> {
-    return this.host.asUser(args, { workspace: this.#workspace, cwd, env: this.env });
+    return this.gate.asUser(args, { workspace: this.#workspace, cwd, env: this.env });
+  }
+
+  /** Runs a command of the screen, in place of any dialog. */
+  perform({ command, key }: Bound): void {
+    this.leader = this.dialog = undefined;
+    void this.attempt(() => command.run(this, key));
   }
 
   /** For work that nobody awaits: if it fails, the user is told. */
@@ -222,7 +262,8 @@ export class View {
 
   dispose(): void {
     this.#owner.dispose();
-    for (const part of [this.#page, ...this.#paneModes.values(), ...this.#cardViews.values()]) part?.dispose?.();
+    for (const part of [this.#dialog, this.#page, ...this.#paneModes.values(), ...this.#cardViews.values()])
+      part?.dispose?.();
     this.host.lastPlaces.set(this.#workspace.id, this.place);
   }
 
@@ -231,11 +272,20 @@ export class View {
     this.changed.emit();
   }
 
+  #tellClashes(): void {
+    const fresh = this.keymap.clashes.filter((clash) => !this.#clashes.includes(clash));
+    this.#clashes = this.keymap.clashes;
+    if (fresh.length > 0) this.say(fresh.join(' '), 'warning');
+  }
+
   #settle(): void {
     const { canvas } = this.core;
     const { id, name } = this.#workspace;
     // A new workspace is stored with its first edit, which another caller may have made first.
-    const stored = canvas.workspace(id) ?? canvas.workspaces.find((other) => other.name === name);
+    const own = canvas.workspace(id) ?? canvas.workspaces.find((other) => other.name === name);
+    // When it is closed, another takes its place.
+    const stored = own ?? (this.#isStored ? canvas.workspaces[0] : undefined);
+    this.#isStored = stored !== undefined;
     this.#workspace = stored ?? { ...this.#workspace, cards: [], cables: [], groups: [], tabs: [] };
     this.#places.set(this.#workspace.id, settled(this.place, this.#workspace));
     for (const parts of [this.#cardViews, this.#paneModes]) {

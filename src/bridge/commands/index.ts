@@ -12,6 +12,7 @@ import { serverCommands } from './server.ts';
 import { settingCommands } from './settings.ts';
 import { setupCommands } from './setup.ts';
 import { shellCommands } from './shells.ts';
+import { workspaceCommands } from './workspaces.ts';
 
 export const COMMANDS: readonly Command[] = [
   ...listCommands,
@@ -23,6 +24,7 @@ export const COMMANDS: readonly Command[] = [
   ...newCommands,
   ...maestroCommands,
   ...canvasCommands,
+  ...workspaceCommands,
   ...approvalCommands,
   ...scriptingCommands,
   ...settingCommands,

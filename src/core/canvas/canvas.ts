@@ -92,6 +92,11 @@ export class Canvas {
     await this.records.put(change(this.records.get(workspace.id) ?? twin() ?? workspace));
   }
 
+  /** For one that has no cards left. */
+  remove(id: string): Promise<void> {
+    return this.records.delete(id);
+  }
+
   async changeCard<T extends Card>(id: string, change: Partial<T>): Promise<void> {
     const placed = this.locate(id);
     if (placed) await this.edit(placed.workspace, (workspace) => changeCard(workspace, id, change));

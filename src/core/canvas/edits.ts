@@ -110,3 +110,9 @@ export function groupCards(workspace: Workspace, ids: readonly string[], given: 
   };
   return { ...workspace, groups: [...ungroupCards(workspace, group.cards).groups, group] };
 }
+
+/** Under the name of another group, the two become one. */
+export function renameGroup(workspace: Workspace, name: string, given: string): Workspace {
+  const cards = workspace.groups.find((group) => group.name === name)?.cards;
+  return cards ? groupCards(ungroupCards(workspace, cards), cards, given) : workspace;
+}

@@ -106,32 +106,112 @@ export function neighbours(panes: readonly Pane[], card: string, side: Side): Pa
   return panes.filter((pane) => (side === 'left' || side === 'up' ? precedes(pane, from) : precedes(from, pane)));
 }
 
-/** Undefined when the card is in no line of that direction. The innermost line is the one that changes. */
-function withBorderMoved(layout: Layout, area: Rect, card: string, way: Direction, cells: number): Layout | undefined {
-  if ('card' in layout) return undefined;
-  const shares = sharesOf(layout, layout.direction);
-  const at = shares.findIndex((part) => cardsIn(part.layout).includes(card));
-  const own = shares[at]!;
-  const length = lengthOf(area, layout.direction);
-  const ownArea = { ...area, [layout.direction === 'row' ? 'cols' : 'rows']: length * own.share };
-  const inner = withBorderMoved(own.layout, ownArea, card, way, cells);
-  if (inner) return lineOf(shares.with(at, { ...own, layout: inner }), layout.direction);
-  if (layout.direction !== way) return undefined;
+/** The parts that lie in one line, each with its place. */
+function partsOf(layout: Layout, area: Rect, direction: Direction): { layout: Layout; area: Rect }[] {
+  if ('card' in layout || layout.direction !== direction) return [{ layout, area }];
+  const [first, second] = halves(layout, area);
+  return [...partsOf(layout.first, first, direction), ...partsOf(layout.second, second, direction)];
+}
 
-  const border = Math.min(at, shares.length - 2);
-  const [before, after] = [shares[border]!, shares[border + 1]!];
-  const spare = Math.max(0, (cells < 0 ? before : after).share - SMALLEST[way] / length);
-  const moved = Math.sign(cells) * Math.min(spare, Math.abs(cells) / length);
+interface BorderMove {
+  readonly card: string;
+  readonly way: Direction;
+  readonly cells: number;
+  /** Which of a line's borders moves, given the place in it of the card's part. Border 0 follows the first part. */
+  borderFor(at: number, parts: number): number;
+}
+
+/** The innermost line that has such a border is the one that changes. Undefined when none has. */
+function withBorderMoved(layout: Layout, area: Rect, move: BorderMove): Layout | undefined {
+  if ('card' in layout) return undefined;
+  const { direction } = layout;
+  const parts = partsOf(layout, area, direction);
+  // In whole cells, so that no other border shifts by rounding. A part squeezed to nothing keeps a share to grow back by.
+  const shares = parts.map((part) => ({ layout: part.layout, share: lengthOf(part.area, direction) || 0.4 }));
+  const at = parts.findIndex((part) => cardsIn(part.layout).includes(move.card));
+  const inner = withBorderMoved(parts[at]!.layout, parts[at]!.area, move);
+  if (inner) return lineOf(shares.with(at, { ...shares[at]!, layout: inner }), direction);
+
+  const border = move.borderFor(at, parts.length);
+  const [before, after] = [shares[border], shares[border + 1]];
+  if (direction !== move.way || !before || !after) return undefined;
+  const spare = Math.max(0, (move.cells < 0 ? before : after).share - SMALLEST[direction]);
+  const moved = Math.sign(move.cells) * Math.min(spare, Math.abs(move.cells));
   const pair = [
     { ...before, share: before.share + moved },
     { ...after, share: after.share - moved },
   ];
-  return lineOf(shares.toSpliced(border, 2, ...pair), way);
+  return lineOf(shares.toSpliced(border, 2, ...pair), direction);
 }
 
+const wayOf = (side: Side): Direction => (side === 'left' || side === 'right' ? 'row' : 'column');
+const isBackwards = (side: Side) => side === 'left' || side === 'up';
+
+const withMove = (workspace: Workspace, area: Rect, move: BorderMove) =>
+  changeLayout(workspace, move.card, (layout) => withBorderMoved(layout, area, move) ?? layout);
+
 /** Moves the border after a card's pane, or the one before it if the pane is the last, by some cells of `area`. */
-export function moveBorder(workspace: Workspace, card: string, side: Side, cells: number, area: Rect): Workspace {
-  const way = side === 'left' || side === 'right' ? 'row' : 'column';
-  const signed = side === 'left' || side === 'up' ? -cells : cells;
-  return changeLayout(workspace, card, (layout) => withBorderMoved(layout, area, card, way, signed) ?? layout);
+export const moveBorder = (workspace: Workspace, card: string, side: Side, cells: number, area: Rect): Workspace =>
+  withMove(workspace, area, {
+    card,
+    way: wayOf(side),
+    cells: isBackwards(side) ? -cells : cells,
+    borderFor: (at, parts) => Math.min(at, parts - 2),
+  });
+
+/** Moves the border on one side of a card's pane. Right and down are positive. */
+export const dragBorder = (workspace: Workspace, card: string, side: Side, cells: number, area: Rect): Workspace =>
+  withMove(workspace, area, { card, way: wayOf(side), cells, borderFor: (at) => at - Number(isBackwards(side)) });
+
+const evenLine = (parts: readonly Layout[], direction: Direction) =>
+  lineOf(
+    parts.map((layout) => ({ layout, share: 1 })),
+    direction,
+  );
+
+const evened = (layout: Layout): Layout =>
+  'card' in layout
+    ? layout
+    : evenLine(
+        sharesOf(layout, layout.direction).map((part) => evened(part.layout)),
+        layout.direction,
+      );
+
+/** Gives the parts of every row and column in a card's tab the same share. */
+export const evenOut = (workspace: Workspace, card: string): Workspace => changeLayout(workspace, card, evened);
+
+function presetsOf(cards: readonly string[]): Layout[] {
+  const panes = cards.map((card) => ({ card }));
+  const across = Math.ceil(Math.sqrt(panes.length));
+  const rows = panes.flatMap((_, at) => (at % across ? [] : evenLine(panes.slice(at, at + across), 'row')));
+  const main = panes.length > 2 ? [evenLine([panes[0]!, evenLine(panes.slice(1), 'column')], 'row')] : [];
+  return [evenLine(panes, 'row'), evenLine(panes, 'column'), ...main, evenLine(rows, 'column')];
+}
+
+/** In turn: side by side, stacked, one beside a stack of the others, and tiled. */
+export const nextLayout = (workspace: Workspace, card: string): Workspace =>
+  changeLayout(workspace, card, (layout) => {
+    const presets = presetsOf(cardsIn(layout));
+    const shapes = presets.map((preset) => JSON.stringify(preset));
+    const shape = JSON.stringify(evened(layout));
+    return presets.find((_, at) => at > shapes.indexOf(shape) && shapes[at] !== shape) ?? presets[0]!;
+  });
+
+/** Each takes the other's pane, in whatever tab. */
+export function swapCards(workspace: Workspace, a: string, b: string): Workspace {
+  const swapped = (layout: Layout): Layout =>
+    'card' in layout
+      ? { card: layout.card === a ? b : layout.card === b ? a : layout.card }
+      : { ...layout, first: swapped(layout.first), second: swapped(layout.second) };
+  if (!exists(workspace, a) || !exists(workspace, b)) return workspace;
+  return { ...workspace, tabs: workspace.tabs.map((tab) => ({ ...tab, layout: swapped(tab.layout) })) };
+}
+
+export const moveToOwnTab = (workspace: Workspace, card: string): Workspace =>
+  'card' in (tabOf(workspace, card)?.layout ?? {}) ? workspace : openInTab(hideCard(workspace, card), card);
+
+export function moveTab(workspace: Workspace, id: string, index: number): Workspace {
+  const tab = workspace.tabs.find((one) => one.id === id);
+  if (!tab) return workspace;
+  return { ...workspace, tabs: workspace.tabs.filter((one) => one !== tab).toSpliced(Math.max(0, index), 0, tab) };
 }

@@ -45,7 +45,7 @@ export function keyNamed(text: string): string | undefined {
 }
 
 /** Whether a key can be taken from the programs in panes without making them impossible to type in. */
-export const canStandAlone = (key: string): boolean => /^(?:[CM]-.|F\d|S-(?!Tab|Enter|Space|Backspace).)/.test(key);
+const canStandAlone = (key: string): boolean => /^(?:[CM]-.|F\d|S-(?!Tab|Enter|Space|Backspace).)/.test(key);
 
 /** Reads what a file gives for a command: a key, a list of keys, or "" for none. */
 export function keysOf(command: string, given: unknown): string[] {

@@ -110,6 +110,11 @@ export class Settings {
     });
   }
 
+  /** As of the last reading. */
+  knownProblem(project: Project): string | undefined {
+    return this.#user.problem ?? this.#fileOf(project)?.problem;
+  }
+
   withheld(project: Project): Withheld | undefined {
     const file = this.#fileOf(project);
     const lines = this.#withheldNames(file).map((name) => `${name} = ${JSON.stringify(entryOf(file!, name))}`);

@@ -1,11 +1,12 @@
 // Going to what needs the user, and answering it.
 import type { Alert, Choice } from '../../core/alerts/alerts.ts';
 import { idOf, type Key } from '../input/keys.ts';
+import { questionsOf, type Question } from '../questions.ts';
 import type { Surface } from '../screen/surface.ts';
-import { span, widthOf, type Text } from '../screen/text.ts';
-import type { Theme } from '../screen/theme.ts';
+import { clickable, span, widthOf, type Text } from '../screen/text.ts';
+import { solid, type Theme } from '../screen/theme.ts';
 import type { View } from '../view.ts';
-import { alertLines, alertRows, alertTitle, reasonRows } from '../views/alert.ts';
+import { alertLines, alertRows, reasonRows } from '../views/alert.ts';
 import { drawPanel, hintText, panelCols, type Dialog, type Hint } from '../widgets/dialog.ts';
 import { Entry, Form } from '../widgets/form.ts';
 import { Pager } from '../widgets/pager.ts';
@@ -29,18 +30,20 @@ class AnswerDialog implements Dialog {
   readonly #pager = new Pager();
   #hasShownEnd = false;
   #isAnswered = false;
+  /** A click only picks a choice. It takes a second one, in another place, to give it. */
+  #clicked: Choice | undefined;
   /** Asks for the text that a choice takes. */
   #form: Form | undefined;
 
   constructor(
     private readonly view: View,
-    private readonly alert: Alert,
+    private readonly alert: Question,
   ) {
     this.#lines = alertLines(alert);
   }
 
   get isClosed(): boolean {
-    return this.#isAnswered || !this.view.core.alerts.list().some(({ id }) => id === this.alert.id);
+    return this.#isAnswered || !questionsOf(this.view).some(({ id }) => id === this.alert.id);
   }
 
   get hints(): readonly Hint[] {
@@ -53,9 +56,7 @@ class AnswerDialog implements Dialog {
     const choice = this.alert.choices.find((one) => one.key === idOf(key));
     if (!choice) this.#pager.scroll(idOf(key));
     // A terminal without bracketed paste sends a paste as a burst of keys. In one, only "no" can do no harm.
-    else if (choice.key === NO && (isLone || choice.prompt)) this.#choose(choice);
-    else if (isLone && this.#hasShownEnd) this.#choose(choice);
-    else if (isLone) this.view.say('There is more to it. Scroll to the end, then answer.');
+    else if (isLone || (choice.key === NO && choice.prompt)) this.#choose(choice);
   }
 
   paste(text: string): void {
@@ -71,13 +72,17 @@ class AnswerDialog implements Dialog {
     let textRows = 0;
     for (let line = 0; line < pages.length && textRows < screen.rows; line++) textRows += rowsOf(line).length;
     const choices = flowed(
-      this.alert.choices.map(({ key, label }) => [span(key, theme.key), ` ${label}`]),
+      this.alert.choices.map((choice) =>
+        clickable(
+          [span(choice.key, theme.key), span(` ${choice.label}`, { inverse: choice.key === this.#clicked?.key })],
+          () => (this.#clicked = choice),
+        ),
+      ),
       cols,
     );
-    const title = alertTitle(this.view, this.alert);
     const rows = textRows + 1 + choices.length;
     const inside = drawPanel(screen, theme, {
-      title,
+      title: this.alert.title,
       cols,
       rows,
       style: theme.alert,
@@ -87,25 +92,33 @@ class AnswerDialog implements Dialog {
     this.#pager.draw(text, pages);
     this.#hasShownEnd ||= this.#pager.isAtEnd && text.rows > 0;
     const more = this.#pager.more;
-    inside.write(
-      0,
+    const clicked = this.#clicked;
+    inside.spread(
       text.rows,
       more && [span(`${more}  `, { ...theme.alert, bold: true }), hintText(['Space', 'reads on'], theme)],
+      clicked && clickable(span(' Click to confirm ', solid(theme.alert)), () => this.#choose(clicked)),
     );
     inside.part({ y: text.rows + 1 }).lines(choices);
   }
 
-  #choose({ label, args, prompt }: Choice): void {
-    const { view } = this;
+  #choose({ key, label, args, prompt }: Choice): void {
+    const { view, alert } = this;
+    if (key !== NO && !this.#hasShownEnd) return view.say('There is more to it. Scroll to the end, then answer.');
     if (!prompt) {
       this.#isAnswered = true;
-      return void view.attempt(() => view.run(args));
+      return void view.attempt(() => alert.answer(args));
     }
     const text = new Entry('', { about: prompt });
-    const submit = () => view.run(text.value ? [...args, text.value] : args);
+    const submit = () => alert.answer(text.value ? [...args, text.value] : args);
     const spec = { title: label, verb: 'send', fields: () => [text], submit };
     this.#form = new Form(spec, (attempt) => view.holdAsked.emit(attempt));
   }
+}
+
+export async function showQuestion(view: View, question: Question): Promise<void> {
+  view.lastAlert = question.id;
+  view.dialog = new AnswerDialog(view, question);
+  if (question.card) await view.open(question.card);
 }
 
 /** The one that has waited longest; from there, the one after it. */
@@ -114,8 +127,9 @@ export async function goToAlert(view: View): Promise<void> {
   const isPassed = ({ id, card, choices }: Alert, at: number) =>
     card === view.card?.id && (id === view.lastAlert || (at === 0 && choices.length === 0));
   const alert = alerts[alerts.findLastIndex(isPassed) + 1] ?? alerts[0];
+  const question = questionsOf(view).find(({ id }) => !alert || id === alert.id);
+  if (question) return showQuestion(view, question);
   if (!alert) return view.say('Nothing needs you.');
   view.lastAlert = alert.id;
-  if (alert.choices.length > 0) view.dialog = new AnswerDialog(view, alert);
   await view.open(alert.card);
 }

@@ -1,33 +1,35 @@
 // What can be done to one card.
 import { hideCard, isPaused, joins } from '../../core/canvas/edits.ts';
-import { isMaestro, isTerminalCard, type Card, type Lock } from '../../core/canvas/model.ts';
-import { runsShell } from '../../core/cards/programs.ts';
+import {
+  isMaestro,
+  isTerminalCard,
+  type Card,
+  type Color,
+  type Lock,
+  type TerminalCard,
+} from '../../core/canvas/model.ts';
+import { tabOf } from '../../core/canvas/tabs.ts';
+import { isShellNow } from '../../core/cards/presence.ts';
 import { quoted } from '../../core/text.ts';
+import { enterCopyMode } from '../copy/enter.ts';
 import { span } from '../screen/text.ts';
 import type { View } from '../view.ts';
 import { cardLabel } from '../views/labels.ts';
+import type { Point } from '../widgets/dialog.ts';
 import { Entry } from '../widgets/form.ts';
 import { Menu, type MenuItem } from '../widgets/menu.ts';
 import { Picker } from '../widgets/picker.ts';
+import { moveBeside, moveToOwnTab, swapWith } from './arrange.ts';
+import { groupCard, groupOf } from './groups.ts';
 import { showForm } from './new-cards.ts';
-
-const runs = (view: View, ...args: string[]) => void view.attempt(() => view.run(args));
-
-function confirm(view: View, title: string, question: string, label: string, run: () => void): void {
-  const choices = [
-    { key: 'n', label: 'No, leave it', run() {} },
-    { key: 'y', label, run },
-  ];
-  view.dialog = new Menu(title, choices, question);
-}
-
-const isBusy = ({ core }: View, { id }: Card) => ['working', 'waiting'].includes(core.alerts.stateOf(id));
+import { askColor, confirm, isBusy, runs } from './prompts.ts';
+import { sendToAgent } from './send.ts';
 
 export function closeCard(view: View, card: Card): void {
   const close = () => runs(view, 'close', `#${card.id}`);
   const question = isBusy(view, card)
     ? 'It is busy. Closing it ends everything that runs in it.'
-    : card.kind === 'note' && 'The note leaves the workspace, and agents lose it.';
+    : card.kind === 'note' && 'The note leaves the workspace, and agents lose it. The New card menu can bring it back.';
   if (question) confirm(view, `Close ${quoted(card.name)}?`, question, 'Yes, close it', close);
   else close();
 }
@@ -49,17 +51,22 @@ export function renameCard(view: View, card: Card): void {
   });
 }
 
-function groupCard(view: View, card: Card): void {
-  const { groups } = view.workspace;
-  const others = groups.length > 0 ? ` There is ${groups.map(({ name }) => quoted(name)).join(', ')}.` : '';
-  const value = groups.find(({ cards }) => cards.includes(card.id))?.name;
-  const name = new Entry('Group', { value, about: `Leave it empty for no group.${others}`.slice(0, 150) });
-  showForm(view, {
-    title: `Group ${quoted(card.name)}`,
-    verb: 'save',
-    fields: () => [name],
-    submit: () => view.run(name.value ? ['group', `--name=${name.value}`, `#${card.id}`] : ['ungroup', `#${card.id}`]),
+function assignRole(view: View, card: TerminalCard): void {
+  const role = new Entry('Role', {
+    value: card.role,
+    about: 'A few words, shown on its card. An agent is told. Empty for none.',
   });
+  showForm(view, {
+    title: `Role of ${quoted(card.name)}`,
+    verb: 'save',
+    fields: () => [role],
+    submit: () => view.run(['assign', `#${card.id}`, ...(role.value ? ['--', role.value] : ['--none'])]),
+  });
+}
+
+export function colorCard(view: View, card: Card): void {
+  const choose = (color?: Color) => view.core.canvas.changeCard(card.id, { color });
+  askColor(view, card, choose, [{ key: 'n', label: '○ none', run: () => void view.attempt(choose) }]);
 }
 
 function lockCard(view: View, card: Card): void {
@@ -101,23 +108,35 @@ export function cableCard(view: View, card: Card): void {
   });
 }
 
-export function showCardMenu(view: View, card: Card): void {
-  const item = (key: string, label: string, run: (view: View, card: Card) => void, note?: string): MenuItem => ({
+/** `at` is where the pointer is, if that opened it. */
+export function showCardMenu(view: View, card: Card, at?: Point): void {
+  const item = (key: string, label: string, run: (view: View, card: Card) => unknown, note?: string): MenuItem => ({
     key,
     label,
     note,
-    run: () => run(view, card),
+    run: () => void view.attempt(() => run(view, card)),
   });
   const turned = isMaestro(card) ? 'off' : 'on';
-  const hide = () => void view.attempt(() => view.edit((workspace) => hideCard(workspace, card.id)));
-  view.dialog = new Menu(card.name, [
+  const tab = tabOf(view.workspace, card.id);
+  const hasOtherPanes = view.workspace.tabs.some(({ layout }) => !('card' in layout) || layout.card !== card.id);
+  const copy = () => Promise.all([view.open(card.id), enterCopyMode(view, card)]);
+  const items = [
     item('l', 'Cable…', cableCard),
-    isTerminalCard(card) && runsShell(card) && item('k', 'Lock…', lockCard, card.lock),
-    card.kind === 'agent' && item('m', `Turn Maestro ${turned}`, () => runs(view, 'maestro', `#${card.id}`, turned)),
-    isTerminalCard(card) && item('r', 'Reconnect', restartCard, 'start its program again'),
-    item('g', 'Group…', groupCard, view.workspace.groups.find(({ cards }) => cards.includes(card.id))?.name),
-    item('h', 'Hide pane', hide, 'the card stays'),
+    item('s', 'Send to an agent…', () => sendToAgent(view, card)),
+    isTerminalCard(card) && item('[', 'Copy mode', copy),
+    isTerminalCard(card) && isShellNow(card, view.core.cards) && item('k', 'Lock…', lockCard, card.lock),
+    card.kind === 'agent' && item('m', `Turn Maestro ${turned}`, () => view.run(['maestro', `#${card.id}`, turned])),
+    isTerminalCard(card) && item('o', 'Role…', () => assignRole(view, card), card.role?.slice(0, 30)),
+    item('g', 'Group…', groupCard, groupOf(view, card)?.name.slice(0, 30)),
+    item('c', 'Colour…', colorCard, card.color),
     item(',', 'Rename…', renameCard),
+    !(tab && 'card' in tab.layout) && item('t', 'Move to its own tab', moveToOwnTab),
+    hasOtherPanes && item('b', 'Move next to…', moveBeside),
+    hasOtherPanes && tab !== undefined && item('w', 'Swap with…', swapWith),
+    tab !== undefined &&
+      item('h', 'Hide pane', () => view.edit((current) => hideCard(current, card.id)), 'the card stays'),
+    isTerminalCard(card) && item('r', 'Reconnect', restartCard, 'start its program again'),
     item('x', 'Close card', closeCard),
-  ]);
+  ];
+  view.dialog = new Menu(card.name, items, '', at);
 }

@@ -1,15 +1,10 @@
 // Getting about: panes, tabs, cards and workspaces.
 import type { Card } from '../../core/canvas/model.ts';
-import { cardsIn, moveBorder, neighbours, type Side } from '../../core/canvas/tabs.ts';
-import { counted } from '../../core/text.ts';
+import { cardsIn, neighbours, tabOf, type Side } from '../../core/canvas/tabs.ts';
 import { latestOf } from '../place.ts';
-import { span } from '../screen/text.ts';
 import type { Opening, View } from '../view.ts';
-import { cardLabel, pulseOf, shortPath, stateLabel, workspaceLabel } from '../views/labels.ts';
+import { cardLabel, stateLabel } from '../views/labels.ts';
 import { Picker } from '../widgets/picker.ts';
-
-/** A cell is about twice as tall as it is wide. */
-const RESIZE_STEPS = { left: 2, right: 2, up: 1, down: 1 };
 
 export function focusTowards(view: View, side: Side): void {
   const beside = neighbours(view.panes, view.card?.id ?? '', side).map(({ card }) => card);
@@ -21,10 +16,15 @@ export function focusNextPane(view: View, step: 1 | -1): void {
   view.focus(cards.at((cards.indexOf(view.card?.id ?? '') + step) % cards.length));
 }
 
-export async function resizeTowards(view: View, side: Side): Promise<void> {
-  const { card, geometry } = view;
-  view.zoom(false);
-  if (card) await view.edit((workspace) => moveBorder(workspace, card.id, side, RESIZE_STEPS[side], geometry.panes));
+/** The card that had the focus last, in this tab or outside it. */
+export function goBack(view: View, to: 'pane' | 'tab'): void {
+  const isWanted = (card: string) => {
+    const tab = tabOf(view.workspace, card);
+    return tab && (tab === view.tab) === (to === 'pane');
+  };
+  const last = view.place.recent.slice(1).find(isWanted);
+  if (last) view.focus(last);
+  else view.say(`You have been in no other ${to} yet.`);
 }
 
 export function goToTab(view: View, index: number): void {
@@ -38,11 +38,11 @@ export function goToNextTab(view: View, step: 1 | -1): void {
   if (view.tab) goToTab(view, (tabs.indexOf(view.tab) + step) % tabs.length);
 }
 
-export function findCard(view: View): void {
+export function findCard(view: View, title = 'Find a card', cards = () => view.workspace.cards): void {
   const open = (opening: Opening) => (card: Card) => void view.attempt(() => view.open(card.id, opening));
   view.dialog = new Picker<Card>({
-    title: 'Find a card',
-    items: () => view.workspace.cards,
+    title,
+    items: cards,
     row: (card) => ({ left: cardLabel(view, card), right: stateLabel(view, card) }),
     actions: [
       { key: 'Enter', label: 'open', run: open('tab') },
@@ -50,19 +50,5 @@ export function findCard(view: View): void {
       { key: 'S-Tab', label: 'below', run: open('column') },
     ],
     empty: 'This workspace has no cards yet.',
-  });
-}
-
-export function pickWorkspace(view: View): void {
-  const isHere = ({ id }: { id: string }) => Number(id === view.workspace.id);
-  view.dialog = new Picker({
-    title: 'Workspaces',
-    items: () => view.core.canvas.workspaces.sort((a, b) => isHere(a) - isHere(b)),
-    row: (workspace, theme) => ({
-      left: [workspaceLabel(view, workspace), span(`  ${shortPath(view, workspace.dir)}`, theme.muted)],
-      right: [pulseOf(view, [workspace], 'marks'), span(` ${counted(workspace.cards.length, 'card')}`, theme.muted)],
-    }),
-    actions: [{ key: 'Enter', label: 'go there', run: (workspace) => view.enter(workspace) }],
-    empty: 'Run "octopus" in a folder to make its workspace.',
   });
 }

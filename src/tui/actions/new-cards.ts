@@ -1,16 +1,18 @@
 // Making cards from the screen. Each way ends in the same `new` command that a script would run.
 import fs from 'node:fs';
 import { DRIVERS } from '../../core/agents/drivers.ts';
-import { isTerminalCard } from '../../core/canvas/model.ts';
+import { isTerminalCard, type Card } from '../../core/canvas/model.ts';
 import { nameFrom, unusedName } from '../../core/canvas/names.ts';
 import { arrange, cardsIn, splitLayout } from '../../core/canvas/tabs.ts';
+import { presentDir } from '../../core/cards/presence.ts';
 import { Failure } from '../../core/failure.ts';
 import type { Size } from '../../core/machines/machine.ts';
 import { insideBorder } from '../geometry.ts';
 import type { Opening, View } from '../view.ts';
-import { shortPath } from '../views/labels.ts';
+import { cardLabel, shortPath } from '../views/labels.ts';
 import { Entry, Form, Options, type FormSpec } from '../widgets/form.ts';
 import { Menu } from '../widgets/menu.ts';
+import { Picker } from '../widgets/picker.ts';
 
 /** A new card opens as a split only where that leaves its program this much. */
 const ROOMY: Size = { cols: 38, rows: 14 };
@@ -25,8 +27,8 @@ export function showForm(view: View, spec: FormSpec): void {
 }
 
 /** The focused card's folder, if it has one that is still there. */
-function folderOf({ card, workspace }: View): string {
-  const dir = card && (isTerminalCard(card) ? card.dir : card.kind === 'tree' && card.path);
+export function folderOf({ card, workspace, core }: View): string {
+  const dir = card && (isTerminalCard(card) ? presentDir(card, core.cards) : card.kind === 'tree' && card.path);
   return dir && fs.existsSync(dir) ? dir : workspace.dir;
 }
 
@@ -42,7 +44,7 @@ async function make(view: View, args: readonly string[], opening: Opening, cable
   await Promise.all([view.open(id, opening), ...cables.map((other) => view.run(['connect', `#${id}`, `#${other}`]))]);
 }
 
-function makeShell(view: View, opening: Opening): Promise<void> {
+export function makeShell(view: View, opening: Opening): Promise<void> {
   const { cols, rows } = roomFor(view, opening);
   if (opening !== 'tab' && (cols < 4 || rows < 1)) {
     throw new Failure('failed', 'There is no room for another pane here. Open a new tab instead.');
@@ -134,6 +136,17 @@ function askNew(view: View, kind: 'note' | 'file' | 'tree', entry: Entry): void 
   });
 }
 
+export function reopenNote(view: View): void {
+  const reopen = ({ id }: Card) => view.run(['reopen', `#${id}`]).then(() => view.open(id));
+  view.dialog = new Picker<Card>({
+    title: 'Bring back a closed note',
+    items: () => view.workspace.closed.map(({ card }) => card).reverse(),
+    row: (card) => ({ left: cardLabel(view, card) }),
+    actions: [{ key: 'Enter', label: 'bring it back', run: (card) => void view.attempt(() => reopen(card)) }],
+    empty: 'No note has been closed here.',
+  });
+}
+
 export function askNewCard(view: View): void {
   const about = `From ${shortPath(view, folderOf(view))}`;
   const title = new Entry('Title', { fallback: () => unusedName('Notes', view.workspace.cards) });
@@ -144,5 +157,11 @@ export function askNewCard(view: View): void {
     { key: 'n', label: 'Note', note: 'shared by you and agents', run: () => askNew(view, 'note', title) },
     { key: 'f', label: 'File', note: 'for agents to fetch', run: () => askNew(view, 'file', file) },
     { key: 't', label: 'Tree', note: 'a folder for agents to fetch from', run: () => askNew(view, 'tree', folder) },
+    view.workspace.closed.length > 0 && {
+      key: 'u',
+      label: 'Closed note…',
+      note: 'bring one back',
+      run: () => reopenNote(view),
+    },
   ]);
 }

@@ -1,12 +1,13 @@
 import { INPUT_QUEUE_BYTES } from '../../core/machines/input-queue.ts';
 import type { Terminal, Typing } from '../../core/terminal/terminal.ts';
 import { byteSize } from '../../core/text.ts';
-import type { ViewCommand } from '../command.ts';
-import { commandFor, scopeOf } from '../commands.ts';
+import { showLeaderMenu } from '../actions/settings.ts';
+import { scopeOf } from '../command.ts';
+import type { Bound } from '../keymap.ts';
 import type { View } from '../view.ts';
-import { endWelcome } from '../views/welcome.ts';
+import { endWelcome, LEADER_MENU_KEY } from '../views/welcome.ts';
 import { encodeKey, encodePaste, typingOf } from './encode.ts';
-import { idOf, labelOf, textOf, type Input, type Key } from './keys.ts';
+import { ALT, CTRL, idOf, labelOf, SHIFT, textOf, type Input, type Key } from './keys.ts';
 
 export type Typed = Extract<Input, { type: 'key' | 'paste' | 'oversized-paste' }>;
 
@@ -19,14 +20,29 @@ const BYTES = Uint8Array.from({ length: 128 }, (_, code) => code);
 
 const isText = (input: Typed | undefined): input is Key => input?.type === 'key' && textOf(input) !== undefined;
 
+const MODIFIERS = [
+  ['C-', CTRL],
+  ['M-', ALT],
+  ['S-', SHIFT],
+] as const;
+
+function keyOf(id: string): Key {
+  const [, held = '', name = ''] = /^((?:[CMS]-)*)(.+)$/su.exec(id) ?? [];
+  const modifiers = MODIFIERS.reduce((bits, [prefix, bit]) => (held.includes(prefix) ? bits | bit : bits), 0);
+  return { type: 'key', name: name === 'Space' ? ' ' : name, modifiers };
+}
+
 /** Sends what the user types to a command, a dialog or the focused pane. */
 export class Router {
   #held: Typed[] | undefined;
-  #repeat: { command: ViewCommand; until: number } | undefined;
+  /** Until then, keys that repeat need no leader. */
+  #repeatsUntil = 0;
   #leaderTimer: NodeJS.Timeout | undefined;
   #isDisposed = false;
   /** Where the last key went, for as long as nothing has changed. */
   #lastTarget: Terminal | undefined;
+  /** The leader's code, if it is a character that could be typed. */
+  #plainLeader: number | undefined;
   #holdTimer: NodeJS.Timeout | undefined;
 
   /** `willType` is told before anything goes to a terminal. */
@@ -35,6 +51,7 @@ export class Router {
     private readonly willType: (terminal: Terminal) => void,
   ) {
     view.holdAsked.on((work) => this.#holdFor(work));
+    view.pressAsked.on((id) => this.take([keyOf(id)], false));
     view.changed.on(() => (this.#lastTarget = undefined));
   }
 
@@ -59,6 +76,7 @@ export class Router {
 
   /** The short way for a plain key in the middle of typing. False if it must go the long way. */
   typeOn(code: number): boolean {
+    if (code === this.#plainLeader) return false;
     return this.#lastTarget !== undefined && this.#send(this.#lastTarget, BYTES.subarray(code, code + 1), 'text');
   }
 
@@ -70,24 +88,30 @@ export class Router {
 
   #isOurs(key: Key, isLone: boolean): boolean {
     const { view } = this;
+    const { keymap, dialog } = view;
     const id = idOf(key);
-    const isLeader = id === view.leaderKey;
-    const repeat = this.#repeat;
-    this.#repeat = undefined;
+    const repeated = performance.now() < this.#repeatsUntil ? keymap.find('leader', id) : undefined;
+    this.#repeatsUntil = 0;
     if (view.leader) {
       this.#setLeader(undefined);
-      if (!isLeader) this.#afterLeader(id);
-      return !isLeader || view.dialog !== undefined;
+      if (id !== keymap.leader) {
+        this.#afterLeader(id);
+        return true;
+      }
+    } else if (id === keymap.leader && !dialog?.takesEveryKey) {
+      this.#setLeader('pressed');
+      return true;
     }
-    if (isLeader) this.#setLeader('pressed');
-    else if (view.dialog) {
-      if (id === 'Escape' || id === 'C-c') view.dialog = undefined;
-      else view.dialog.key(key, isLone);
+    const bound = repeated?.command.repeats ? repeated : keymap.findAlone(id);
+    if (dialog) {
+      if ((id === 'Escape' || id === 'C-c') && !dialog.takesEveryKey) view.dialog = undefined;
+      else dialog.key(key, isLone);
       view.changed.emit();
-    } else if (repeat?.command.keys.includes(id) && performance.now() < repeat.until) this.#run(repeat.command, id);
-    else if (view.mode) void view.attempt(() => view.mode?.key(key, view));
+    } else if (bound) this.#run(bound);
+    else if (view.isWelcoming && id === LEADER_MENU_KEY) showLeaderMenu(view);
+    else if (view.mode && !view.mode.yields?.(key)) void view.attempt(() => view.mode?.key(key, view));
     else if (this.terminal) return false;
-    else this.#run(commandFor(scopeOf(view), id), id);
+    else this.#run(keymap.find(scopeOf(view), id));
     return true;
   }
 
@@ -97,26 +121,26 @@ export class Router {
     view.leader = state;
     if (state === 'pressed') {
       view.message = undefined;
-      this.#leaderTimer = setTimeout(() => this.#setLeader('paused'), SHOW_KEYS_AFTER_MS);
+      this.#leaderTimer = setTimeout(() => view.leader && this.#setLeader('paused'), SHOW_KEYS_AFTER_MS);
       endWelcome(view, 'for good');
     }
     view.changed.emit();
   }
 
   #afterLeader(id: string): void {
+    const { keymap } = this.view;
     // Ctrl is often still down from the leader.
-    const command = commandFor('leader', id) ?? commandFor('leader', id.replace(/^C-(?=[abd-z]$)/, ''));
-    if (command) this.view.dialog = undefined;
-    else if (id !== 'Escape' && id !== 'C-c') {
-      const leader = labelOf(this.view.leaderKey);
-      this.view.say(`${leader} ${labelOf(id)} does nothing. ${leader} ? shows the keys.`);
+    const bound = keymap.find('leader', id) ?? keymap.find('leader', id.replace(/^C-(?=[abd-z]$)/, ''));
+    if (!bound && id !== 'Escape' && id !== 'C-c') {
+      const help = keymap.chordOf('help');
+      this.view.say(`${labelOf(keymap.leader)} ${labelOf(id)} does nothing.${help && ` ${help} shows the keys.`}`);
     }
-    this.#run(command, id);
+    this.#run(bound);
   }
 
-  #run(command: ViewCommand | undefined, id: string): void {
-    if (command?.repeats) this.#repeat = { command, until: performance.now() + REPEAT_WITHIN_MS };
-    if (command) void this.view.attempt(() => command.run(this.view, id));
+  #run(bound: Bound | undefined): void {
+    if (bound?.command.repeats) this.#repeatsUntil = performance.now() + REPEAT_WITHIN_MS;
+    if (bound) this.view.perform(bound);
   }
 
   /** A run of plain text goes as one write. Gives the number of inputs that it used. */
@@ -124,8 +148,10 @@ export class Router {
     const terminal = (this.#lastTarget = this.terminal!);
     let data = encodeKey(key, terminal.emulator);
     const kind = typingOf(key, data);
+    const leader = this.view.leaderKey;
+    this.#plainLeader = leader.length === 1 ? leader.charCodeAt(0) : undefined;
     let used = 1;
-    for (let next; isText(key) && isText((next = inputs[at + used])); used++) data += next.name;
+    for (let next; isText(key) && isText((next = inputs[at + used])) && next.name !== leader; used++) data += next.name;
     if (kind === 'submit') endWelcome(this.view, 'for now');
     if (data && !this.#send(terminal, data, kind))
       this.view.complain('The program is not reading. That key was not sent.');

@@ -5,7 +5,7 @@ import type { PointerHandler } from '../input/pointer.ts';
 import type { Frame, TerminalRegion } from './frame.ts';
 import { BLANK, TAIL } from './grid.ts';
 import { backgroundWord, foregroundWord, type Style } from './style.ts';
-import { span, truncate, widthOf, type Text } from './text.ts';
+import { span, truncate, widthOf, type Click, type Text } from './text.ts';
 
 export interface Box {
   readonly style?: Style;
@@ -37,6 +37,8 @@ export class Surface {
     private readonly area: Rect,
     private readonly clip: Rect,
     private readonly style: Style,
+    /** Presses a key for the user, where a click may stand for one. */
+    readonly press?: (key: string) => void,
   ) {
     this.cols = area.cols;
     this.rows = area.rows;
@@ -50,7 +52,11 @@ export class Surface {
   /** What is left out of the rectangle runs to this one's edges. */
   part({ x = 0, y = 0, cols = this.cols - x, rows = this.rows - y }: Partial<Rect>): Surface {
     const area = { x: this.area.x + x, y: this.area.y + y, cols: Math.max(0, cols), rows: Math.max(0, rows) };
-    return new Surface(this.frame, area, intersection(this.clip, area), this.style);
+    return new Surface(this.frame, area, intersection(this.clip, area), this.style, this.press);
+  }
+
+  pressingBy(press: (key: string) => void): Surface {
+    return new Surface(this.frame, this.area, this.clip, this.style, press);
   }
 
   row(y: number): Surface {
@@ -70,7 +76,7 @@ export class Surface {
 
   /** Blanks it, and gives a surface on which that style lies under everything written. */
   fill(style: Style = {}): Surface {
-    const filled = new Surface(this.frame, this.area, this.clip, { ...this.style, ...style });
+    const filled = new Surface(this.frame, this.area, this.clip, { ...this.style, ...style }, this.press);
     const [fg, bg] = [foregroundWord(filled.style), backgroundWord(filled.style)];
     const { x, y, cols, rows } = this.clip;
     for (let row = y; row < y + rows; row++) {
@@ -87,7 +93,11 @@ export class Surface {
   /** One line, cut with an ellipsis at the right edge. Gives the column after it. */
   write(x: number, y: number, text: Text): number {
     let [style, fg, bg]: [Style | undefined | null, number, number] = [null, 0, 0];
+    const runs: { x: number; cols: number; click: Click }[] = [];
     for (const glyph of truncate(text, this.cols - x)) {
+      const run = runs.at(-1);
+      if (run && run.click === glyph.click && run.x + run.cols === x) run.cols += glyph.width;
+      else if (glyph.click) runs.push({ x, cols: glyph.width, click: glyph.click });
       if (glyph.style !== style) {
         const merged = { ...this.style, ...(style = glyph.style) };
         [fg, bg] = [foregroundWord(merged), backgroundWord(merged)];
@@ -102,6 +112,7 @@ export class Surface {
       }
       x += glyph.width;
     }
+    for (const { click, ...run } of runs) this.part({ ...run, y, rows: 1 }).onClick(click);
     return x;
   }
 
@@ -147,8 +158,27 @@ export class Surface {
     this.frame.targets.push({ origin: this.area, clip: this.clip, handle });
   }
 
-  cursor(x: number, y: number): void {
-    if (this.#holds(x, y)) this.frame.cursorSource = { x: this.area.x + x, y: this.area.y + y, shape: BAR_CURSOR };
+  /** The second half of a double click does nothing, since something else may have come to lie here by then. */
+  onClick(click: Click, button: 'left' | 'right' = 'left'): void {
+    this.onPointer((pointer) => {
+      if (pointer.kind !== 'down' || pointer.button !== button) return 'pass';
+      if (pointer.clicks > 1) return undefined;
+      return typeof click === 'string' ? this.press?.(click) : void click();
+    });
+  }
+
+  /** Down and right are positive. */
+  onWheel(turn: (step: number) => void): void {
+    this.onPointer(({ kind, dx, dy }) => (kind === 'wheel' ? void turn(dx + dy) : 'pass'));
+  }
+
+  /** One cell, as cells.ts lays it out. */
+  cell(x: number, y: number, content: number, fg: number, bg: number, cluster?: string): void {
+    if (this.#holds(x, y)) this.frame.put(this.area.x + x, this.area.y + y, content, fg, bg, cluster);
+  }
+
+  cursor(x: number, y: number, shape = BAR_CURSOR): void {
+    if (this.#holds(x, y)) this.frame.cursorSource = { x: this.area.x + x, y: this.area.y + y, shape };
   }
 
   #holds(x: number, y: number): boolean {

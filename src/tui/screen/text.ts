@@ -2,6 +2,9 @@
 import { unicode } from '../../core/terminal/unicode.ts';
 import type { Style } from './style.ts';
 
+/** What a click does: it calls a function, or presses the key of that name. */
+export type Click = (() => void) | string;
+
 export interface Span {
   readonly text: string;
   readonly style?: Style;
@@ -15,6 +18,7 @@ export type Text = string | Span | false | undefined | readonly Text[];
 /** What one cell shows, or two if it is wide. */
 export interface Glyph extends Span {
   readonly width: number;
+  readonly click?: Click;
 }
 
 /** Characters of one column that join nothing. Text made only of these needs no tables, which are slow to load. */
@@ -50,6 +54,9 @@ export function glyphsOf(text: Text, glyphs: Glyph[] = []): Glyph[] {
   else for (const part of text) glyphsOf(part, glyphs);
   return glyphs;
 }
+
+export const clickable = (text: Text, click: Click | undefined): Text =>
+  click ? glyphsOf(text).map((glyph) => ({ ...glyph, click })) : text;
 
 export const widthOf = (text: Text): number => glyphsOf(text).reduce((sum, { width }) => sum + width, 0);
 

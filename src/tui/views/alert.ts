@@ -1,13 +1,12 @@
 // An alert's text is an agent's, and the user judges by it: nothing in it may be hidden or pass for our own words.
-import type { Alert } from '../../core/alerts/alerts.ts';
 import { counted } from '../../core/text.ts';
+import { questionsOf, type Question } from '../questions.ts';
 import type { Surface } from '../screen/surface.ts';
 import { span, wrap, type Text } from '../screen/text.ts';
 import type { Theme } from '../screen/theme.ts';
 import type { View } from '../view.ts';
 import { drawPanel, panelCols } from '../widgets/dialog.ts';
 import { linesOf } from '../widgets/pager.ts';
-import { ALERT_MARK, leaderOf } from './labels.ts';
 
 const PANEL = { cols: 52, textRows: 3 };
 /** Spaces, and the letters that look like them. */
@@ -17,7 +16,7 @@ const BLANKS = new RegExp(`${BLANK}{17,}`, 'g');
 const COUNT = /(‹\d+ (?:spaces|blank lines)›)/;
 
 /** Padding, which could push a part out of sight, is counted and not shown. */
-export const alertLines = ({ text }: Alert): string[] =>
+export const alertLines = ({ text }: Question): string[] =>
   linesOf(
     text
       .replace(BLANKS, ({ length }) => ` ‹${length} spaces› `)
@@ -32,19 +31,13 @@ export function alertRows(line: string, cols: number, theme: Theme): Text[] {
   return wrap(parts, cols - 2).map((row, at) => [span(at === 0 ? '│ ' : '┆ ', theme.alert), row]);
 }
 
-export const reasonRows = ({ reason }: Alert, cols: number, theme: Theme): Text[] =>
+export const reasonRows = ({ reason }: Question, cols: number, theme: Theme): Text[] =>
   wrap(span(reason, theme.muted), cols);
 
-export function alertTitle({ core, workspace }: View, alert: Alert): string {
-  const placed = core.canvas.locate(alert.card);
-  const where = placed?.workspace.id === workspace.id ? '' : ` in ${placed?.workspace.name}`;
-  return `${ALERT_MARK} ${placed?.card.name}${where} needs you`;
-}
-
 /** The oldest alert that can be answered from here. It never takes the keyboard, and keeps clear of the cursor. */
-export function drawAlertPanel(area: Surface, view: View, key: string): void {
-  const { theme, core, card } = view;
-  const [alert, ...others] = core.alerts.list().filter(({ choices }) => choices.length > 0);
+export function drawAlertPanel(area: Surface, view: View, open: (question: Question) => void): void {
+  const { theme, card, keymap } = view;
+  const [alert, ...others] = questionsOf(view);
   if (!alert) return;
   const cols = panelCols(area, PANEL.cols);
   const lines = alertLines(alert);
@@ -58,12 +51,13 @@ export function drawAlertPanel(area: Surface, view: View, key: string): void {
   const top = view.panes.find((pane) => pane.card === card?.id)?.y ?? 0;
   const cursorRow = top + ((card && view.cardView(card).terminal?.emulator.cursor.y) ?? area.rows);
   const inside = drawPanel(area, theme, {
-    title: alertTitle(view, alert),
+    title: alert.title,
     aside: others.length > 0 && span(`+${counted(others.length, 'other')}`, theme.alert),
     cols,
     rows: rows.length,
     style: theme.alert,
-    hints: [[`${leaderOf(view)} ${key}`, 'to answer']],
+    hints: [[keymap.chordOf('next-alert') || 'Click', 'to answer', () => open(alert)]],
+    onClick: () => open(alert),
     across: 1,
     down: cursorRow < area.rows / 2 ? 1 : 0,
   });

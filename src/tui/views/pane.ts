@@ -1,23 +1,29 @@
 import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
 import { cabledTo } from '../../core/canvas/reach.ts';
-import { programTitle } from '../../core/cards/programs.ts';
+import { presentKind, presentTitle } from '../../core/cards/presence.ts';
 import { oneLine } from '../../core/text.ts';
-import { hintsFor } from '../commands.ts';
+import { showCardMenu } from '../actions/card.ts';
 import { terminalPointer } from '../copy/pointer.ts';
 import type { Surface } from '../screen/surface.ts';
 import { span, truncate, widthOf, type Text } from '../screen/text.ts';
 import { solid } from '../screen/theme.ts';
 import type { View } from '../view.ts';
 import { hintsText } from '../widgets/dialog.ts';
-import { cardLabel, KIND_MARKS, lockLabel, MAESTRO_MARK, shortPath, stateLabel, stateMark } from './labels.ts';
+import { listenOnBorders } from './borders.ts';
+import { cardLabel, kindMark, lockLabel, MAESTRO_MARK, shortPath, stateLabel, stateMark } from './labels.ts';
 
 const spaced = (text: Text): Text => text && [' ', text, ' '];
 
-function subtitleOf(view: View, card: Card): string {
+function subtitleOf(view: View, card: Card, ownTitle = ''): string {
+  const { cards } = view.core;
   if (!isTerminalCard(card)) return '';
-  const usual = card.kind === 'shell' && !card.command ? shortPath(view, card.dir) : programTitle(card);
-  const subtitle = oneLine((card.role ?? usual).slice(0, 200));
-  return card.name.split(' ')[0] === subtitle.split(' ')[0] ? '' : subtitle;
+  const isPlain = card.kind === 'shell' && !card.command && presentKind(card, cards) === 'shell';
+  const usual = oneLine((card.role ?? (isPlain ? shortPath(view, card.dir) : presentTitle(card, cards))).slice(0, 200));
+  const own = oneLine(ownTitle.slice(0, 200));
+  // A shell's own title says where it is, as a rule; an agent's need not say which agent it is.
+  const isSaid =
+    card.name.split(' ')[0] === usual.split(' ')[0] || (own && !card.role && (isPlain || own.includes(usual)));
+  return [!isSaid && usual, own].filter(Boolean).join(' · ');
 }
 
 function cablesOf({ workspace, theme }: View, card: Card): Text {
@@ -38,27 +44,31 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   const inside = pane.inset(1, 1);
   const hasEnded = terminal?.exitCode !== undefined;
   const mode = view.paneMode(id);
+  pane.onPointer(({ kind, button, report }) =>
+    kind === 'down' && button === 'right' ? showCardMenu(view, card, report) : 'pass',
+  );
+  listenOnBorders(pane, view, id);
+  if (terminal) inside.terminal(terminal, { hasCursor: isFocused && !hasEnded && !view.dialog && !mode });
   if (mode) mode.draw(inside, view);
-  else if (terminal) {
-    inside.terminal(terminal, { hasCursor: isFocused && !hasEnded && !view.dialog });
-    inside.onPointer(terminalPointer(view, id, terminal));
-  } else cardView.draw(inside, view);
+  else if (!terminal) cardView.draw(inside, view);
+  if (terminal) inside.onPointer(terminalPointer(view, id, terminal, inside));
   pane.onPointer(({ kind }) => {
     if (kind === 'down') view.focus(id);
     return 'pass';
   });
 
-  const title = `${KIND_MARKS[card.kind]} ${card.name}${isMaestro(card) ? ` ${MAESTRO_MARK}` : ''}`;
+  const title = `${kindMark(view, card)} ${card.name}${isMaestro(card) ? ` ${MAESTRO_MARK}` : ''}`;
   const name = isFocused ? span(` ${title} `, solid(style)) : spaced(cardLabel(view, card));
   const state = spaced(pane.cols - widthOf(name) >= 18 ? stateLabel(view, card) : stateMark(view, card));
   const spare = pane.cols - widthOf([name, state]) - 8;
-  const subtitle = spare >= 6 && subtitleOf(view, card);
+  const subtitle = spare >= 6 && subtitleOf(view, card, hasEnded ? '' : terminal?.emulator.title.text);
   const ending =
     hasEnded &&
     (core.cards.failure(id)
       ? span('not running', theme.muted)
       : span(`exit code ${terminal.exitCode}`, terminal.exitCode ? theme.bad : theme.muted));
-  const keys = isFocused && cardView.scope && hintsText(hintsFor(cardView.scope), theme, pane.cols - 6);
+  const keys =
+    isFocused && !mode && cardView.scope && hintsText(view.keymap.hintsFor(cardView.scope), theme, pane.cols - 6);
   const lock = lockLabel(view, card);
   pane.box({
     style,

@@ -1,4 +1,5 @@
-import { keyGroups, keyOf } from '../commands.ts';
+import { showQuestion } from '../actions/answer.ts';
+import type { Question } from '../questions.ts';
 import type { Surface } from '../screen/surface.ts';
 import type { View } from '../view.ts';
 import { drawAlertPanel } from './alert.ts';
@@ -13,22 +14,34 @@ import { drawWelcome } from './welcome.ts';
 /** Everything that a client sees, from the back to the front. */
 export function drawScreen(screen: Surface, view: View): void {
   const { geometry, card, dialog } = view;
+  const pressing = screen.pressingBy((key) => view.pressAsked.emit(key));
   const middle = screen.part(geometry.panes);
-  const aboveStatus = screen.part({ rows: geometry.status.y });
   if (geometry.sidebar) drawSidebar(screen.part(geometry.sidebar), view);
   if (!view.page) drawTabBar(screen.part(geometry.tabBar), view);
-  if (view.page) view.page.draw(screen.part({ x: geometry.panes.x, rows: geometry.status.y }).fill(), view);
+  if (view.page) view.page.draw(pressing.part({ x: geometry.panes.x, rows: geometry.status.y }).fill(), view);
   else if (card && view.place.isZoomed) drawPane(middle, view, card.id);
   else if (card) for (const pane of view.panes) drawPane(screen.part(pane), view, pane.card);
   else if (!view.isStarting) drawEmpty(middle, view);
 
   if (view.isWelcoming && card && !view.mode) drawWelcome(middle.inset(2, 1), view);
   if (dialog) middle.veil(view.theme.veil);
-  else if (view.leader !== 'paused')
-    drawAlertPanel(middle.inset(middle.cols > 60 ? 2 : 0, 1), view, keyOf('next-alert'));
-  if (dialog) screen.onPointer(() => {});
-  dialog?.draw(aboveStatus, view.theme);
-  if (view.leader === 'paused') drawLeaderKeys(aboveStatus, view, keyGroups('leader'));
+  else if (view.leader !== 'paused') {
+    const open = (question: Question) => void view.attempt(() => showQuestion(view, question));
+    drawAlertPanel(middle.inset(middle.cols > 60 ? 2 : 0, 1), view, open);
+  }
+
+  const overlay = pressing.part({ rows: geometry.status.y });
+  const onClickOutside = (close: () => void) =>
+    screen.onPointer(({ kind, clicks }) => void (kind === 'down' && clicks === 1 && close()));
+  if (dialog) onClickOutside(() => (view.dialog = undefined));
+  dialog?.draw(overlay, view.theme);
+  if (view.leader === 'paused') {
+    onClickOutside(() => (view.leader = undefined));
+    drawLeaderKeys(
+      overlay.pressingBy(() => (view.leader = undefined)),
+      view,
+    );
+  }
   if (view.message) drawMessage(screen, view);
-  else drawStatus(screen.part(geometry.status), view);
+  else drawStatus(pressing.part(geometry.status), view);
 }

@@ -1,24 +1,38 @@
 import type { Card } from '../../core/canvas/model.ts';
 import { cabledTo } from '../../core/canvas/reach.ts';
 import { cardsIn } from '../../core/canvas/tabs.ts';
+import { showCardMenu } from '../actions/card.ts';
+import { showGroupMenu } from '../actions/groups.ts';
+import { showWorkspaceMenu } from '../actions/workspaces.ts';
 import type { Surface } from '../screen/surface.ts';
-import { span } from '../screen/text.ts';
+import { clickable, span, type Text } from '../screen/text.ts';
 import type { View } from '../view.ts';
-import { scrolledTo } from '../widgets/dialog.ts';
-import { cardLabel, lockLabel, pulseOf, stateMark, workspaceLabel } from './labels.ts';
+import { scrolledTo, type Point } from '../widgets/dialog.ts';
+import { cardLabel, lockLabel, membersOf, pulseOf, stateMark, workspaceLabel, type Group } from './labels.ts';
 
 const MOST_WORKSPACES = 5;
+const WHEEL_ROWS = 2;
 
-/** A card, a group's name, or an empty line. */
-type Row = Card | string;
+/** A card, a group's heading, or an empty line. */
+type Row = Card | Group | undefined;
 
-function rowsOf({ workspace: { cards, groups } }: View): Row[] {
+const isCard = (row: Row): row is Card => row !== undefined && 'kind' in row;
+const foldKey = ({ workspace }: View, { name }: Group) => `${workspace.id} ${name}`;
+
+function rowsOf(view: View): Row[] {
+  const { cards, groups } = view.workspace;
   const grouped = new Set(groups.flatMap((group) => group.cards));
+  const shownOf = (group: Group) => (view.foldedGroups.has(foldKey(view, group)) ? [] : membersOf(view, group));
   const rows = [
     ...cards.filter(({ id }) => !grouped.has(id)),
-    ...groups.flatMap((group) => ['', group.name, ...cards.filter(({ id }) => group.cards.includes(id))]),
+    ...groups.flatMap((group) => [undefined, group, ...shownOf(group)]),
   ];
-  return rows[0] === '' ? rows.slice(1) : rows;
+  return rows[0] ? rows : rows.slice(1);
+}
+
+function listen(line: Surface, click: () => void, showMenu: (at: Point) => void): void {
+  line.onPointer(({ kind, button, report }) => (kind === 'down' && button === 'right' ? showMenu(report) : 'pass'));
+  line.onClick(click);
 }
 
 /** For each row, its piece of the cable that runs down the margin from the focused card to those that it reaches. */
@@ -27,53 +41,92 @@ function cablePieces({ workspace, card }: View, rows: readonly Row[]): (y: numbe
   const [first, last] = [rows.findIndex((row) => ends.has(row)), rows.findLastIndex((row) => ends.has(row))];
   return (y) => {
     if (first === last || y < first || y > last) return '  ';
-    return y === first ? '╭─' : y === last ? '╰─' : ends.has(rows[y]!) ? '├─' : '│ ';
+    return y === first ? '╭─' : y === last ? '╰─' : ends.has(rows[y]) ? '├─' : '│ ';
   };
 }
 
+function drawGroup(line: Surface, view: View, group: Group, margin: Text): void {
+  const { theme, foldedGroups } = view;
+  const key = foldKey(view, group);
+  const isFolded = foldedGroups.has(key);
+  const cards = membersOf(view, group);
+  const name = span(`${isFolded ? '▸' : '▾'} ${group.name}`, { ...theme.muted, bold: true });
+  line.spread(
+    0,
+    [margin, name],
+    isFolded && [pulseOf(view, [{ cards }], 'marks') ?? span(`${cards.length}`, theme.muted), ' '],
+  );
+  listen(
+    line,
+    () => foldedGroups.delete(key) || foldedGroups.add(key),
+    (at) => showGroupMenu(view, group, at),
+  );
+}
+
 function drawCards(list: Surface, view: View): void {
-  const { theme, workspace, card: focused } = view;
+  const { theme, workspace, card: focused, sidebarScroll } = view;
   const rows = rowsOf(view);
   const piece = cablePieces(view, rows);
   const hasPane = new Set(workspace.tabs.flatMap(({ layout }) => cardsIn(layout)));
-  const first = scrolledTo(focused ? rows.indexOf(focused) : 0, rows.length, list.rows);
+  const within = (row: number) => Math.max(0, Math.min(row, rows.length - list.rows));
+  const isScrolled = sidebarScroll && sidebarScroll.card === focused?.id;
+  let first = isScrolled
+    ? within(sidebarScroll.first)
+    : scrolledTo(focused ? rows.indexOf(focused) : 0, rows.length, list.rows);
   const end = Math.min(rows.length, first + list.rows);
-  const more = (arrow: string, hidden: readonly Row[]) =>
-    span(`${arrow} ${hidden.filter((row) => typeof row !== 'string').length} more`, theme.muted);
+  const scroll = (by: number) => (view.sidebarScroll = { first: (first = within(first + by)), card: focused?.id });
+  const more = (arrow: string, hidden: readonly Row[], pages: number) =>
+    clickable(span(`${arrow} ${hidden.filter(isCard).length} more`, theme.muted), () =>
+      scroll(pages * (list.rows - 2)),
+    );
+  list.onWheel((step) => scroll(step * WHEEL_ROWS));
 
   for (let at = first; at < end; at++) {
-    const row = rows[at]!;
-    const line = list.row(at - first).fill(row === focused ? theme.selected : {});
-    const margin = [span(row === focused ? '▌' : ' ', theme.accent), span(piece(at), theme.cable)];
-    if (at === first && first > 0) line.write(3, 0, more('↑', rows.slice(0, first + 1)));
-    else if (at === end - 1 && end < rows.length) line.write(3, 0, more('↓', rows.slice(at)));
-    else if (typeof row === 'string') line.write(0, 0, [margin, span(row, { ...theme.muted, bold: true })]);
-    else {
+    const row = rows[at];
+    const isFocused = row !== undefined && row === focused;
+    const line = list.row(at - first).fill(isFocused ? theme.selected : {});
+    const margin = [span(isFocused ? '▌' : ' ', theme.accent), span(piece(at), theme.cable)];
+    if (at === first && first > 0) line.write(3, 0, more('↑', rows.slice(0, first + 1), -1));
+    else if (at === end - 1 && end < rows.length) line.write(3, 0, more('↓', rows.slice(at), 1));
+    else if (isCard(row)) {
       const label = cardLabel(view, row, hasPane.has(row.id) ? undefined : theme.muted);
       line.spread(0, [margin, label], [lockLabel(view, row), ' ', stateMark(view, row) ?? ' ', ' ']);
-    }
+      const open = () => {
+        // The list must keep still under the pointer.
+        view.sidebarScroll = { first, card: row.id };
+        void view.attempt(() => view.open(row.id));
+      };
+      listen(line, open, (point) => showCardMenu(view, row, point));
+    } else if (row) drawGroup(line, view, row, margin);
+    else line.write(0, 0, margin);
   }
 }
 
 export function drawSidebar(sidebar: Surface, view: View): void {
-  const { theme, core, workspace } = view;
+  const { theme, core, workspace, keymap } = view;
   const inner = sidebar.part({ x: 1, cols: sidebar.cols - 2 });
-  const heading = (y: number, title: string, note = '') =>
-    inner.spread(y, span(title, theme.muted), span(note, theme.muted));
+  const button = (text: string, command: string) => clickable(span(text, theme.muted), keymap.clickOf(command));
   const stored = core.canvas.workspaces;
   const all = stored.includes(workspace) ? stored : [...stored, workspace];
 
-  inner.write(0, 0, span('◉ octopus', theme.key));
-  inner.write(0, 1, pulseOf(view, all, 'words') ?? span('○ all quiet', theme.muted));
+  inner.spread(0, clickable(span('◉ octopus', theme.key), keymap.clickOf('palette')), button(' ‹', 'sidebar'));
+  const pulse = pulseOf(view, all, 'words') ?? span('○ all quiet', theme.muted);
+  inner.write(0, 1, clickable(pulse, keymap.clickOf('next-alert')));
 
   const first = scrolledTo(all.indexOf(workspace), all.length, MOST_WORKSPACES);
   const shown = all.slice(first, first + MOST_WORKSPACES);
-  heading(3, 'WORKSPACES', all.length > shown.length ? `${shown.length} of ${all.length}` : '');
-  shown.forEach((one, y) =>
-    inner.spread(4 + y, workspaceLabel(view, one), one !== workspace && pulseOf(view, [one], 'marks')),
-  );
+  const count = all.length > shown.length && button(`${shown.length} of ${all.length}`, 'workspaces');
+  inner.spread(3, button('WORKSPACES', 'workspaces'), [count, button(' +', 'new-workspace')]);
+  shown.forEach((one, y) => {
+    inner.spread(4 + y, workspaceLabel(view, one), all.length > 1 && pulseOf(view, [one], 'marks'));
+    listen(
+      sidebar.row(4 + y),
+      () => view.enter(one),
+      (at) => showWorkspaceMenu(view, one, at),
+    );
+  });
 
   const y = 5 + shown.length;
-  heading(y, 'CARDS');
+  inner.spread(y, button('CARDS', 'find'), button(' +', 'new-card'));
   drawCards(sidebar.part({ y: y + 1 }), view);
 }

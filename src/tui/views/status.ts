@@ -1,40 +1,82 @@
-import { hintsFor, keyOf, scopeOf } from '../commands.ts';
+import { showGroup } from '../actions/groups.ts';
+import { scopeOf } from '../command.ts';
+import { questionsOf } from '../questions.ts';
 import type { Surface } from '../screen/surface.ts';
-import { span, wrap } from '../screen/text.ts';
+import { clickable, fitting, span, truncate, widthOf, wrap, type Text } from '../screen/text.ts';
 import { solid } from '../screen/theme.ts';
 import type { View } from '../view.ts';
-import { hintsText, hintText, type Hint } from '../widgets/dialog.ts';
-import { leaderOf } from './labels.ts';
+import { hintsText, hintText } from '../widgets/dialog.ts';
+import { ALERT_MARK, leaderOf, membersOf, pulseOf } from './labels.ts';
 
 const MOST_MESSAGE_ROWS = 4;
+const LONGEST_GROUP = 12;
+/** The groups take no more of the line than leaves this much for the keys. */
+const KEY_COLS = 34;
 
-/** The keys that apply now. Help keeps its place however narrow the line is. */
-export function drawStatus(line: Surface, view: View): void {
-  const { theme, dialog, leader, core } = view;
-  const taker = dialog ?? view.mode;
-  if (taker && !leader) return void line.write(1, 0, hintsText(taker.hints, theme, line.cols - 2));
+/** What a hidden sidebar would have shown: the groups, as far as they fit, and the pulse. */
+function overviewOf(view: View, cols: number): Text {
+  const { theme, core, workspace, keymap } = view;
+  const pulse = pulseOf(view, core.canvas.workspaces, cols >= 100 ? 'words' : 'marks');
+  const groups = workspace.groups.map((group) => {
+    const cards = membersOf(view, group);
+    const waiting = cards.filter(({ id }) => core.alerts.of(id)).length;
+    const name = truncate(
+      span(group.name, view.card && cards.includes(view.card) ? theme.strong : theme.muted),
+      LONGEST_GROUP,
+    );
+    const count = waiting > 0 ? span(` ${ALERT_MARK}${waiting}`, theme.alert) : span(` ${cards.length}`, theme.muted);
+    return clickable([span('[', theme.faint), name, count, span(']', theme.faint)], () => showGroup(view, group));
+  });
+  const shown = fitting(groups, ' ', Math.min(cols / 2, cols - KEY_COLS) - widthOf(pulse));
+  return [shown, pulse && ['  ', clickable(pulse, keymap.clickOf('next-alert'))], ' '];
+}
 
+function drawKeys(line: Surface, view: View): void {
+  const { theme, leader, core, keymap } = view;
   const scope = scopeOf(view);
-  const bare = leader || view.isStarting ? [] : hintsFor(scope);
-  const pressing: Hint[] = [
-    ...(core.alerts.list().length > 0 ? [[keyOf('next-alert'), 'needs you'] as const] : []),
-    ...(scope === 'ended' ? [[keyOf('close'), 'close'] as const] : []),
-  ];
-  const help = hintText([keyOf('help'), 'help'], theme);
-  let x = line.write(1, 0, bare.length > 0 && [hintsText(bare, theme, line.cols), span('  │ ', theme.faint)]);
-  x = line.write(bare.length > 0 ? x : 0, 0, span(` ${leaderOf(view)} `, leader ? solid(theme.accent) : theme.strong));
-  x = line.write(x, 0, span(leader ? '      ' : 'then  ', theme.muted));
-  const hints = hintsText([...pressing, ...hintsFor('leader')], theme, line.cols - x - 9);
-  const end = line.write(x, 0, hints);
+  const help = hintText(keymap.hint('help', 'help'), theme);
+  const name = span(` ${leaderOf(view)} `, leader ? solid(theme.accent) : theme.strong);
+  const lead = clickable(
+    [name, span(leader ? '      ' : 'then  ', theme.muted)],
+    () => (view.leader = leader ? undefined : 'paused'),
+  );
+  const room = line.cols - widthOf([lead, help]) - 3;
+  const bare = hintsText(leader || view.isStarting ? [] : keymap.hintsFor(scope), theme, room - 4);
+  let x = widthOf(bare) > 0 ? line.write(1, 0, [bare, span('  │ ', theme.faint)]) : 0;
+  x = line.write(x, 0, lead);
+
+  const offer = `restart --when-idle${line.cols >= 70 ? ' (Octopus was upgraded)' : ''}`;
+  const pressing = [
+    (core.alerts.list().length > 0 || questionsOf(view).length > 0) && keymap.hint('next-alert', 'needs you'),
+    core.installation.isUpgraded && !view.isRestartPending && keymap.hint('upgrade', offer),
+    scope === 'ended' && keymap.hint('close', 'close'),
+  ].filter((hint) => hint !== false);
+  const end = line.write(
+    x,
+    0,
+    hintsText([...pressing, ...keymap.hintsFor('leader')], theme, line.cols - x - widthOf(help) - 3),
+  );
   line.write(end > x ? end + 2 : x, 0, help);
 }
 
+/** The keys that apply now. Help keeps its place however narrow the line is. */
+export function drawStatus(line: Surface, view: View): void {
+  const taker = view.leader ? undefined : (view.dialog ?? view.mode);
+  const overview = !view.geometry.sidebar && !taker && overviewOf(view, line.cols);
+  line.write(line.cols - widthOf(overview), 0, overview);
+  if (taker) line.write(1, 0, hintsText(taker.hints, view.theme, line.cols - 2));
+  else drawKeys(line.part({ cols: line.cols - Math.max(0, widthOf(overview) - 1) }), view);
+}
+
 /** In place of the status line, growing upwards if it is long. */
-export function drawMessage(screen: Surface, { message, theme }: View): void {
+export function drawMessage(screen: Surface, view: View): void {
+  const { message, theme } = view;
   if (!message) return;
   const text = message.isProblem
     ? span(`✕ ${message.text.slice(0, 1000)}`, theme.bad)
     : [span('› ', theme.key), message.text];
   const rows = wrap(text, screen.cols - 2, 2).slice(0, MOST_MESSAGE_ROWS);
-  screen.place(screen.cols, rows.length, 0, 1).fill().inset(1).lines(rows);
+  const area = screen.place(screen.cols, rows.length, 0, 1).fill();
+  area.inset(1).lines(rows);
+  area.onClick(() => view.clearMessage());
 }

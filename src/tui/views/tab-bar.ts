@@ -1,11 +1,14 @@
 import type { Tab } from '../../core/canvas/model.ts';
 import { cardsIn } from '../../core/canvas/tabs.ts';
+import { showTabMenu } from '../actions/arrange.ts';
+import { goToNextTab, goToTab } from '../actions/navigation.ts';
 import type { Surface } from '../screen/surface.ts';
-import { span, truncate, widthOf, type Text } from '../screen/text.ts';
+import { clickable, span, truncate, widthOf, type Text } from '../screen/text.ts';
 import type { View } from '../view.ts';
-import { ALERT_MARK, pulseOf, workspaceLabel } from './labels.ts';
+import { ALERT_MARK, workspaceLabel } from './labels.ts';
 
 const LONGEST_NAME = 18;
+const NEW_TAB = ' + ';
 
 /** A tab goes by its first card. */
 function tabLabel(view: View, tab: Tab, index: number): Text {
@@ -31,20 +34,30 @@ function tabLabel(view: View, tab: Tab, index: number): Text {
 }
 
 export function drawTabBar(bar: Surface, view: View): void {
-  const { theme, workspace, core } = view;
-  // With no sidebar, the workspace and the pulse are here.
-  const pulse = pulseOf(view, core.canvas.workspaces, 'marks');
-  const right = !view.geometry.sidebar && [
-    pulse && [pulse, '  '],
-    truncate(workspaceLabel(view, workspace), bar.cols / 4),
-    ' ',
-  ];
-  const tabs = bar.part({ x: 1, cols: bar.cols - widthOf(right) - 2 });
-  bar.write(Math.max(0, bar.cols - widthOf(right)), 0, right);
+  const { theme, workspace, keymap } = view;
+  bar.onWheel((step) => goToNextTab(view, step > 0 ? 1 : -1));
+  const right = !view.geometry.sidebar && [truncate(workspaceLabel(view, workspace), bar.cols / 4), ' '];
+  bar.write(Math.max(0, bar.cols - widthOf(right)), 0, clickable(right, keymap.clickOf('workspaces')));
 
+  const tabs = bar.part({ x: 1, cols: bar.cols - widthOf(right) - 1 - NEW_TAB.length });
   const labels = workspace.tabs.map((tab, index) => [tabLabel(view, tab, index), ' ']);
   const here = view.tab ? workspace.tabs.indexOf(view.tab) : 0;
   let first = here;
-  for (let used = widthOf(labels[here]) + 3; first > 0 && (used += widthOf(labels[first - 1])) <= tabs.cols;) first--;
-  tabs.write(0, 0, [first > 0 && span('‹ ', theme.muted), labels.slice(first, first + tabs.cols)]);
+  for (let used = widthOf(labels[here]) + 4; first > 0 && (used += widthOf(labels[first - 1])) <= tabs.cols;) first--;
+  const more = (mark: string, index: number) => clickable(span(mark, theme.muted), () => goToTab(view, index));
+  let x = tabs.write(0, 0, first > 0 && more('‹ ', first - 1));
+  for (let index = first; index < labels.length; index++) {
+    const cols = widthOf(labels[index]);
+    if (index > here && x + cols + Number(index < labels.length - 1) > tabs.cols) {
+      x = tabs.write(x, 0, more('›', index));
+      break;
+    }
+    tabs.part({ x, cols }).onPointer(({ kind, button, report }) => {
+      if (kind !== 'down') return 'pass';
+      goToTab(view, index);
+      return button === 'right' ? showTabMenu(view, report) : undefined;
+    });
+    x = tabs.write(x, 0, labels[index]);
+  }
+  bar.write(1 + x, 0, clickable(span(NEW_TAB, theme.muted), keymap.clickOf('new-shell')));
 }

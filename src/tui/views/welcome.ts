@@ -1,8 +1,8 @@
-// The first run's hint. It takes no keys, goes with the first Enter, and never returns once the leader has been used.
+// The first run's hint. It takes no keys but one, goes with the first Enter, and never returns once the leader has been used.
 import fs from 'node:fs';
-import { keyOf } from '../commands.ts';
+import { showLeaderMenu } from '../actions/settings.ts';
 import type { Surface } from '../screen/surface.ts';
-import { padded, span } from '../screen/text.ts';
+import { clickable, padded, span } from '../screen/text.ts';
 import type { View } from '../view.ts';
 import { drawPanel } from '../widgets/dialog.ts';
 import { leaderOf } from './labels.ts';
@@ -14,6 +14,9 @@ const MAIN_KEYS = [
   ['detach', 'detach; everything keeps running'],
   ['help', 'all the keys'],
 ] as const;
+
+/** Works by itself while the hint shows, since the leader may never arrive. */
+export const LEADER_MENU_KEY = 'F2';
 
 const markOf = ({ core }: View) => core.home.path('welcomed');
 
@@ -31,13 +34,17 @@ export function endWelcome(view: View, extent: 'for now' | 'for good'): void {
 }
 
 export function drawWelcome(area: Surface, view: View): void {
-  const { theme } = view;
+  const { theme, keymap } = view;
   const rows = [
     ['Press ', span(leaderOf(view), theme.key), ', then'],
-    ...MAIN_KEYS.map(([name, label]) => ['  ', padded(span(keyOf(name), theme.key), 3), label]),
+    ...MAIN_KEYS.map(([name, label]) =>
+      clickable(['  ', padded(span(`${keymap.keyOf(name)} `, theme.key), 3), label], keymap.clickOf(name)),
+    ),
     ...(area.rows > 14 ? [''] : []),
-    span('If that key is taken, run:', theme.muted),
-    span('  octopus config set leader C-a', theme.muted),
+    clickable([span('Is that key taken? ', theme.muted), span(LEADER_MENU_KEY, theme.key), ' picks another,'], () =>
+      showLeaderMenu(view),
+    ),
+    span('as does: octopus config set leader C-a', theme.muted),
   ];
   // It must leave the prompt in view.
   if (area.rows < rows.length + 3) return;

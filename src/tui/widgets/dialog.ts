@@ -1,10 +1,12 @@
+import { keyNamed } from '../../core/store/setting-keys.ts';
 import type { Key } from '../input/keys.ts';
 import type { Style } from '../screen/style.ts';
 import type { Surface } from '../screen/surface.ts';
-import { fitting, span, type Text } from '../screen/text.ts';
+import { clickable, fitting, span, type Click, type Text } from '../screen/text.ts';
 import type { Theme } from '../screen/theme.ts';
 
-export type Hint = readonly [key: string, label: string];
+/** Unless told otherwise, a click on it presses the key, if it names just one. */
+export type Hint = readonly [key: string, label: string, click?: Click];
 
 /** Has the keyboard until it closes. Esc closes any of them, and the leader still works. */
 export interface Dialog {
@@ -15,12 +17,13 @@ export interface Dialog {
   /** A key `isLone` when it came by itself, as from a finger: not in a burst, and not typed ahead. */
   key(key: Key, isLone: boolean): void;
   paste?(text: string): void;
+  /** Esc and the leader are keys like any other to it. */
+  readonly takesEveryKey?: boolean;
+  dispose?(): void;
 }
 
-export const hintText = ([key, label]: Hint, theme: Theme): Text => [
-  span(key, theme.key),
-  span(` ${label}`, theme.muted),
-];
+export const hintText = ([key, label, click]: Hint, theme: Theme): Text =>
+  clickable([span(key, theme.key), span(` ${label}`, theme.muted)], click ?? keyNamed(key));
 
 export const hintsText = (hints: readonly Hint[], theme: Theme, cols: number): Text =>
   fitting(
@@ -28,6 +31,11 @@ export const hintsText = (hints: readonly Hint[], theme: Theme, cols: number): T
     '  ',
     cols,
   );
+
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
 
 export interface Panel {
   readonly title: string;
@@ -37,9 +45,12 @@ export interface Panel {
   readonly rows: number;
   readonly hints?: readonly Hint[];
   readonly style?: Style;
+  readonly onClick?: () => void;
   /** As `Surface.place` takes them. */
   readonly across?: number;
   readonly down?: number;
+  /** In place of those: where its corner goes, as far as there is room. */
+  readonly at?: Point;
 }
 
 /** The border and a margin, on both sides together. */
@@ -52,7 +63,18 @@ export const panelCols = (screen: Surface, wanted: number): number =>
 export function drawPanel(screen: Surface, theme: Theme, panel: Panel): Surface {
   const { title, aside, cols, rows, hints = [], style = theme.accent, across = 0.5, down = 0.35 } = panel;
   const margin = screen.rows >= rows + 6 && rows > 0 ? 1 : 0;
-  const outer = screen.place(cols + SIDES, rows + 2 + 2 * margin, across, down).fill();
+  const size = { cols: Math.min(cols + SIDES, screen.cols), rows: Math.min(rows + 2 + 2 * margin, screen.rows) };
+  const corner = panel.at && {
+    x: Math.min(panel.at.x, screen.cols - size.cols),
+    y: Math.min(panel.at.y, screen.rows - size.rows),
+  };
+  const outer = (
+    corner ? screen.part({ ...corner, ...size }) : screen.place(size.cols, size.rows, across, down)
+  ).fill();
+  outer.onPointer(({ kind, dy }) => {
+    if (kind === 'down') panel.onClick?.();
+    if (dy !== 0) outer.press?.(dy < 0 ? 'Up' : 'Down');
+  });
   const inside = outer.box({
     style,
     title: span(` ${title} `, { ...style, bold: true }),

@@ -2,7 +2,7 @@ import { messageOf } from '../../core/failure.ts';
 import { oneLine } from '../../core/text.ts';
 import { idOf, textOf, type Key } from '../input/keys.ts';
 import type { Surface } from '../screen/surface.ts';
-import { joined, span, spinner, widthOf, wrap } from '../screen/text.ts';
+import { clickable, joined, span, spinner, widthOf, wrap } from '../screen/text.ts';
 import { solid, type Theme } from '../screen/theme.ts';
 import { drawPanel, panelCols, type Dialog, type Hint } from './dialog.ts';
 import { TextField } from './text-field.ts';
@@ -61,10 +61,14 @@ export class Options<Value> implements Field {
   draw(row: Surface, theme: Theme, isActive: boolean): void {
     const chosenStyle = isActive ? solid(theme.accent) : theme.strong;
     const parts = this.options.map(([value, label]) =>
-      value === this.value ? span(` ● ${label} `, chosenStyle) : span(` ○ ${label} `, theme.muted),
+      clickable(
+        value === this.value ? span(` ● ${label} `, chosenStyle) : span(` ○ ${label} `, theme.muted),
+        () => (this.value = value),
+      ),
     );
-    const chosen = parts.find(({ style }) => style === chosenStyle);
-    row.write(0, 0, widthOf(parts) <= row.cols ? joined(parts, '') : [chosen, span(' ‹ ›', theme.muted)]);
+    const chosen = parts[this.options.findIndex(([value]) => value === this.value)];
+    const arrows = [clickable(span(' ‹', theme.muted), 'Left'), clickable(span(' ›', theme.muted), 'Right')];
+    row.write(0, 0, widthOf(parts) <= row.cols ? joined(parts, '') : [chosen, arrows]);
   }
 }
 
@@ -136,6 +140,10 @@ export class Form implements Dialog {
       const isActive = y === this.#at;
       inside.write(0, y, isActive ? [span('▌', theme.accent), span(field.label, theme.strong)] : ` ${field.label}`);
       field.draw(inside.part({ x, y, rows: 1 }), theme, isActive);
+      inside.row(y).onPointer(({ kind }) => {
+        if (kind === 'down') this.#at = y;
+        return 'pass';
+      });
     });
     inside.part({ x: 1, y: fields.length + 1 }).lines(notes);
   }

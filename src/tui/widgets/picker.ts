@@ -11,6 +11,7 @@ export interface PickerSpec<Item> {
   /** Asked afresh each time, so that the list is live. */
   items(): readonly Item[];
   row(item: Item, theme: Theme): { left: Text; right?: Text };
+  /** A click on an item does the first. */
   readonly actions: readonly { key: string; label: string; staysOpen?: boolean; run(item: Item): void }[];
   /** What to say when there are no items at all. */
   readonly empty: string;
@@ -18,9 +19,16 @@ export interface PickerSpec<Item> {
 
 const COLS = 56;
 const MOST_ROWS = 12;
-const STEPS: Readonly<Record<string, number>> = { Up: -1, 'C-p': -1, Down: 1, 'C-n': 1, PageUp: -10, PageDown: 10 };
+export const LIST_STEPS: Readonly<Record<string, number>> = {
+  Up: -1,
+  'C-p': -1,
+  Down: 1,
+  'C-n': 1,
+  PageUp: -10,
+  PageDown: 10,
+};
 
-const searchKey = (text: string) => nameKey(text).normalize('NFD').replace(/\p{M}/gu, '');
+export const searchKey = (text: string) => nameKey(text).normalize('NFD').replace(/\p{M}/gu, '');
 
 /** Best first: the whole name, its start, a part of it, its letters in order. Case and accents do not count. */
 export function matching<Item extends { name: string }>(items: readonly Item[], query: string): Item[] {
@@ -52,12 +60,10 @@ export class Picker<Item extends { id: string; name: string }> implements Dialog
 
   key(key: Key): void {
     const { found, at } = this.#matches();
-    const [step, action] = [STEPS[idOf(key)], this.spec.actions.find((one) => one.key === idOf(key))];
+    const [step, action] = [LIST_STEPS[idOf(key)], this.spec.actions.find((one) => one.key === idOf(key))];
     if (step) this.#chosen = found[Math.max(0, Math.min(found.length - 1, at + step))]?.id;
-    else if (action && found[at]) {
-      this.isClosed = !action.staysOpen;
-      action.run(found[at]);
-    } else if (this.#query.key(key)) this.#chosen = undefined;
+    else if (action && found[at]) this.#act(action, found[at]);
+    else if (this.#query.key(key)) this.#chosen = undefined;
   }
 
   paste(text: string): void {
@@ -82,7 +88,13 @@ export class Picker<Item extends { id: string; name: string }> implements Dialog
     found.slice(first, first + list.rows).forEach((item, y) => {
       const { left, right } = this.spec.row(item, theme);
       drawChoice(list.row(y), theme, first + y === at, left, right);
+      list.row(y).onClick(() => this.#act(this.spec.actions[0]!, item));
     });
+  }
+
+  #act(action: PickerSpec<Item>['actions'][number], item: Item): void {
+    this.isClosed = !action.staysOpen;
+    action.run(item);
   }
 
   #matches() {

@@ -1,10 +1,11 @@
 import { withoutControls } from '../../core/text.ts';
 import { idOf, textOf, type Key } from '../input/keys.ts';
 import type { Surface } from '../screen/surface.ts';
-import { glyphsOf, span, widthOf } from '../screen/text.ts';
+import { glyphsOf, span, widthOf, type Glyph } from '../screen/text.ts';
 import type { Theme } from '../screen/theme.ts';
 
 const LONGEST = 4096;
+const textOfGlyphs = (glyphs: readonly Glyph[]) => glyphs.map(({ text }) => text).join('');
 const charactersOf = (text: string) => glyphsOf(text).map((glyph) => glyph.text);
 
 /** One line of text, edited with the arrows and readline's commonest keys. */
@@ -18,6 +19,10 @@ export class TextField {
 
   get value(): string {
     return this.#before + this.#after;
+  }
+
+  set value(text: string) {
+    [this.#before, this.#after] = [text, ''];
   }
 
   insert(text: string): void {
@@ -45,6 +50,14 @@ export class TextField {
     while (hasCursor && x >= row.cols && before.length > 0) x -= before.shift()!.width;
     row.write(0, 0, this.value ? [before, this.#after] : span(placeholder, { ...theme.muted, bold: false }));
     if (hasCursor) row.cursor(x, 0);
+    row.onPointer(({ kind, x: clicked }) => {
+      if (kind !== 'down') return 'pass';
+      const glyphs = glyphsOf(this.value);
+      let left = widthOf(this.#before) - x + clicked;
+      const kept = glyphs.filter(({ width }) => (left -= width) >= 0);
+      [this.#before, this.#after] = [textOfGlyphs(kept), textOfGlyphs(glyphs.slice(kept.length))];
+      return undefined;
+    });
   }
 
   #edited(id: string): [string, string] | undefined {

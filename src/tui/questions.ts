@@ -1,0 +1,48 @@
+// What the user can answer on the screen: the alerts that have choices, and a project's wish for trust.
+import type { Alert } from '../core/alerts/alerts.ts';
+import { Failure } from '../core/failure.ts';
+import type { View } from './view.ts';
+import { ALERT_MARK, shortPath } from './views/labels.ts';
+
+export interface Question extends Pick<Alert, 'id' | 'reason' | 'text' | 'choices'> {
+  readonly title: string;
+  readonly card?: string;
+  /** Takes a choice's `args`. */
+  answer(args: readonly string[]): Promise<unknown>;
+}
+
+function fromAlert(view: View, alert: Alert): Question {
+  const placed = view.core.canvas.locate(alert.card);
+  const where = placed?.workspace.id === view.workspace.id ? '' : ` in ${placed?.workspace.name}`;
+  return { ...alert, title: `${ALERT_MARK} ${placed?.card.name}${where} needs you`, answer: (args) => view.run(args) };
+}
+
+function trustQuestion(view: View): Question | undefined {
+  const { settings } = view.core;
+  const withheld = settings.withheld(view.workspace);
+  const id = JSON.stringify(withheld);
+  if (!withheld || view.declined.has(id)) return undefined;
+  return {
+    id,
+    title: `${ALERT_MARK} Trust this project's settings?`,
+    reason: `${shortPath(view, withheld.file)} sets`,
+    text: withheld.lines.join('\n'),
+    choices: [
+      { key: 'y', label: 'Yes, trust it', args: ['trust'] },
+      { key: 'n', label: 'Not now', args: [] },
+    ],
+    async answer(args) {
+      if (args.length === 0) return view.declined.add(id);
+      // The user vouches for what was shown, and the file may have changed a moment ago.
+      settings.problems(view.workspace);
+      if (trustQuestion(view)?.id !== id) throw new Failure('failed', 'The file has just changed. Look at it again.');
+      return view.run(args);
+    },
+  };
+}
+
+/** Longest wait first. */
+export function questionsOf(view: View): Question[] {
+  const alerts = view.core.alerts.list().filter(({ choices }) => choices.length > 0);
+  return [...alerts.map((alert) => fromAlert(view, alert)), trustQuestion(view) ?? []].flat();
+}
