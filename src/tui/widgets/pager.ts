@@ -13,10 +13,19 @@ interface Position {
 }
 
 // prettier-ignore
-const STEPS: Readonly<Record<string, number | 'page' | '-page'>> = {
-  Down: 1, j: 1, Up: -1, k: -1, PageDown: 'page', Space: 'page', PageUp: '-page', End: Infinity, G: Infinity, Home: -Infinity, g: -Infinity,
+const STEPS: Readonly<Record<string, readonly [number, 'rows' | 'pages']>> = {
+  Down: [1, 'rows'], Up: [-1, 'rows'], j: [1, 'rows'], k: [-1, 'rows'],
+  PageDown: [1, 'pages'], PageUp: [-1, 'pages'], Space: [1, 'pages'], b: [-1, 'pages'], 'C-d': [0.5, 'pages'], 'C-u': [-0.5, 'pages'],
+  End: [Infinity, 'rows'], Home: [-Infinity, 'rows'], G: [Infinity, 'rows'], g: [-Infinity, 'rows'],
 };
 export const SCROLL_KEYS = Object.keys(STEPS);
+export const WHEEL_ROWS = 3;
+
+/** How many rows a key moves in a view of this height. A page keeps one row of the last. */
+export function scrollStep(keyId: string, rows: number): number | undefined {
+  const [count, unit] = STEPS[keyId] ?? [];
+  return count && unit === 'pages' ? Math.sign(count) * Math.max(1, Math.floor(Math.abs(count) * (rows - 1))) : count;
+}
 
 const START: Position = { line: 0, row: 0 };
 const isBefore = (a: Position, b: Position) => a.line < b.line || (a.line === b.line && a.row < b.row);
@@ -28,14 +37,14 @@ export class Pager {
   isAtEnd = false;
   #top = START;
   #rowsToMove = 0;
-  #pageRows = 1;
+  #rows = 1;
 
   /** Says whether the key was one of its own. */
   scroll(keyId: string): boolean {
-    const step = STEPS[keyId];
+    const step = scrollStep(keyId, this.#rows);
     if (step === undefined) return false;
     if (step === -Infinity) [this.#top, this.#rowsToMove] = [START, 0];
-    else this.#rowsToMove += step === 'page' ? this.#pageRows : step === '-page' ? -this.#pageRows : step;
+    else this.#rowsToMove += step;
     return true;
   }
 
@@ -56,7 +65,7 @@ export class Pager {
     this.isAtEnd = !isBefore(wanted, last);
     this.#top = this.isAtEnd ? last : wanted;
     this.isAtStart = !isBefore(START, this.#top);
-    [this.#rowsToMove, this.#pageRows] = [0, Math.max(1, surface.rows - 1)];
+    [this.#rowsToMove, this.#rows] = [0, surface.rows];
     for (let y = 0, at = this.#top; y < surface.rows; y++, at = moved(at, 1))
       surface.write(0, y, rowsOf(at.line)[at.row]);
   }

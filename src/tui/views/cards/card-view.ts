@@ -2,6 +2,7 @@ import type { Terminal } from '../../../core/terminal/terminal.ts';
 import type { Scope } from '../../command.ts';
 import type { Surface } from '../../screen/surface.ts';
 import type { View } from '../../view.ts';
+import type { Reader } from './reader/reader.ts';
 
 /** The inside of one card's pane, for one client. */
 export interface CardView {
@@ -13,9 +14,15 @@ export interface CardView {
   readonly note?: string;
   /** The part of the card that the user has chosen, to be sent to an agent. */
   readonly subject?: { readonly path: string; readonly isFolder: boolean };
+  /** The text that is in view. */
+  readonly reader?: Reader;
+  /** Of the file that is in view, or chosen. */
+  readonly path?: string;
   /** Called when there is no terminal. */
   draw(inside: Surface, view: View): void;
-  scroll?(key: string): void;
+  copyAll?(): void;
+  /** Between Markdown as it is rendered and as it is written. */
+  toggleSource?(): void;
   /** What it shows has changed at its source. */
   reload?(): void;
   dispose?(): void;

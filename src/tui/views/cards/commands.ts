@@ -1,10 +1,89 @@
+import type { Card } from '../../../core/canvas/model.ts';
+import { sendToAgent } from '../../actions/send.ts';
 import { group, onCard, type ViewCommand } from '../../command.ts';
+import type { View } from '../../view.ts';
 import { SCROLL_KEYS } from '../../widgets/pager.ts';
+import type { CardView } from './card-view.ts';
+import { copyText } from './copy.ts';
+import { askSearch } from './search-prompt.ts';
+import { TreeView } from './tree/tree.ts';
+
+type Row = Parameters<typeof group>[2][number];
+
+const onPane = (run: (pane: CardView, view: View, card: Card, key: string) => unknown) =>
+  onCard((view, card, key) => run(view.cardView(card), view, card, key));
+
+const onTree = (run: (tree: TreeView) => unknown) => onPane((pane) => pane instanceof TreeView && run(pane));
+
+/** The text that is in view, or else a tree's list. */
+const contentOf = (pane: CardView) => pane.reader ?? (pane instanceof TreeView ? pane.browser : undefined);
+
+function search(pane: CardView, view: View, card: Card): void {
+  const content = contentOf(pane);
+  if (content) askSearch(view, card, content);
+}
+
+function copy(pane: CardView, view: View): void {
+  if (pane.reader?.selection) copyText(view, pane.reader.selection);
+  else pane.copyAll?.();
+}
+
+function back(pane: CardView): void {
+  if (!pane.reader?.clear() && pane instanceof TreeView) pane.back();
+}
+
+const editNote = onCard((view, { id }) =>
+  view.holdAsked.emit(view.attempt(() => view.run(['note', 'edit', `#${id}`]))),
+);
+
+const hinted = ([name, keys, summary, run, extras]: Row, hint: string): Row => [
+  name,
+  keys,
+  summary,
+  run,
+  { ...extras, hint },
+];
+
+// prettier-ignore
+const ROWS = {
+  send: ['send-to-agent', ['s'], 'send to an agent', onPane((pane, view, card) => sendToAgent(view, card, pane.reader?.selection)), { hint: 'send' }],
+  search: ['search', ['/'], 'search', onPane(search), { hint: 'search' }],
+  again: ['search-again', ['n', 'N'], 'next or previous match', onPane((pane, _, __, key) => pane.reader?.next(key === 'n' ? 1 : -1)), { keysLabel: 'n N' }],
+  copy: ['copy-text', ['y'], 'copy the selection, or all', onPane(copy), { hint: 'copy' }],
+  copyPath: ['copy-path', ['Y'], 'copy the full path', onPane((pane, view) => copyText(view, pane.path, 'the path'))],
+  source: ['markdown-source', ['m'], "Markdown's source, or back", onPane((pane) => pane.toggleSource?.())],
+  scroll: ['scroll', SCROLL_KEYS, 'scroll', onPane((pane, _, __, key) => contentOf(pane)?.scroll(key)), { keysLabel: '↑↓' }],
+  back: ['back', ['Escape'], 'clear, or go back', onPane(back)],
+  diff: ['diff', ['d'], 'diff', onTree((tree) => tree.toggleDiff()), { hint: 'diff' }],
+} satisfies Record<string, Row>;
+
+const { send, again, copyPath, source, scroll, diff } = ROWS;
 
 // prettier-ignore
 export const CARD_VIEW_COMMANDS: readonly ViewCommand[] = [
   ...group('In a note', 'note', [
-    ['edit-note', ['e'], 'edit in $EDITOR', onCard((view, { id }) => view.holdAsked.emit(view.attempt(() => view.run(['note', 'edit', `#${id}`])))), { hint: 'edit' }],
-    ['scroll', SCROLL_KEYS, 'scroll', onCard((view, card, key) => view.cardView(card).scroll?.(key)), { keysLabel: '↑↓', hint: 'scroll' }],
+    ['edit-note', ['e'], 'edit in $EDITOR', editNote, { hint: 'edit' }],
+    send, ROWS.search, again, ROWS.copy, scroll, ROWS.back,
+  ]),
+  ...group('In a file', 'file', [send, ROWS.search, again, ROWS.copy, copyPath, source, scroll, ROWS.back]),
+  ...group('In a tree', 'tree', [
+    ['tree-open', ['Enter'], 'show, fold or unfold', onTree((tree) => tree.open()), { hint: 'open' }],
+    diff,
+    ['tree-changes', ['c'], 'only changed files, or all', onTree((tree) => tree.browser.toggleChangesOnly()), { hint: 'changes' }],
+    send,
+    ROWS.search,
+    ['tree-diff', ['D'], 'diff of the whole tree', onTree((tree) => tree.showDiff())],
+    ['tree-in', ['Right', 'l'], 'unfold, or go in', onTree((tree) => tree.enter())],
+    ['tree-out', ['Left', 'h'], 'fold, or go up', onTree((tree) => tree.browser.fold())],
+    ['tree-copy', ['y'], 'copy the path', onPane(copy)],
+    copyPath,
+    ['tree-refresh', ['r'], 'read it again', onTree((tree) => tree.refresh())],
+    scroll,
+    ROWS.back,
+  ]),
+  ...group("In a tree's file or diff", 'tree-file', [
+    hinted(ROWS.back, 'back'),
+    ['tree-close', ['q', 'Left', 'h'], 'back to the tree', onTree((tree) => tree.back())],
+    diff, send, ROWS.search, again, ROWS.copy, copyPath, source, scroll,
   ]),
 ];

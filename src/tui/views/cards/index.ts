@@ -1,19 +1,21 @@
 import type { Card } from '../../../core/canvas/model.ts';
 import type { View } from '../../view.ts';
 import type { CardView } from './card-view.ts';
+import { FileView } from './file.ts';
 import { NoteView } from './note.ts';
-import { pathView } from './path.ts';
 import { programView } from './program.ts';
+import { TreeView } from './tree/tree.ts';
 
-export function viewOfCard({ core }: View, card: Card): CardView {
+export function viewOfCard(view: View, card: Card): CardView {
   switch (card.kind) {
     case 'shell':
     case 'agent':
-      return programView(core, card.id);
+      return programView(view.core, card.id);
     case 'note':
-      return new NoteView(core, card.id);
+      return new NoteView(view, card.id);
     case 'file':
+      return new FileView(view, card.path);
     case 'tree':
-      return pathView(card);
+      return new TreeView(view, card.path);
   }
 }

@@ -1,37 +1,32 @@
-import type { Core } from '../../../core/core.ts';
 import { messageOf } from '../../../core/failure.ts';
+import { bytesOf } from '../../../core/files/open-file.ts';
 import type { Terminal } from '../../../core/terminal/terminal.ts';
-import { withoutControls } from '../../../core/text.ts';
 import type { Surface } from '../../screen/surface.ts';
-import { span, wrap, type Text } from '../../screen/text.ts';
-import type { Theme } from '../../screen/theme.ts';
 import type { View } from '../../view.ts';
-import { linesOf, Pager } from '../../widgets/pager.ts';
 import type { CardView } from './card-view.ts';
+import { copyBytes } from './copy.ts';
+import type { MarkdownDocument } from './markdown/document.ts';
+import { drawNotice } from './notice.ts';
+import { Reader } from './reader/reader.ts';
+import { Refresher } from './refresher.ts';
 
-/** Markdown's own characters all stay; they are only coloured. */
-function noteRows(line: string, cols: number, theme: Theme): Text[] {
-  if (/^#{1,6} /.test(line)) return wrap(span(line, theme.key), cols);
-  const bullet = /^\s*(?:[-*+>]|\d+[.)]) (?:\[[ xX]\] )?/.exec(line)?.[0] ?? '';
-  const parts = line
-    .slice(bullet.length)
-    .split(/(`[^`]+`|\*\*[^*]+\*\*)/)
-    .map((part, at) => span(part, at % 2 === 0 ? undefined : part.startsWith('`') ? theme.cable : theme.strong));
-  return wrap([span(bullet, /x/i.test(bullet) ? theme.good : theme.accent), parts], cols, bullet.length);
-}
-
-/** A note's text, live; while it is being edited, its editor. */
+/** A note as rendered Markdown, live; while it is being edited, its editor. */
 export class NoteView implements CardView {
-  readonly #pager = new Pager();
-  #lines: string[] | undefined;
+  readonly reader: Reader;
+  readonly #refresher: Refresher;
+  #document: MarkdownDocument | undefined;
+  #notice: [text: string, more: string] | undefined;
 
   constructor(
-    private readonly core: Core,
+    private readonly view: View,
     private readonly id: string,
-  ) {}
+  ) {
+    this.reader = new Reader(view);
+    this.#refresher = new Refresher(view, { load: () => this.#load(), rest() {} });
+  }
 
   get terminal(): Terminal | undefined {
-    const editor = this.core.editors.terminal(this.id);
+    const editor = this.view.core.editors.terminal(this.id);
     return editor?.exitCode === undefined ? editor : undefined;
   }
 
@@ -40,32 +35,39 @@ export class NoteView implements CardView {
   }
 
   get note(): string | undefined {
-    return this.terminal ? 'editing' : this.#pager.more;
+    return this.terminal ? 'editing' : this.reader.more;
   }
 
-  scroll(key: string): void {
-    this.#pager.scroll(key);
+  copyAll(): void {
+    copyBytes(this.view, bytesOf(this.view.core.notes.peek(this.id)));
   }
 
-  /** Someone who can see the end goes on seeing it as the note grows. */
   reload(): void {
-    this.#lines = undefined;
-    if (this.#pager.isAtEnd) this.#pager.scroll('End');
+    this.#refresher.touch();
   }
 
   draw(inside: Surface, { theme }: View): void {
-    const lines = (this.#lines ??= this.#read());
-    const rowsOf = (line: number, cols: number) => noteRows(lines[line]!, cols, theme);
-    this.#pager.draw(inside.inset(1), { length: lines.length, rowsOf });
-    if (lines.length === 1 && !lines[0]) inside.write(1, 0, span('This note is empty.', theme.muted));
+    this.#refresher.drawn();
+    this.reader.draw(inside);
+    if (this.#notice) drawNotice(inside.fill(), theme, ...this.#notice);
   }
 
-  #read(): string[] {
+  dispose(): void {
+    this.#refresher.dispose();
+    this.reader.dispose();
+  }
+
+  /** Someone who can see the end goes on seeing it as the note grows. */
+  async #load(): Promise<void> {
+    const { MarkdownDocument } = await import('./markdown/document.ts');
     try {
-      const text = new TextDecoder().decode(this.core.notes.peek(this.id));
-      return linesOf(withoutControls(text).replaceAll('\t', '    ').trimEnd());
+      const [text, before] = [this.view.core.notes.peek(this.id), this.#document];
+      this.#document = new MarkdownDocument(text, before);
+      this.reader.show(this.#document, before && this.reader.isAtEnd ? 'end' : 'here');
+      const isEmpty = text.length < 100 && !String(text).trim();
+      this.#notice = isEmpty ? ['This note is empty.', 'You, and agents cabled to it, can write in it.'] : undefined;
     } catch (error) {
-      return [`The note cannot be read: ${messageOf(error)}`];
+      this.#notice = ['This note cannot be read.', messageOf(error)];
     }
   }
 }

@@ -1,0 +1,53 @@
+// Cuts Markdown into chunks that can each be parsed alone, so that no text is too long to show.
+import { characterStart, type Range } from '../../../../core/files/lines.ts';
+
+export interface Chunk extends Range {
+  /** As latin1, what opened the code block or table that it starts in the middle of. */
+  readonly opening: string;
+  /** A blank line lay between it and the next. */
+  readonly hasGap: boolean;
+}
+
+/** Parsing and laying out this much takes a few milliseconds. */
+export const CHUNK_BYTES = 16 * 1024;
+const LONGEST_OPENING = 2000;
+
+const FENCE = /^[ \t]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})/;
+const TABLE_RULE = /^(?=.*-)(?=.*\|)[ \t|:-]+\r?$/;
+
+/** Cuts between blocks if it can, else between lines, else anywhere. */
+function chunkAt(bytes: Buffer, start: number, opening: string): { chunk: Chunk; next: string } {
+  const limit = start + CHUNK_BYTES;
+  if (limit >= bytes.length) return { chunk: { start, end: bytes.length, opening, hasGap: false }, next: '' };
+  const text = opening + bytes.toString('latin1', start, limit);
+  const cuts = { block: 0, line: 0 };
+  let [fence, table, last, at] = ['', '', 'start', 0];
+  for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', (at = end + 1))) {
+    const line = text.slice(at, end);
+    const marks = FENCE.exec(line)?.[1];
+    if (!fence && !last && /^\S/.test(line)) cuts.block = at;
+    if (fence) fence = marks?.startsWith(fence) && line.trim() === marks ? '' : fence;
+    else if (marks) [fence, table] = [marks, ''];
+    else if (!line.trim()) table = '';
+    else if (!table && TABLE_RULE.test(line)) table = `${last}\n${line}\n`;
+    last = line.trim();
+    cuts.line = end + 1;
+  }
+  const hasGap = cuts.block > opening.length;
+  const cut = hasGap ? cuts.block : cuts.line;
+  const end = cut > opening.length ? start + cut - opening.length : characterStart(bytes, limit);
+  const next = hasGap ? '' : fence ? `${fence}\n` : table;
+  return { chunk: { start, end, opening, hasGap }, next: next.length > LONGEST_OPENING ? '' : next };
+}
+
+/** `earlier` are those of a text that this one only adds to. */
+export function chunksOf(bytes: Buffer, earlier: readonly Chunk[] = []): Chunk[] {
+  const chunks = earlier.slice(0, -1);
+  let { start, opening } = earlier.at(-1) ?? { start: 0, opening: '' };
+  while (start < bytes.length) {
+    const { chunk, next } = chunkAt(bytes, start, opening);
+    chunks.push(chunk);
+    [start, opening] = [chunk.end, next];
+  }
+  return chunks;
+}

@@ -1,0 +1,56 @@
+import MarkdownIt, { type Env } from 'markdown-it';
+import type { Range } from '../../../../core/files/lines.ts';
+import { withoutControls } from '../../../../core/text.ts';
+import { span } from '../../../screen/text.ts';
+import type { Block, Document } from '../reader/document.ts';
+import { layOutTokens } from './blocks.ts';
+import { CHUNK_BYTES, chunksOf, type Chunk } from './chunks.ts';
+
+/** The parser leaves out what lies deeper than this, so such text is shown as it was written. */
+const MOST_NESTING = 40;
+/** Links that are defined in another chunk are looked for in a text up to this size. */
+const REFERENCES_BYTES = 500_000;
+const FRONT_MATTER = /^---\n((?:[\w-]+:.*\n)(?:.*\n)*?)---(?=\n|$)/;
+
+// HTML stays text, as `Map<string, T>` must; and an address is only shown, so it stays as it was written.
+const parser = new MarkdownIt({ html: false, maxNesting: MOST_NESTING });
+parser.normalizeLink = parser.normalizeLinkText = (address) => address;
+
+export class MarkdownDocument implements Document {
+  readonly isMarkup = true;
+  readonly size: number;
+  readonly #chunks: readonly Chunk[];
+  readonly #env: Env = {};
+
+  constructor(
+    private readonly bytes: Buffer,
+    earlier?: MarkdownDocument,
+  ) {
+    this.size = bytes.length;
+    const hasOnlyGrown = earlier?.bytes.equals(bytes.subarray(0, earlier.size));
+    this.#chunks = chunksOf(bytes, earlier && hasOnlyGrown ? earlier.#chunks : []);
+    if (this.#chunks.length > 1 && this.size <= REFERENCES_BYTES) {
+      const definitions = String(bytes).match(/^\[[^\]\n]+\]: .*$/gm) ?? [];
+      parser.parse(definitions.join('\n\n').slice(0, CHUNK_BYTES), this.#env);
+    }
+  }
+
+  around(at: number): Chunk {
+    return this.#chunks.findLast(({ start }) => start <= at)!;
+  }
+
+  source({ start, end }: Range): string {
+    return withoutControls(new TextDecoder().decode(this.bytes.subarray(start, end)));
+  }
+
+  layOut(range: Range, block: Block): void {
+    const { opening, hasGap, start } = this.around(range.start);
+    const own = this.source(range);
+    const text = start === 0 ? own.replace(FRONT_MATTER, '~~~~\n$1~~~~') : own;
+    const env = { references: { ...this.#env.references } };
+    const tokens = parser.parse(withoutControls(Buffer.from(opening, 'latin1').toString()) + text, env);
+    if (tokens.every(({ level }) => level < MOST_NESTING - 1)) layOutTokens(tokens, block);
+    else for (const line of own.trimEnd().split('\n')) block.line([span(line)]);
+    if (hasGap) block.line([]);
+  }
+}
