@@ -265,3 +265,23 @@ describe.each([
     expect((await call(14, { args: ['list'] })).result.content[0].text).toContain('Dev ·');
   });
 });
+
+test('commands that only read need no curl once FIFOs are in stock, however many come at once', async () => {
+  const box = sandbox();
+  const dev = await puppet(box, 'Dev', '--maestro');
+  await box.ok('new', 'shell', 'Long', '--command', 'seq 100000 109000; sleep 600');
+  await box.shows('Long', '109000');
+  const brokenCurl = scratchDir();
+  writeFile(path.join(brokenCurl, 'curl'), '#!/bin/sh\nexit 7\n', 0o755);
+  const withoutCurl = (args: string[]) => dev(args, { env: { PATH: `${brokenCurl}:${box.env.PATH}` } });
+  await expect.poll(async () => (await withoutCurl(['list'])).stdout).toContain('Dev ·');
+  expect((await withoutCurl(['check', 'Long', '--lines=10000'])).stdout.split('\n')).toHaveLength(9002);
+  expect(await withoutCurl(['check', 'Lnog'])).toMatchObject(failure(126, 'Did you mean "Long"?'));
+
+  const counts = Array.from({ length: 80 }, (_, index) => index + 1);
+  const answers = await Promise.all(counts.map((count) => dev(['check', 'Long', `--lines=${count}`])));
+  expect(answers.map(({ stdout }) => stdout.split('\n').length - 1)).toEqual(counts);
+  await box.killServer();
+  expect(await dev(['list'])).toMatchObject(failure(125, 'not available'));
+  expect(await box.card('Dev')).toBeDefined();
+});

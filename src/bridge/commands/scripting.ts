@@ -86,7 +86,7 @@ const events = defineCommand({
   name: 'events',
   summary: 'What has happened lately, in every workspace, as JSON lines',
   details:
-    'Each has `at` and `type`: `started`, `stopped`, `card-made`, `card-closed`, `state`, `cable`, `request`, `delivery`, ' +
+    'Each has `at` and `type`: `started`, `stopped`, `card-made`, `card-closed`, `state`, `program`, `cable`, `request`, `delivery`, ' +
     '`request-ended`, `job`, `approved`, `job-ended` or `problem`. One about a card has its name as `card`, and its id as `cardId`.',
   callers: 'user',
   options: { follow: flag('Go on printing them as they happen') },

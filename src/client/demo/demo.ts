@@ -82,12 +82,15 @@ async function runHeadless({ core }: Server, dir: string, env: Environment, comm
       for (const line of lines) log(name, stripVTControlCharacters(line.replace(/\x1b\].*?\x1b\\/g, '')));
     });
   }
+  const showMap = async () => console.log(`\n${((await command('map')) as { text: string }).text}\n`);
   const answered = new Set<number>();
   core.jobs.changed.on(() => {
     for (const job of core.jobs.approvals().filter(({ id }) => !answered.has(id))) {
       answered.add(job.id);
       log('You', `approve: ${approvalText(job)}`);
-      command('approve', String(job.id)).catch(core.journal.report);
+      void showMap()
+        .then(() => command('approve', String(job.id)))
+        .catch(core.journal.report);
     }
   });
   await command('ask', 'Lead', TASK, `--timeout=${HEADLESS_TIMEOUT_S}`);
@@ -118,7 +121,7 @@ export async function demo(args: readonly string[]): Promise<number> {
     LANG: process.env.LANG ?? 'C.UTF-8',
     SHELL: '/bin/sh',
     DEMO_PAUSE: isHeadless ? '0' : '0.6',
-    DEMO_FAREWELL: isHeadless ? 'Done.' : `${leader} then ? shows the keys; then d leaves.`,
+    DEMO_FAREWELL: isHeadless ? 'Done.' : `${leader} then: m map, ? keys, d leave.`,
   };
   const command: Command = (...line) =>
     server.gate.asUser(line, { workspace: server.core.canvas.workspaceAt(dir), cwd: dir, env });

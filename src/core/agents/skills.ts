@@ -41,9 +41,12 @@ export function installSkills(agentHome: string, from = path.join(PACKAGE_ROOT, 
 
 /** Removes the skills that are as we wrote them, and gives their folders. */
 export function uninstallSkills(agentHome: string): string[] {
-  const folders = SKILLS.map((skill) => path.join(agentHome, 'skills', skill)).filter(isOurs);
+  const all = SKILLS.map((skill) => path.join(agentHome, 'skills', skill));
+  const folders = all.filter(isOurs);
+  for (const folder of all.filter((one) => fs.existsSync(path.join(one, RECORD_FILE))))
+    fs.rmSync(path.join(folder, RECORD_FILE));
   for (const folder of folders) {
-    for (const file of [SKILL_FILE, RECORD_FILE]) fs.rmSync(path.join(folder, file));
+    fs.rmSync(path.join(folder, SKILL_FILE));
     if (fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
   }
   return folders;
