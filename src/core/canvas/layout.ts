@@ -75,11 +75,16 @@ function groundFor(count: number, fixed: Places, columns: number | undefined) {
   return { left: left - cols, top: top - cols, ...size, middle: { x: (size.cols - 1) / 2, y: (size.rows - 1) / 2 } };
 }
 
-/** Slots for all of the graph's cards. Those in `fixed` keep theirs. With none fixed, `columns` sets the width. */
-export function layOut(
-  graph: Graph,
-  { fixed = new Map(), columns }: { fixed?: Places; columns?: number } = {},
-): Places {
+export interface Limits {
+  /** Cards that keep their slots. */
+  readonly fixed?: Places;
+  /** The width in slots, when no card is fixed. */
+  readonly columns?: number;
+  readonly mostSwaps?: number;
+}
+
+/** Slots for all of the graph's cards. */
+export function layOut(graph: Graph, { fixed = new Map(), columns, mostSwaps = Infinity }: Limits = {}): Places {
   const loose = graph.cards.filter(({ id }) => !fixed.has(id));
   if (loose.length === 0) return fixed;
   const cards = [...loose, ...graph.cards.filter(({ id }) => fixed.has(id))];
@@ -104,7 +109,8 @@ export function layOut(
     .map((group) => group.cards.flatMap((id) => numbers.get(id) ?? []))
     .filter((members) => members.length > 1 && members.every((card) => card < loose.length))
     .sort((a, b) => b.length - a.length);
-  const swaps = SWAPS_PER_CARD * loose.length * Math.min(1, (USUAL_TIES * cards.length) / ties.flat().length);
+  const swaps =
+    Math.min(mostSwaps, SWAPS_PER_CARD * loose.length) * Math.min(1, (USUAL_TIES * cards.length) / ties.flat().length);
   const random = seeded(1);
 
   /** First every card drifts freely. Then each group gets a rectangle near its cards, and all settle again. */

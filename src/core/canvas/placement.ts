@@ -41,15 +41,22 @@ function* compactSlots(groups: Workspace['groups'], places: Places): Generator<S
   }
 }
 
-/** Every card's slot. Loose cards with no ties come last and in order, so a new one moves no other. */
+/** Every card's slot. */
 export function placesOf(workspace: Workspace): Places {
   if (known.has(workspace)) return known.get(workspace)!;
-  const [fixed, tied] = [storedPlaces(workspace), tiedCards(workspace)];
+  const fixed = storedPlaces(workspace);
+  const places = fixed.size === workspace.cards.length ? fixed : withLooseCards(workspace, fixed);
+  known.set(workspace, places);
+  return places;
+}
+
+/** Those with no ties come last and in order, so that a new one moves no other. */
+function withLooseCards(workspace: Workspace, fixed: Places): Places {
+  const tied = tiedCards(workspace);
   const cards = workspace.cards.filter(({ id }) => fixed.has(id) || tied.has(id));
   const places = new Map(layOut({ ...workspace, cards }, { fixed }));
   const slots = compactSlots(workspace.groups, places);
   for (const { id } of workspace.cards) if (!places.has(id)) places.set(id, slots.next().value);
-  known.set(workspace, places);
   return places;
 }
 

@@ -1,11 +1,11 @@
 // One card's box, at each zoom.
-import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
+import { isMaestro, type Card } from '../../core/canvas/model.ts';
 import type { Style } from '../screen/style.ts';
 import type { Surface } from '../screen/surface.ts';
 import { span, type Text } from '../screen/text.ts';
 import { solid } from '../screen/theme.ts';
 import { KIND_MARKS, MAESTRO_MARK } from '../views/labels.ts';
-import type { Chart } from './chart.ts';
+import { kindOf, type Chart } from './chart.ts';
 import { aboutOf } from './faces.ts';
 import type { Zoom } from './scales.ts';
 import { waitStyle, waitText } from './tags.ts';
@@ -20,7 +20,8 @@ export interface BoxLook {
 
 const KIND_COLORS = { agent: 'coral', shell: 'green', note: 'yellow', file: 'blue', tree: 'blue' } as const;
 
-export const colorOf = ({ theme }: Chart, card: Card): Style => theme.color(card.color ?? KIND_COLORS[card.kind]);
+export const colorOf = (chart: Chart, card: Card): Style =>
+  chart.theme.color(card.color ?? KIND_COLORS[kindOf(chart, card)]);
 
 export function borderStyle(chart: Chart, card: Card, isSelected: boolean): Style {
   const { theme } = chart;
@@ -59,7 +60,7 @@ export function drawBox(
   const bar = isSelected ? solid(border) : isMarked ? solid(theme.cable) : undefined;
   const heading = (bar ? box.inset(1, 1).row(0).fill(bar).inset(1) : inside).row(0);
   const name = [
-    span(isMarked ? '✓' : KIND_MARKS[card.kind], bar ?? colorOf(chart, card)),
+    span(isMarked ? '✓' : KIND_MARKS[kindOf(chart, card)], bar ?? colorOf(chart, card)),
     span(` ${card.name}`, isMaestro(card) && !bar ? theme.key : theme.strong),
     isMaestro(card) && span(` ${MAESTRO_MARK}`, bar ?? theme.accent),
   ];
@@ -69,7 +70,7 @@ export function drawBox(
     return;
   }
   heading.write(0, 0, name);
-  inside.write(0, 1, span(aboutOf(card), theme.muted));
+  inside.write(0, 1, span(aboutOf(card, status.guest), theme.muted));
   const foot = inside.rows - 1;
   const aside = askedByUser(chart, card) ?? span(card.machine, card.machine === 'local' ? theme.faint : theme.cable);
   inside.spread(foot, status.label, aside);
@@ -77,6 +78,5 @@ export function drawBox(
   const rows = foot - 2;
   const lines = previewOf?.(card, rows) ?? [];
   const preview = inside.part({ y: 2, rows });
-  for (let y = 0; y < rows; y++) preview.write(0, y, [span('▏', theme.faint), lines[y]]);
-  if (lines.length === 0 && isTerminalCard(card)) preview.write(1, 0, span('…', theme.faint));
+  for (let y = 0; y < rows; y++) preview.write(0, y, [span('│ ', theme.faint), lines[y]]);
 }

@@ -1,7 +1,8 @@
 // All that a drawing of the map needs to know, as of one moment.
-import type { Card, Workspace } from '../../core/canvas/model.ts';
+import type { Card, CardKind, Workspace } from '../../core/canvas/model.ts';
 import { placesOf } from '../../core/canvas/placement.ts';
 import type { Places } from '../../core/canvas/slots.ts';
+import { guestOf } from '../../core/cards/presence.ts';
 import type { Core } from '../../core/core.ts';
 import type { Span, Text } from '../screen/text.ts';
 import type { Theme } from '../screen/theme.ts';
@@ -14,6 +15,8 @@ export interface Status {
   /** The mark and a word. */
   readonly label: Text;
   readonly needsUser: boolean;
+  /** The program's title, while an agent that was started by hand has the card's shell. */
+  readonly guest?: string | undefined;
 }
 
 export interface Chart {
@@ -27,14 +30,17 @@ export interface Chart {
 
 export function chartOf(core: Core, workspace: Workspace, theme: Theme): Chart {
   const waits = waitsOf(core.requests.open(), core.jobs.approvals());
-  const view = { core, theme } as Parameters<typeof stateMark>[0];
+  const view = { core, theme };
   const statusOf = (card: Card) => ({
     mark: stateMark(view, card),
     label: stateLabel(view, card),
     needsUser: core.alerts.of(card.id) !== undefined,
+    guest: guestOf(card, core.cards)?.title,
   });
   return { workspace, theme, now: Date.now(), waits, links: linksOf(workspace, waits), statusOf };
 }
+
+export const kindOf = (chart: Chart, card: Card): CardKind => (chart.statusOf(card).guest ? 'agent' : card.kind);
 
 export const sketchOf = ({ workspace, links }: Chart, places: Places = placesOf(workspace)): Sketch => ({
   cards: workspace.cards,

@@ -1,5 +1,6 @@
 // Draws a part of the map. The work is in proportion to what is shown, and not to the whole.
 import type { Rect } from '../../core/canvas/tabs.ts';
+import type { Style } from '../screen/style.ts';
 import type { Surface } from '../screen/surface.ts';
 import { span, truncate, widthOf, type Text } from '../screen/text.ts';
 import { borderStyle, drawBox, type BoxLook } from './boxes.ts';
@@ -25,7 +26,7 @@ function clipped(rect: Rect, { cols, rows }: Plan): Rect {
   return { x, y, cols: Math.max(0, right - x), rows: Math.max(0, bottom - y) };
 }
 
-function penOf(chart: Chart, link: Link, { selected, proposed }: Emphasis): Pen {
+function penOf(chart: Chart, link: Link, plain: Style, { selected, proposed }: Emphasis): Pen {
   const { theme } = chart;
   if (link === proposed?.link) {
     return {
@@ -39,7 +40,7 @@ function penOf(chart: Chart, link: Link, { selected, proposed }: Emphasis): Pen 
   const busy = link.isPaused ? theme.alert : link.waits.length > 0 ? waitStyle(chart, link.waits) : undefined;
   return {
     stroke: isLit ? (isDashed ? 'heavy-dashed' : 'heavy') : isDashed ? 'dashed' : 'light',
-    style: busy ?? (isLit ? theme.accent : { ...theme.cable, dim: selected !== undefined }),
+    style: busy ?? (isLit ? theme.accent : plain),
     rank: isLit ? 3 : busy ? 2 : 1,
   };
 }
@@ -75,7 +76,8 @@ export function drawMap(surface: Surface, chart: Chart, plan: Plan, origin: Poin
   for (const frame of frames) {
     sheet.trace(ringOf(frame), FRAME, { stroke: 'dotted', style: { ...colorOf(frame), dim: true }, rank: 0 });
   }
-  const pens = chart.links.map((link) => penOf(chart, link, emphasis));
+  const plain = { ...chart.theme.cable, dim: emphasis.selected !== undefined };
+  const pens = chart.links.map((link) => penOf(chart, link, plain, emphasis));
   plan.wires.forEach(({ points }, at) => sheet.trace(points, at, pens[at]!));
   sheet.copyTo(surface, shown);
 

@@ -5,15 +5,18 @@ import { oneLine } from '../../core/text.ts';
 import { widthOf } from '../screen/text.ts';
 import type { Zoom } from './scales.ts';
 
+/** In a command, they would take all the room that the program's name needs. */
+const FOLDERS = /(?<!\S)\/\S*\//g;
+
 /** Its kind in words, or its program where that says more, and its role. */
-export function aboutOf(card: Card): string {
+export function aboutOf(card: Card, guest?: string): string {
   const short = (text: string | undefined) => oneLine(text?.slice(0, 200) ?? '');
   if (!isTerminalCard(card))
     return card.kind === 'note' ? 'note' : `${card.kind} · ${short(card.path.split('/').slice(-2).join('/'))}`;
   const role = short(card.role) || (isMaestro(card) ? 'Maestro' : '');
-  const command = short(card.kind === 'shell' ? card.command : card.agent.command);
+  const command = short(card.kind === 'shell' ? card.command : card.agent.command).replace(FOLDERS, '');
   const kind = card.kind === 'agent' && !command ? programTitle(card) : card.kind;
-  return [kind, role || command].filter(Boolean).join(' · ');
+  return (guest ? [short(guest), role] : [kind, role || command]).filter(Boolean).join(' · ');
 }
 
 /** The borders, a margin inside each, and the mark of the card's kind. */

@@ -14,12 +14,12 @@ export function mapMermaid(chart: Chart): string {
   const { cards, groups } = chart.workspace;
   const byId = new Map(cards.map((card, at) => [card.id, { card, node: `n${at + 1}` }]));
   function nodeOf(card: Card): string {
-    const { label, needsUser } = chart.statusOf(card);
+    const { label, needsUser, guest } = chart.statusOf(card);
     const state = glyphsOf(label)
       .slice(2)
       .map(({ text }) => text)
       .join('');
-    const lines = [card.name, aboutOf(card), [state, card.machine].filter(Boolean).join(' · ')];
+    const lines = [card.name, aboutOf(card, guest), [state, card.machine].filter(Boolean).join(' · ')];
     const [open, close] = SHAPES[card.kind];
     const style = needsUser ? ':::waiting' : isMaestro(card) ? ':::maestro' : '';
     return `${byId.get(card.id)!.node}${open}"${lines.map(asText).join('<br>')}"${close}${style}`;

@@ -1,4 +1,5 @@
 // The map as a page of the screen: it passes the keys and the mouse on to the scene of the present workspace.
+import type { Card } from '../../core/canvas/model.ts';
 import { showCardMenu } from '../actions/card.ts';
 import { idOf, type Key } from '../input/keys.ts';
 import { MOUSE_SHIFT, type Pointer } from '../input/pointer.ts';
@@ -23,6 +24,10 @@ class MapPage implements Mode {
 
   get hints(): readonly Hint[] {
     return hintsOf(this.#scene);
+  }
+
+  get card(): Card | undefined {
+    return this.#scene.editor.card;
   }
 
   draw(page: Surface): void {

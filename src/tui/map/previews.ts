@@ -1,7 +1,7 @@
 // The last lines of cards, for the nearest zoom. Only cards that were drawn are watched.
 import fs from 'node:fs';
 import type { Card, TerminalCard } from '../../core/canvas/model.ts';
-import { runsShell } from '../../core/cards/programs.ts';
+import { isShellNow } from '../../core/cards/presence.ts';
 import type { Core } from '../../core/core.ts';
 import type { Dispose } from '../../core/events.ts';
 import { messageOf } from '../../core/failure.ts';
@@ -17,6 +17,7 @@ import {
   WORDS_PER_CELL,
   type CellRow,
 } from '../../core/terminal/cells.ts';
+import type { Picture } from '../../core/terminal/picture.ts';
 import type { Terminal } from '../../core/terminal/terminal.ts';
 import { byteSize, oneLine, withoutControls } from '../../core/text.ts';
 import { span, type Span, type Text } from '../screen/text.ts';
@@ -38,7 +39,14 @@ function spansOf(row: CellRow): Span[] {
     const style = { fg: bg & COLOR ? 0 : fg & COLOR, bold: (fg & BOLD) !== 0, dim: (bg & DIM) !== 0 };
     if (spans.length > 0 || text !== ' ') spans.push(span(text, style));
   }
-  return spans;
+  return spans.slice(0, spans.findLastIndex(({ text }) => text !== ' ') + 1);
+}
+
+/** From its input box down, an agent's screen is always the same. Claude Code hides the cursor, and has a prompt mark. */
+function inputRowOf(picture: Picture): number {
+  if (picture.cursor.isVisible) return picture.cursor.y;
+  for (let y = picture.size.rows - 1; y >= 0; y--) if (textOf(picture.row(y)).text.startsWith('❯')) return y;
+  return picture.size.rows;
 }
 
 export class Previews {
@@ -86,7 +94,6 @@ export class Previews {
     this.#unwatchNotes();
   }
 
-  /** An agent's cursor is in its input box, and from there down its screen is always the same. */
   #screenOf(card: TerminalCard, rows: number): Text[] {
     const { cards } = this.core;
     const terminal = cards.program(card.id)?.terminal;
@@ -94,9 +101,9 @@ export class Previews {
     this.#shown.add(terminal);
     if (!this.#watched.has(terminal)) this.#watched.set(terminal, terminal.changed.on(this.onChange));
     const { picture } = terminal.emulator;
-    const hasInputBox = !runsShell(card) && picture.cursor.isVisible && cards.state(card.id) !== 'waiting';
+    const isAtInput = !isShellNow(card, cards) && cards.state(card.id) !== 'waiting';
     const lines: Text[] = [];
-    for (let y = (hasInputBox ? picture.cursor.y : picture.size.rows) - 1; y >= 0 && lines.length < rows; y--) {
+    for (let y = (isAtInput ? inputRowOf(picture) : picture.size.rows) - 1; y >= 0 && lines.length < rows; y--) {
       const row = picture.row(y);
       if (HAS_WORDS.test(textOf(row).text)) lines.unshift(spansOf(row));
     }

@@ -20,8 +20,9 @@ const WORKING = '●';
 /** There is no pane to open a printed card in, so a box grows further to show its name. */
 const LONGEST_BOX = 47;
 
-const [ROOMY, TIGHT] = SCALES.boxes;
-const BOXES = [{ ...ROOMY, mostCols: LONGEST_BOX }, ROOMY, { ...TIGHT, mostCols: ROOMY.mostCols }, TIGHT];
+/** Several layouts may be tried while typing waits, so for a large map each is a rough one. */
+const MOST_SWAPS = 60_000;
+const BOXES = [{ ...SCALES.boxes[0], mostCols: LONGEST_BOX }, ...SCALES.boxes];
 
 /** The same arrangement, less its empty rows and columns. */
 function closedUp(places: Places): Places {
@@ -37,22 +38,24 @@ export function planWithin(chart: Chart, width: number): Plan | undefined {
   const own = closedUp(placesOf(chart.workspace));
   const ownColumns = new Set([...own.values()].map(({ x }) => x)).size;
   const narrower = new Map<number, Places>();
-  function fitting(places: Places, scales: readonly Scale[]): Plan | undefined {
-    for (const scale of scales) {
-      const plan = planOf(sketchOf(chart, places), scale);
-      if (plan.cols <= width) return plan;
+  function* arrangements({ leastCols, gap }: Scale): Generator<Places> {
+    yield own;
+    let columns = Math.min(ownColumns - 1, Math.floor((width + gap.cols) / (leastCols + gap.cols)));
+    for (; columns >= 1; columns = Math.min(columns - 1, Math.ceil(columns * 0.7))) {
+      if (!narrower.has(columns))
+        narrower.set(columns, closedUp(layOut(chart.workspace, { columns, mostSwaps: MOST_SWAPS })));
+      yield narrower.get(columns)!;
     }
-    return undefined;
   }
   for (const scales of [BOXES, SCALES.chips]) {
-    const { leastCols, gap } = scales.at(-1)!;
-    let plan = fitting(own, scales);
-    let columns = Math.min(ownColumns - 1, Math.floor((width + gap.cols) / (leastCols + gap.cols)));
-    for (; !plan && columns >= 1; columns = Math.min(columns - 1, Math.ceil(columns * 0.7))) {
-      if (!narrower.has(columns)) narrower.set(columns, closedUp(layOut(chart.workspace, { columns })));
-      plan = fitting(narrower.get(columns)!, scales);
+    const tightest = scales.at(-1)!;
+    for (const places of arrangements(tightest)) {
+      const planAt = (scale: Scale) => planOf(sketchOf(chart, places), scale);
+      const { cols } = planAt(tightest);
+      if (cols <= width) return planAt(scales.find((scale) => planAt(scale).cols <= width)!);
+      // It is the cables that are too wide, and fewer columns would only crowd them more.
+      if (places !== own && cols > 2 * width) break;
     }
-    if (plan) return plan;
   }
   return undefined;
 }
@@ -90,7 +93,12 @@ function outlineOf(chart: Chart): string[] {
   const cards = new Map(workspace.cards.map((card) => [card.id, card]));
   const groupOf = new Map(workspace.groups.flatMap((group) => group.cards.map((id) => [id, `in ${group.name}`])));
   return workspace.cards.flatMap((card) => {
-    const facts = [aboutOf(card), plain(chart.statusOf(card).label), card.machine, groupOf.get(card.id)];
+    const facts = [
+      aboutOf(card, chart.statusOf(card).guest),
+      plain(chart.statusOf(card).label),
+      card.machine,
+      groupOf.get(card.id),
+    ];
     const cables = links
       .filter(({ ends }) => ends.includes(card.id))
       .map((link, at, all) => {

@@ -41,11 +41,14 @@ export class Sheet {
 
   /** A line through these corners. Its two ends are left out, unless they are one point and it is a ring. */
   trace(points: readonly Point[], holder: number, { stroke, style, rank }: Pen): void {
+    if (this.#misses(points)) return;
     const paint = (from: Point, to: Point, arms: number, inset: number) => {
-      const [dx, dy] = arms === HORIZONTAL ? [inset, 0] : [0, inset];
+      const dx = arms === HORIZONTAL ? inset : 0;
+      const dy = inset - dx;
+      const left = Math.min(from.x, to.x) + dx;
+      const top = Math.min(from.y, to.y) + dy;
       const glyph = { text: lineOf(arms, stroke), width: 1, style };
       const priority = 1 + 2 * rank + Number(arms === VERTICAL);
-      const [left, top] = [Math.min(from.x, to.x) + dx, Math.min(from.y, to.y) + dy];
       this.#each(left, top, Math.max(from.x, to.x) - dx, Math.max(from.y, to.y) - dy, (cell) => {
         if (priority < this.#ranks[cell]!) return;
         this.#ranks[cell] = priority;
@@ -77,6 +80,16 @@ export class Sheet {
         }
       }
     }
+  }
+
+  #misses(points: readonly Point[]): boolean {
+    const { x, y, cols, rows } = this.area;
+    return (
+      points.every((point) => point.x < x) ||
+      points.every((point) => point.x >= x + cols) ||
+      points.every((point) => point.y < y) ||
+      points.every((point) => point.y >= y + rows)
+    );
   }
 
   #each(left: number, top: number, right: number, bottom: number, visit: (cell: number) => void): void {

@@ -71,13 +71,13 @@ export function urgentTags(chart: Chart, link: Link, { points }: Wire): Tag[] {
   return tags;
 }
 
-export function lockTags({ theme }: Chart, link: Link, cards: readonly [Card, Card]): Tag[] {
+export function lockTags(chart: Chart, link: Link, cards: readonly [Card, Card]): Tag[] {
   if (!link.hasCable || link.waits.some(({ kind }) => kind === 'approval')) return [];
   const locks = [lockBetween(cards[1], cards[0]), lockBetween(cards[0], cards[1])];
   return ([0, 1] as const).flatMap((end): Tag | [] => {
     const lock = locks[end];
-    if (!lock || (end === 0 && lock === locks[1])) return [];
-    const style = lock === 'ask' ? theme.muted : theme.bad;
+    if (!lock || chart.statusOf(cards[end]).guest || (end === 0 && lock === locks[1])) return [];
+    const style = lock === 'ask' ? chart.theme.muted : chart.theme.bad;
     return { forms: [[span(`[${lock}]`, style)], [span(lock, style)]], end, isAtEnd: locks[0] !== locks[1] };
   });
 }

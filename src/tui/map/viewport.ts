@@ -5,7 +5,7 @@ import { sketchOf, type Chart } from './chart.ts';
 import { contains, middleOf, planOf, type CardBox, type Plan, type Point } from './plan.ts';
 import { SCALES, type Scale, type Zoom } from './scales.ts';
 
-/** A narrower view gets the tight scale even if the map does not fit in it. */
+/** A narrower view gets the tightest scale even if the map does not fit in it. */
 const ROOMY_VIEW_COLS = 120;
 
 const fits = (plan: Plan, view: Size) => plan.cols <= view.cols && plan.rows <= view.rows;
@@ -31,7 +31,7 @@ export class Viewport {
     this.refit();
   }
 
-  /** Chooses between the roomy scale and the tight one again. Doing that at every edit would make the map jump. */
+  /** Chooses the scale again. Doing that at every edit would make the map jump. */
   refit(): void {
     this.#scale = undefined;
   }
@@ -80,13 +80,14 @@ export class Viewport {
   }
 
   #fitted(chart: Chart): Plan {
-    const zooms: Zoom[] = this.#chosen ? [this.#chosen] : ['live', 'boxes'];
-    const plans: Plan[] = [];
-    for (const scale of zooms.flatMap((zoom) => SCALES[zoom])) {
-      const plan = planOf(sketchOf(chart), scale);
-      if (fits(plan, this.size)) return plan;
-      plans.push(plan);
+    const sketch = sketchOf(chart);
+    const scales = SCALES[this.#chosen ?? 'boxes'];
+    for (const scale of this.#chosen ? scales : [...SCALES.live, ...scales]) {
+      // Most large maps can be ruled out by their number of cards, with no routing.
+      const mayFit = sketch.cards.length * scale.leastCols * scale.rows <= this.size.cols * this.size.rows;
+      const plan = mayFit && planOf(sketch, scale);
+      if (plan && fits(plan, this.size)) return plan;
     }
-    return plans.at(this.size.cols < ROOMY_VIEW_COLS ? -1 : -2)!;
+    return planOf(sketch, this.size.cols < ROOMY_VIEW_COLS ? scales.at(-1)! : scales[1]);
   }
 }
