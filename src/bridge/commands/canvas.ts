@@ -2,6 +2,7 @@
 import * as edits from '../../core/canvas/edits.ts';
 import { isMaestro, isTerminalCard, type Card, type CardOf, type Workspace } from '../../core/canvas/model.ts';
 import { sameName, unusedName } from '../../core/canvas/names.ts';
+import { placed } from '../../core/canvas/placement.ts';
 import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/cards/presence.ts';
 import { Failure } from '../../core/failure.ts';
 import { counted, oneLine, quoted } from '../../core/text.ts';
@@ -211,7 +212,7 @@ const reopen = defineCommand({
         names ? `No closed note has that name. These can come back: ${names}.` : 'No note has been closed here.',
       );
     }
-    await canvas.edit(workspace, (current) => edits.reopenCard(current, found.id));
+    await canvas.edit(workspace, (current) => placed(edits.reopenCard(current, found.id), found.id));
     return { id: found.id, name: canvas.card(found.id)?.name ?? found.name };
   },
   print: ({ name }) => `${quoted(name)} is back.`,

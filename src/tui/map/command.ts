@@ -14,7 +14,10 @@ export const mapCommand = defineCommand({
     'With `--json`: `{workspace, cards: [{id, name, kind, state, machine, place}], cables, groups, waits, text, png}`.',
   callers: 'user',
   options: {
-    width: optional(wholeNumber('N'), 'The most columns to use (default 80; for a picture, all that it needs)'),
+    width: optional(
+      wholeNumber('N'),
+      "The most columns to use (default: your terminal's, or 80; for a picture, all that it needs)",
+    ),
     png: optional(word('FILE'), 'Write a picture to this file'),
     light: flag('Give the picture a light background'),
     mermaid: flag('Print a Mermaid flowchart'),
@@ -23,6 +26,8 @@ export const mapCommand = defineCommand({
     if (width !== undefined && width < LEAST_WIDTH)
       throw new Failure('usage', `--width must be at least ${LEAST_WIDTH}.`);
     const file = png && typedPath(png, context.call.cwd, png.startsWith('~') ? context.launchEnv().HOME : undefined);
+    const isShown = context.call.printsToTerminal && !png && !mermaid;
+    if (isShown) width ??= Math.max(LEAST_WIDTH, Number(context.launchEnv().COLUMNS) || 80);
     const { exportMap } = await import('./export.ts');
     return exportMap(context, context.workspace, { width, png: file, isMermaid: mermaid, isLight: light });
   },
