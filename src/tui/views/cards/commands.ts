@@ -16,11 +16,12 @@ const onPane = (run: (pane: CardView, view: View, card: Card, key: string) => un
 const onTree = (run: (tree: TreeView) => unknown) => onPane((pane) => pane instanceof TreeView && run(pane));
 
 /** The text that is in view, or else a tree's list. */
-const contentOf = (pane: CardView) => pane.reader ?? (pane instanceof TreeView ? pane.browser : undefined);
+const contentOf = (pane: CardView) => (pane instanceof TreeView && pane.scope === 'tree' ? pane.browser : pane.reader);
 
 function search(pane: CardView, view: View, card: Card): void {
   const content = contentOf(pane);
   if (content) askSearch(view, card, content);
+  else view.say('There is no text here to search.');
 }
 
 function copy(pane: CardView, view: View): void {

@@ -25,7 +25,7 @@ function noticeOf(error: unknown): Content {
 /** A file as text, Markdown or a picture, kept as it is on disk. */
 export class FileView implements CardView {
   readonly scope = 'file';
-  readonly reader: Reader;
+  readonly #reader: Reader;
   readonly #refresher: Refresher;
   #content: Content | undefined;
   #text: TextDocument | undefined;
@@ -40,12 +40,16 @@ export class FileView implements CardView {
     readonly path: string,
     private readonly tree?: { readonly root: string; readonly label: string },
   ) {
-    this.reader = new Reader(view);
+    this.#reader = new Reader(view);
     this.#refresher = new Refresher(view, { load: (signal) => this.#load(signal), rest: () => this.#rest() });
   }
 
+  get reader(): Reader | undefined {
+    return this.#content?.kind === 'text' ? this.#reader : undefined;
+  }
+
   get note(): string | undefined {
-    return this.#content?.kind === 'text' ? this.reader.more : undefined;
+    return this.reader?.more;
   }
 
   copyAll(): void {
@@ -56,8 +60,8 @@ export class FileView implements CardView {
   toggleSource(): void {
     if (this.#content?.kind !== 'text' || !this.#content.markdown) return this.view.say('This is not Markdown.');
     this.#isSource = !this.#isSource;
-    this.reader.clear();
-    this.reader.show(this.#isSource ? this.#text! : this.#markdown!);
+    this.#reader.clear();
+    this.#reader.show(this.#isSource ? this.#text! : this.#markdown!);
   }
 
   draw(inside: Surface): void {
@@ -66,14 +70,14 @@ export class FileView implements CardView {
     this.#refresher.drawn();
     const label = this.tree?.label ?? shortPath(view, this.path);
     const body = drawHeader(inside, view.theme, label, span(content?.facts ?? '', view.theme.muted));
-    if (content?.kind === 'text') this.reader.draw(body);
+    if (content?.kind === 'text') this.#reader.draw(body);
     else if (content?.kind === 'picture') content.picture.draw(body.inset(1), view);
     else if (content) drawNotice(body, view.theme, content.text, content.more);
   }
 
   dispose(): void {
     this.#refresher.dispose();
-    this.reader.dispose();
+    this.#reader.dispose();
   }
 
   #rest(): void {
@@ -101,9 +105,9 @@ export class FileView implements CardView {
       const text: TextDocument = new TextDocument(bytes, () => this.#count(text), shorter);
       this.#text = text;
       // Someone who has gone to the end stays there, as with `tail -f`.
-      const where = this.reader.isAtEnd && !this.reader.isAtStart ? 'end' : 'here';
-      this.reader.show((!this.#isSource && this.#markdown) || text, where);
-    } else this.reader.clear();
+      const where = this.#reader.isAtEnd && !this.#reader.isAtStart ? 'end' : 'here';
+      this.#reader.show((!this.#isSource && this.#markdown) || text, where);
+    } else this.#reader.clear();
     this.#content = content;
   }
 
@@ -113,7 +117,7 @@ export class FileView implements CardView {
     const counting = (this.#counting = new AbortController());
     void this.view.attempt(async () => {
       await text.numbers.countTo(text.size, counting.signal);
-      if (!counting.signal.aborted && (this.#isSource || !this.#markdown)) this.reader.show(text);
+      if (!counting.signal.aborted && (this.#isSource || !this.#markdown)) this.#reader.show(text);
     });
   }
 }
