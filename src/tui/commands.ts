@@ -77,7 +77,6 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['find', ['f'], 'find a card', (view) => navigation.findCard(view), { hint: 'find' }],
   ]),
   ...MAP_COMMANDS,
-  ...COPY_COMMANDS,
   ...group('Octopus', 'leader', [
     ['palette', [':'], 'command palette', (view) => (view.dialog = new Palette(view)), { hint: 'commands' }],
     ['next-alert', ['j', 'J'], 'what needs you', goToAlert],
@@ -104,6 +103,7 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['move-tab-right', ['>'], 'move this tab right', onPane((view) => arrange.moveTab(view, 1)), { family: FAMILIES.moveTab }],
     ['close-tab', ['&'], 'close this tab', onPane(arrange.closeTab)],
   ]),
+  ...COPY_COMMANDS,
   ...CARD_VIEW_COMMANDS,
   ...group('When a program has ended', 'ended', [
     ['restart-card', ['r'], 'start it again', onCard(restartCard), { hint: 'restart' }],

@@ -22,7 +22,7 @@ const slotOf = (scope: Scope, key: string) => (isAlone(key) ? key : `${scope} ${
 const shown = (key: string) => labelOf(key.replace(NO_LEADER, ''));
 
 /** For a list of keys that are otherwise pressed after the leader. */
-export const bindingLabel = (key: string): string => (isAlone(key) ? `${shown(key)} alone` : shown(key));
+const bindingLabel = (key: string): string => (isAlone(key) ? `${shown(key)} alone` : shown(key));
 
 export class Keymap {
   readonly keys = new Map<string, readonly string[]>();
@@ -61,7 +61,10 @@ export class Keymap {
 
   /** All of a command's keys, for people. */
   labelOf(command: ViewCommand): string {
-    return (this.#isAsShipped(command) && command.keysLabel) || this.keysOf(command).map(bindingLabel).join(' ');
+    const keys = this.keysOf(command);
+    return (
+      (this.#isAsShipped(command) && command.keysLabel) || keys.map(bindingLabel).join(keys.some(isAlone) ? ', ' : ' ')
+    );
   }
 
   /** All that must be pressed for a command, as in `Ctrl+Space a`; empty if it has no key. */
@@ -155,6 +158,9 @@ export const keyRulesOf = (commands: readonly ViewCommand[]): KeyRules => ({
     }
     if (command.scope !== 'leader' && keys.some(isAlone)) {
       throw new Failure('usage', `keys.${name}: it never needs the leader. Leave out "${NO_LEADER.trim()}".`);
+    }
+    if (command.scope === 'leader' && keys.includes('Escape')) {
+      throw new Failure('usage', `keys.${name}: after the leader, Esc always cancels. Choose another key.`);
     }
     if (command.keysLabel && keys.length % command.keys.length > 0) {
       throw new Failure('usage', `keys.${name}: give a key for each of ${command.keys.join(' ')}, in that order.`);

@@ -61,7 +61,6 @@ export function keysOf(command: string, given: unknown): string[] {
         `${JSON.stringify(text)} is not a key that a terminal can send. Write it like x, C-a, M-Left, F5 or Space, and several as a list.`,
       );
     }
-    if (!alone && key === 'Escape') throw refuse('Esc always cancels. Choose another key.');
     if (alone && !canStandAlone(key))
       throw refuse(`with no leader, ${key} could not be typed in a pane. Add C- or M- to it.`);
     return alone ? NO_LEADER + key : key;

@@ -119,7 +119,11 @@ export function showCardMenu(view: View, card: Card, at?: Point): void {
   const turned = isMaestro(card) ? 'off' : 'on';
   const tab = tabOf(view.workspace, card.id);
   const hasOtherPanes = view.workspace.tabs.some(({ layout }) => !('card' in layout) || layout.card !== card.id);
-  const copy = () => Promise.all([view.open(card.id), enterCopyMode(view, card)]);
+  const copy = () => {
+    const saved = view.open(card.id);
+    enterCopyMode(view, card);
+    return saved;
+  };
   const items = [
     item('l', 'Cable…', cableCard),
     item('s', 'Send to an agent…', () => sendToAgent(view, card)),

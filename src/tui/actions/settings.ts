@@ -74,7 +74,21 @@ export function changeSetting(view: View, name: SettingName): Promise<unknown> |
   if (name === 'leader') return showLeaderMenu(view);
   const { choices, about, expects } = SETTINGS[name];
   const present = String(view.core.settings.of(view.workspace)[name]);
-  if (choices) return saveSetting(view, name, [choices[(choices.indexOf(present) + 1) % choices.length]!]);
+  if (choices?.length === 2)
+    return saveSetting(
+      view,
+      name,
+      choices.filter((choice) => choice !== present),
+    );
+  if (choices) {
+    const items = choices.map((choice, at) => ({
+      key: String(at + 1),
+      label: choice,
+      note: choice === present ? 'now' : undefined,
+      run: () => void view.attempt(() => saveSetting(view, name, [choice])),
+    }));
+    return void (view.dialog = new Menu(name, items, `${about}.`));
+  }
   const entry = new Entry('Value', { fallback: () => present, about: `${about}: ${expects}.` });
   showForm(view, {
     title: name,

@@ -21,6 +21,8 @@ export class RunningCommand implements Dialog {
   #text = '';
   #isCut = false;
   #hasOutput = false;
+  /** What is there at once is read from its start. What goes on coming is followed, until the user scrolls back. */
+  #follows: boolean | undefined;
   #lines: string[] | undefined;
   #code: number | undefined;
 
@@ -71,7 +73,8 @@ export class RunningCommand implements Dialog {
     if (id === 'y') {
       this.view.copied.emit(this.#text);
       this.view.say('Copied.');
-    } else if (!this.#pager.scroll(id)) this.isClosed = this.#code !== undefined && (id === 'Enter' || id === 'q');
+    } else if (this.#pager.scroll(id)) this.#follows = false;
+    else this.isClosed = this.#code !== undefined && (id === 'Enter' || id === 'q');
   }
 
   draw(screen: Surface, theme: Theme): void {
@@ -88,7 +91,10 @@ export class RunningCommand implements Dialog {
       rows: sample.reduce((sum, line) => sum + wrap(line, cols).length, 0),
       hints: this.hints,
     });
+    if (code === undefined && this.#text) this.#follows ??= true;
+    if (this.#follows) this.#pager.scroll('End');
     this.#pager.draw(inside, { length: lines.length, rowsOf: (line) => wrap(lines[line], cols) });
+    if (this.#follows === false && this.#pager.isAtEnd) this.#follows = true;
   }
 
   dispose(): void {
@@ -96,8 +102,6 @@ export class RunningCommand implements Dialog {
   }
 
   #add(text: string): void {
-    // What is there at once is read from its start; what goes on coming is followed.
-    if (this.#pager.isAtEnd && this.#text) this.#pager.scroll('End');
     const whole = this.#text + withoutControls(text);
     this.#isCut ||= whole.length > KEPT_CHARACTERS;
     [this.#text, this.#lines] = [whole.slice(-KEPT_CHARACTERS), undefined];

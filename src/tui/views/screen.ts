@@ -25,12 +25,15 @@ export function drawScreen(screen: Surface, view: View): void {
 
   if (view.isWelcoming && card && !view.mode) drawWelcome(middle.inset(2, 1), view);
   if (dialog) middle.veil(view.theme.veil);
-  else if (view.leader !== 'paused') {
+  else if (view.leader !== 'paused' && !view.page) {
     const open = (question: Question) => void view.attempt(() => showQuestion(view, question));
     drawAlertPanel(middle.inset(middle.cols > 60 ? 2 : 0, 1), view, open);
   }
 
-  const overlay = pressing.part({ rows: geometry.status.y });
+  // A wheel may still be turning when the dialog has gone, and must press nothing in a pane.
+  const overlay = screen
+    .pressingBy((key) => view.dialog && view.pressAsked.emit(key))
+    .part({ rows: geometry.status.y });
   const onClickOutside = (close: () => void) =>
     screen.onPointer(({ kind, clicks }) => void (kind === 'down' && clicks === 1 && close()));
   if (dialog) onClickOutside(() => (view.dialog = undefined));

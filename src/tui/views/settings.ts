@@ -116,9 +116,11 @@ export class SettingsPage implements Mode {
         line === rows[this.#at],
         this.#cells(line, list.cols, aboutCols >= COLS.leastAbout),
       );
-      list.row(y).onClick(() => {
+      list.row(y).onPointer(({ kind }) => {
+        if (kind !== 'down') return 'pass';
+        if (line === rows[this.#at]) void view.attempt(() => line.change());
         this.#at = rows.indexOf(line);
-        void view.attempt(() => line.change());
+        return undefined;
       });
     });
   }

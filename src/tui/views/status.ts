@@ -5,13 +5,24 @@ import type { Surface } from '../screen/surface.ts';
 import { clickable, fitting, span, truncate, widthOf, wrap, type Text } from '../screen/text.ts';
 import { solid } from '../screen/theme.ts';
 import type { View } from '../view.ts';
-import { hintsText, hintText } from '../widgets/dialog.ts';
+import { hintsText, hintText, type Hint } from '../widgets/dialog.ts';
 import { ALERT_MARK, leaderOf, membersOf, pulseOf } from './labels.ts';
 
 const MOST_MESSAGE_ROWS = 4;
 const LONGEST_GROUP = 12;
-/** The groups take no more of the line than leaves this much for the keys. */
-const KEY_COLS = 34;
+/** For the leader and the key to help, which the groups never push out. */
+const KEY_COLS = 28;
+
+/** These come before the usual keys, and before the groups. */
+function pressingHints(view: View): Hint[] {
+  const { core, keymap } = view;
+  const offer = `restart --when-idle${view.size.cols >= 100 ? ' (Octopus was upgraded)' : ''}`;
+  return [
+    (core.alerts.list().length > 0 || questionsOf(view).length > 0) && keymap.hint('next-alert', 'needs you'),
+    core.installation.isUpgraded && !view.isRestartPending && keymap.hint('upgrade', offer),
+    scopeOf(view) === 'ended' && keymap.hint('close', 'close'),
+  ].filter((hint) => hint !== false);
+}
 
 /** What a hidden sidebar would have shown: the groups, as far as they fit, and the pulse. */
 function overviewOf(view: View, cols: number): Text {
@@ -27,12 +38,13 @@ function overviewOf(view: View, cols: number): Text {
     const count = waiting > 0 ? span(` ${ALERT_MARK}${waiting}`, theme.alert) : span(` ${cards.length}`, theme.muted);
     return clickable([span('[', theme.faint), name, count, span(']', theme.faint)], () => showGroup(view, group));
   });
-  const shown = fitting(groups, ' ', Math.min(cols / 2, cols - KEY_COLS) - widthOf(pulse));
+  const keyCols = KEY_COLS + widthOf(hintsText(pressingHints(view), theme, cols));
+  const shown = fitting(groups, ' ', Math.min(cols / 2, cols - keyCols) - widthOf(pulse));
   return [shown, pulse && ['  ', clickable(pulse, keymap.clickOf('next-alert'))], ' '];
 }
 
 function drawKeys(line: Surface, view: View): void {
-  const { theme, leader, core, keymap } = view;
+  const { theme, leader, keymap } = view;
   const scope = scopeOf(view);
   const help = hintText(keymap.hint('help', 'help'), theme);
   const name = span(` ${leaderOf(view)} `, leader ? solid(theme.accent) : theme.strong);
@@ -45,16 +57,10 @@ function drawKeys(line: Surface, view: View): void {
   let x = widthOf(bare) > 0 ? line.write(1, 0, [bare, span('  │ ', theme.faint)]) : 0;
   x = line.write(x, 0, lead);
 
-  const offer = `restart --when-idle${line.cols >= 70 ? ' (Octopus was upgraded)' : ''}`;
-  const pressing = [
-    (core.alerts.list().length > 0 || questionsOf(view).length > 0) && keymap.hint('next-alert', 'needs you'),
-    core.installation.isUpgraded && !view.isRestartPending && keymap.hint('upgrade', offer),
-    scope === 'ended' && keymap.hint('close', 'close'),
-  ].filter((hint) => hint !== false);
   const end = line.write(
     x,
     0,
-    hintsText([...pressing, ...keymap.hintsFor('leader')], theme, line.cols - x - widthOf(help) - 3),
+    hintsText([...pressingHints(view), ...keymap.hintsFor('leader')], theme, line.cols - x - widthOf(help) - 3),
   );
   line.write(end > x ? end + 2 : x, 0, help);
 }
@@ -64,7 +70,12 @@ export function drawStatus(line: Surface, view: View): void {
   const taker = view.leader ? undefined : (view.dialog ?? view.mode);
   const overview = !view.geometry.sidebar && !taker && overviewOf(view, line.cols);
   line.write(line.cols - widthOf(overview), 0, overview);
-  if (taker) line.write(1, 0, hintsText(taker.hints, view.theme, line.cols - 2));
+  // A page has no room for the alert panel.
+  const isAsked = taker === view.page && view.page && questionsOf(view).length > 0;
+  const asked: Hint[] = isAsked
+    ? [[`${ALERT_MARK} ${view.keymap.chordOf('next-alert')}`, 'to answer', view.keymap.clickOf('next-alert')]]
+    : [];
+  if (taker) line.write(1, 0, hintsText([...asked, ...taker.hints], view.theme, line.cols - 2));
   else drawKeys(line.part({ cols: line.cols - Math.max(0, widthOf(overview) - 1) }), view);
 }
 
