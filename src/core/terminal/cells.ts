@@ -1,5 +1,6 @@
 // A cell is three 32-bit words (content, foreground, background), laid out as xterm.js lays them out,
 // so that rows can be copied and compared without decoding.
+import type { Hyperlink } from './links.ts';
 
 export const WORDS_PER_CELL = 3;
 
@@ -27,13 +28,31 @@ export const STRIKETHROUGH = 0x80000000;
 // The flags of the background word.
 export const ITALIC = 0x4000000;
 export const DIM = 0x8000000;
+export const HAS_EXTRA = 0x10000000;
 export const OVERLINE = 0x40000000;
+
+/** xterm.js leaves bits of an earlier true colour in a word when a simpler colour follows it. */
+export const tidy = (word: number): number =>
+  (word & COLOR_KIND) === RGB ? word : word & (word & COLOR_KIND ? ~0xffff00 : ~0xffffff);
+
+/** What few cells have, and so is kept beside the words of those marked `HAS_EXTRA`. */
+export interface Extra {
+  /** As in SGR `4:n`, from 2 (double) to 5 (dashed). 0 for a plain underline, or none. */
+  readonly underlineStyle: number;
+  readonly underlineColor: number;
+  readonly link: Hyperlink | undefined;
+}
+
+export const isSameExtra = (a: Extra | undefined, b: Extra | undefined): boolean =>
+  a?.underlineStyle === b?.underlineStyle && a?.underlineColor === b?.underlineColor && a?.link === b?.link;
 
 /** One screen row. The cell after a wide character has width 0 and no text. */
 export interface CellRow {
   readonly words: Uint32Array;
   /** By column, the text of cells marked `IS_CLUSTER`. */
   readonly clusters: Readonly<Record<number, string | undefined>>;
+  /** By column, for `extraAt` to read. Rows of the scrollback have none. */
+  readonly extras?: Readonly<Record<number, unknown>>;
   readonly cols: number;
   /** Whether it continues the row above. */
   readonly isWrapped: boolean;

@@ -2,15 +2,37 @@
 import xterm, { type IModes, type IParser } from '@xterm/headless';
 import { Emitter } from '../events.ts';
 import type { Size } from '../machines/machine.ts';
-import { textOf, usedCols, WORDS_PER_CELL, type CellRow, type TextRow } from './cells.ts';
+import {
+  COLOR,
+  HAS_EXTRA,
+  textOf,
+  tidy,
+  UNDERLINE,
+  usedCols,
+  WORDS_PER_CELL,
+  type CellRow,
+  type Extra,
+  type TextRow,
+} from './cells.ts';
 import { History, unpackRows } from './history.ts';
 import { KeyboardModes } from './keyboard-modes.ts';
+import { limitCounts, limitStrings, type CsiHandlers, type StringParser } from './limits.ts';
+import { Links, type Hyperlink } from './links.ts';
 import { DEFAULT_COLORS } from './palette.ts';
 import { FrameHold, type Picture } from './picture.ts';
 import { answerQueries, WINDOW_REPORTS } from './queries.ts';
+import { Title, TITLE_STACK } from './title.ts';
 import { unicode } from './unicode.ts';
 
+interface XtermExtra {
+  /** The underline's colour, and above that its style. */
+  readonly _ext: number;
+  /** Whatever `registerLink` gave. */
+  readonly _urlId: Hyperlink | 0;
+}
+
 interface XtermLine {
+  readonly _extendedAttrs: Record<number, XtermExtra>;
   readonly _data: Uint32Array;
   readonly _combined: Record<number, string>;
   readonly length: number;
@@ -33,11 +55,21 @@ interface XtermCore {
     readonly buffers: { readonly normal: XtermBuffer };
     scroll(eraseAttributes: unknown, isWrapped?: boolean): void;
   };
-  readonly _inputHandler: { onRequestRefreshRows(listener: (rows: RowRange | undefined) => void): void };
-  readonly coreMouseService: { readonly activeEncoding: keyof typeof MOUSE_ENCODINGS };
+  readonly _inputHandler: CsiHandlers & {
+    onRequestRefreshRows(listener: (rows: RowRange | undefined) => void): void;
+    readonly _parser: {
+      readonly _oscParser: StringParser & { readonly _id: number };
+      readonly _dcsParser: StringParser;
+    };
+  };
+  readonly _oscLinkService: { registerLink(link: { id?: string; uri: string }): Hyperlink | 0; addLineToLink(): void };
+  readonly coreMouseService: {
+    readonly activeEncoding: keyof typeof MOUSE_ENCODINGS;
+    onProtocolChange(listener: () => void): void;
+  };
   readonly unicodeService: Pick<typeof unicode, 'charProperties'>;
   readonly coreService: {
-    readonly isCursorHidden: boolean;
+    isCursorHidden: boolean;
     readonly decPrivateModes: { readonly cursorStyle?: keyof typeof STEADY_CURSORS; readonly cursorBlink?: boolean };
   };
 }
@@ -49,9 +81,6 @@ export interface RowRange {
 }
 
 export const ALL_ROWS: RowRange = { start: 0, end: Infinity };
-
-/** In the background word: the cell has a link or an underline style, which xterm keeps apart from the row. */
-const HAS_EXTENDED = 0x10000000;
 
 /** As DECSCUSR numbers them; one less is the same shape, blinking. */
 const STEADY_CURSORS = { block: 2, underline: 4, bar: 6 };
@@ -67,9 +96,22 @@ export interface MouseModes {
 const cellRow = (line: XtermLine, cols: number): CellRow => ({
   words: line._data,
   clusters: line._combined,
+  extras: line._extendedAttrs,
   cols: Math.min(line.length, cols),
   isWrapped: line.isWrapped,
 });
+
+/** For a cell marked `HAS_EXTRA`. Undefined when it has only a plain underline, which xterm marks too. */
+export function extraAt({ extras, words }: CellRow, col: number): Extra | undefined {
+  const { _ext = 0, _urlId = 0 } = (extras?.[col] ?? {}) as Partial<XtermExtra>;
+  const underline = words[col * WORDS_PER_CELL + 1]! & UNDERLINE ? _ext : 0;
+  const style = (underline >> 26) & 7;
+  const underlineStyle = style > 1 ? style : 0;
+  // SGR 59 leaves every bit set.
+  const underlineColor = (underline & COLOR) === COLOR ? 0 : tidy(underline & COLOR);
+  const link = _urlId && _urlId.url ? _urlId : undefined;
+  return underlineStyle || underlineColor || link ? { underlineStyle, underlineColor, link } : undefined;
+}
 
 /** A screen and its scrollback. xterm keeps only the screen; rows that leave it go to `history`. */
 export class Emulator {
@@ -80,10 +122,12 @@ export class Emulator {
   readonly rang = new Emitter();
   /** The program copied this, in base64, to the clipboard. */
   readonly copied = new Emitter<string>();
+  /** `mouse.tracking` may differ. */
+  readonly mouseChanged = new Emitter();
   readonly history: History;
   readonly keyboard: KeyboardModes;
   readonly hold: FrameHold;
-  title = '';
+  readonly title: Title;
   /** What the program is told when it asks. */
   colors = DEFAULT_COLORS;
   readonly #xterm: xterm.Terminal;
@@ -96,7 +140,7 @@ export class Emulator {
       scrollback: 0,
       allowProposedApi: true,
       logLevel: 'off',
-      windowOptions: WINDOW_REPORTS,
+      windowOptions: { ...WINDOW_REPORTS, ...TITLE_STACK },
     });
     this.#core = (this.#xterm as unknown as { _core: XtermCore })._core;
     this.#xterm.unicode.register(unicode);
@@ -104,13 +148,17 @@ export class Emulator {
     // Asked for every character printed, so it goes straight to the provider.
     this.#core.unicodeService.charProperties = unicode.charProperties.bind(unicode);
     this.#xterm.onData((reply) => this.replies.emit(reply));
-    this.#xterm.onTitleChange((title) => (this.title = title));
+    this.#core.coreMouseService.onProtocolChange(() => this.mouseChanged.emit());
     this.#xterm.onBell(() => this.rang.emit());
+    this.title = new Title(this.parser);
     this.keyboard = new KeyboardModes(this);
     this.hold = new FrameHold(this.parser, () => this.#livePicture());
     answerQueries(this);
     this.#collectHistory();
     this.#followRows();
+    this.#keepLinks();
+    this.#setLimits();
+    this.#completeReset();
   }
 
   get size(): Size {
@@ -185,7 +233,7 @@ export class Emulator {
     for (const row of last.splice(0, last.findLastIndex((one) => one.cols > cols) + 1)) this.history.push(row);
     last.forEach(({ words, clusters, isWrapped }, y) => {
       const line = buffers.normal.lines.get(y);
-      line._data.set(words.map((word, at) => (at % WORDS_PER_CELL === 2 ? word & ~HAS_EXTENDED : word)));
+      line._data.set(words.map((word, at) => (at % WORDS_PER_CELL === 2 ? word & ~HAS_EXTRA : word)));
       Object.assign(line, { isWrapped, _combined: { ...clusters } });
     });
     this.write(`\x1b[${last.length + 1}H`);
@@ -211,6 +259,29 @@ export class Emulator {
     const { cursorStyle, cursorBlink } = this.#core.coreService.decPrivateModes;
     const shape = cursorStyle ? STEADY_CURSORS[cursorStyle] - Number(cursorBlink === true) : 0;
     return { size: this.size, cursor: this.cursor, cursorShape: shape, row: (y) => this.row(y) };
+  }
+
+  #keepLinks(): void {
+    const links = new Links();
+    this.#core._oscLinkService.registerLink = ({ id = '', uri }) => links.open(id, uri) ?? 0;
+    this.#core._oscLinkService.addLineToLink = () => {};
+  }
+
+  /** xterm.js's full reset forgets these two. */
+  #completeReset(): void {
+    this.parser.registerEscHandler({ final: 'c' }, () => {
+      this.#core.coreService.isCursorHidden = false;
+      this.#xterm.options.convertEol = false;
+      return false;
+    });
+  }
+
+  #setLimits(): void {
+    const { _inputHandler: handlers, _bufferService: size } = this.#core;
+    const { _oscParser: osc, _dcsParser: dcs } = handlers._parser;
+    limitCounts(handlers, size);
+    limitStrings(osc, () => osc._id);
+    limitStrings(dcs);
   }
 
   #followRows(): void {

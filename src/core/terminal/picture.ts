@@ -47,7 +47,7 @@ export class FrameHold {
       const row = live.row(y);
       const words = this.#words.subarray(y * rowWords, (y + 1) * rowWords);
       words.set(row.words.subarray(0, rowWords));
-      return { ...row, words, clusters: { ...row.clusters } };
+      return { ...row, words, clusters: { ...row.clusters }, extras: { ...row.extras } };
     });
     this.picture = { ...live, row: (y) => rows[y]! };
     this.#timer = setTimeout(() => {

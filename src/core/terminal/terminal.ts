@@ -5,6 +5,9 @@ import { Emulator } from './emulator.ts';
 
 export const NEW_TERMINAL_SIZE: Size = { cols: 120, rows: 40 };
 
+/** A program that asks and never reads gets no more answers than this. */
+const MOST_UNREAD_REPLY_BYTES = 64 * 1024;
+
 /**
  * The bare fact of a key, never its content: `text` adds to a line (pastes too), `submit` is Enter, `erase` takes one
  * character back, `discard` is Ctrl+C or Ctrl+U, `escape` is Esc, and `other` is any other key.
@@ -19,6 +22,7 @@ export class Terminal {
   readonly typed = new Emitter<Typing>();
   readonly exited = new Emitter<number>();
   exitCode: number | undefined;
+  #unreadReplyBytes = 0;
 
   constructor(
     readonly pty: Pty,
@@ -26,7 +30,7 @@ export class Terminal {
     scrollback: number,
   ) {
     this.emulator = new Emulator(size, scrollback);
-    this.emulator.replies.on((reply) => pty.write(reply));
+    this.emulator.replies.on((reply) => this.#reply(reply));
     this.emulator.hold.expired.on(() => this.changed.emit());
     pty.output.on((text) => this.show(text));
     pty.exited.on((code) => {
@@ -86,6 +90,13 @@ export class Terminal {
   /** Ends the program and all that it started. */
   close(): Promise<void> {
     return this.pty.kill();
+  }
+
+  #reply(reply: string): void {
+    this.#unreadReplyBytes = Math.min(this.#unreadReplyBytes, this.pty.backlog);
+    if (this.#unreadReplyBytes > MOST_UNREAD_REPLY_BYTES) return;
+    this.#unreadReplyBytes += reply.length;
+    this.pty.write(reply);
   }
 
   *#rowsBackwards(withHistory: boolean): Generator<TextRow> {

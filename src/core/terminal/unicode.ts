@@ -3,9 +3,14 @@ import type { IUnicodeVersionProvider } from '@xterm/headless';
 
 /** xterm's packed properties of a one-column character that joins nothing. */
 const PLAIN = 2;
+/** The bit of those properties that joins a character to the one before. */
+const JOINS = 1;
+/** Unicode's own limit for text in streams. The longest emoji has ten. */
+const MOST_JOINED = 30;
 const VERSION = '15-graphemes';
 
 let tables: IUnicodeVersionProvider | undefined;
+let joined = 0;
 
 /** The tables take 30 ms to unpack, so they wait for the first character that is not ASCII. */
 function loadTables(): IUnicodeVersionProvider {
@@ -22,12 +27,17 @@ function loadTables(): IUnicodeVersionProvider {
   return offered.get(VERSION)!;
 }
 
+/** Endless combining marks start new cells, so that no cell grows without limit. */
+function lookUp(codePoint: number, preceding: number): number {
+  joined = preceding & JOINS ? joined + 1 : 0;
+  const properties = (tables ??= loadTables()).charProperties(codePoint, preceding);
+  return joined >= MOST_JOINED && properties & JOINS ? PLAIN : properties;
+}
+
 /** Widths and grapheme clusters for panes. The chrome measures with it too, so that the two agree. */
 export const unicode: IUnicodeVersionProvider = {
   version: VERSION,
   wcwidth: (codePoint) => (tables ??= loadTables()).wcwidth(codePoint),
   charProperties: (codePoint, preceding) =>
-    codePoint >= 0x20 && codePoint < 0x7f && preceding >> 3 === 0
-      ? PLAIN
-      : (tables ??= loadTables()).charProperties(codePoint, preceding),
+    codePoint >= 0x20 && codePoint < 0x7f && preceding >> 3 === 0 ? PLAIN : lookUp(codePoint, preceding),
 };
