@@ -101,5 +101,8 @@ const rows = [
     return [`${name} ${part}`, ...SIZES.map((count) => at(count).toFixed(1)), ...growth];
   }),
 ];
-for (const [title, ...cells] of rows) console.log(title.padEnd(12) + cells.map((cell) => cell.padStart(13)).join(''));
-console.log(`Twice as many cables as cards, in a view of ${VIEW.cols}x${VIEW.rows}.`);
+if (process.argv.includes('--json')) console.log(JSON.stringify(Object.fromEntries(results)));
+else {
+  for (const [title, ...cells] of rows) console.log(title.padEnd(12) + cells.map((cell) => cell.padStart(13)).join(''));
+  console.log(`Twice as many cables as cards, in a view of ${VIEW.cols}x${VIEW.rows}.`);
+}

@@ -42,6 +42,11 @@ class Adapter {
     }
   }
 
+  /** Where there are no agents, they are hidden panes like any other. */
+  addWorkingAgents(panes) {
+    return this.addHiddenPanes(panes);
+  }
+
   writeFile(name, text) {
     const file = path.join(this.directory, name);
     fs.writeFileSync(file, text);
@@ -151,6 +156,14 @@ class Octopus extends Adapter {
 
   async addHiddenPanes(panes) {
     for (const { name, command } of panes) await this.run('new', 'shell', name, '--command', command);
+  }
+
+  async addWorkingAgents(panes) {
+    for (const { name, command } of panes) await this.run('new', 'agent', name, '--command', command);
+  }
+
+  spinnersOn(screen) {
+    return screen.match(/[\u2801-\u28ff]/g)?.length ?? 0;
   }
 
   readPane(name) {

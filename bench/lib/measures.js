@@ -12,6 +12,7 @@ const CTRL_C = '\x03';
 const CTRL_U = '\x15';
 const TYPED_LINE = 'thequickbrownfoxjumpsoverthelazydog';
 const TYPING_MS = 3500;
+const AGENTS = 10;
 
 /** Types at the shell prompt, one key at a time, with uneven pauses so as not to lock on to a frame timer. */
 async function typingLatencies(client) {
@@ -65,6 +66,21 @@ async function echoFlood(session) {
   const drained = megabytesDrained() - drainedBefore;
   if (drained === 0) throw new Error('the hidden pane stalled');
   return { latency, drain: (performance.now() - startedAt) / drained };
+}
+
+// Octopus turns a spinner in its sidebar for each. The others have nothing to draw.
+async function echoSpinners(session) {
+  const client = await session.open();
+  const { mux } = session;
+  const command = `printf '\\033]7501;state=working:app=bench\\007'; exec sleep 300`;
+  await mux.addWorkingAgents(Array.from({ length: AGENTS }, (_, index) => ({ name: `agent${index + 1}`, command })));
+  await session.showFirstPane();
+  const areTurning = (screen) => (mux.spinnersOn?.(screen) ?? AGENTS) >= AGENTS;
+  await client.waitUntil(`${AGENTS} spinners`, areTurning);
+  await client.settle();
+  const latency = await typingLatencies(client);
+  if (!areTurning(client.screen())) throw new Error('the spinners stopped');
+  return { latency };
 }
 
 async function cat(session) {
@@ -173,6 +189,7 @@ export const MEASURES = {
     rounds: 3,
     metrics: [...LATENCY_METRICS, { id: 'hidden-drain', key: 'drain', unit: 'ms/MB' }],
   },
+  'echo-spinners': { run: echoSpinners, rounds: 3, metrics: LATENCY_METRICS },
   cat: { run: cat, rounds: 5, metrics: [{ id: '20MB', key: 'time', unit: 'ms' }] },
   wire: {
     run: wire,
