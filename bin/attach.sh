@@ -2,7 +2,7 @@
 # Sourced by bin/octopus. Hands this terminal to the server and waits, so that no Node process stays behind.
 # The protocol is in src/tui/link/handed.ts.
 
-octo_try_relay=75 octo_no_server=76
+octo_try_relay=75 octo_no_server=76 octo_follow=77
 
 # Starting it from here saves starting Node twice. The Node client does it where there is no setsid, as on macOS,
 # and has the words for whatever goes wrong.
@@ -33,6 +33,14 @@ octo_offer() {
   return $octo_code
 }
 
+# The old server ends once the new one is up. Starting afresh picks up the launcher of an upgraded package.
+octo_follow_restart() {
+  trap - WINCH TERM HUP INT QUIT
+  echo 'Octopus is restarting...'
+  read -r _ <&6
+  exec env OCTO_PLACE="$octo_message" sh "$octo_self" attach 4>&- 6<&-
+}
+
 octo_wait() {
   octo_settings=$(stty -g)
   trap 'octo_woken=1; stty size >&4 2>/dev/null' WINCH
@@ -49,7 +57,9 @@ octo_wait() {
   trap '' WINCH
   read -r octo_code octo_message <&6 ||
     octo_code=1 octo_message='The server has gone. "octopus" starts it again, with your cards.'
-  { printf %s "$octo_restore" && stty "$octo_settings" && printf '%s\n' "$octo_message"; } 2>/dev/null
+  { printf %s "$octo_restore" && stty "$octo_settings"; } 2>/dev/null
+  [ "$octo_code" != $octo_follow ] || octo_follow_restart
+  printf '%s\n' "$octo_message" 2>/dev/null
   exit "$octo_code"
 }
 

@@ -15,6 +15,11 @@ const PROGRAMS = {
   less: '',
   python3: '',
   ps: 'procps',
+  htop: '',
+  tmux: '',
+  ssh: 'openssh-client',
+  // It is not on a user's PATH. macOS has it already.
+  '/usr/sbin/sshd': 'openssh-server',
 };
 
 const exists = (program) => spawnSync('sh', ['-c', 'command -v "$1"', 'sh', program]).status === 0;

@@ -3,12 +3,14 @@ import http from 'node:http';
 import { Gate } from './bridge/gate.ts';
 import { installCommands } from './bridge/install.ts';
 import { createListener } from './bridge/listener.ts';
+import { QuickRoute } from './bridge/quick-route.ts';
 import { claimSocket } from './bridge/socket.ts';
 import { createCore, type Core } from './core/core.ts';
 import { Emitter, type Events } from './core/events.ts';
 import type { Home } from './core/home.ts';
 import type { Environment } from './core/machines/machine.ts';
 import { tableFor } from './table.ts';
+import { KEY_RULES } from './tui/commands.ts';
 import { acceptRelay } from './tui/link/relay.ts';
 import { Screens } from './tui/screens.ts';
 
@@ -32,14 +34,15 @@ export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<S
   });
   if (!(await claimSocket(listener, home.socket))) return undefined;
 
-  const model = createCore(home, env);
-  const screens: Screens = new Screens(model.core, (args, from) => gate.asUser(args, from));
+  const model = createCore(home, env, KEY_RULES);
+  const screens: Screens = new Screens(model.core, () => gate);
   const stopped = new Emitter<Environment | undefined>();
   let stopping: Promise<void> | undefined;
   const stop = (successorEnv?: Environment) => {
     // Calls from now on get no answer, and their clients turn to the next server.
     listener.removeAllListeners('request').removeAllListeners('upgrade');
-    screens.stop(successorEnv ? 'Octopus is restarting. "octopus" attaches again.' : 'Octopus has stopped.');
+    quick.close();
+    screens.stop(successorEnv !== undefined);
     return (stopping ??= model.stop().then(() => {
       fs.rmSync(home.socket, { force: true });
       listener.close();
@@ -49,8 +52,9 @@ export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<S
   };
 
   const gate = new Gate(model.core, tableFor(screens), { clientCount: () => screens.count, stop });
+  const quick = new QuickRoute(gate, model.core);
   installCommands(home);
-  listener.on('request', createListener(gate)).on('upgrade', acceptRelay(gate));
+  listener.on('request', createListener(gate, quick)).on('upgrade', acceptRelay(gate));
   model.start(gate);
   model.core.journal.record('started', { pid: process.pid });
   return { core: model.core, gate, stopped, stop };

@@ -52,10 +52,11 @@ function relayTerminal(socket: Duplex, restore: string, owner: Owner): void {
 export async function attach(home: Home, args: readonly string[], env = process.env): Promise<number> {
   if (!tty.isatty(0) || !tty.isatty(1)) throw new Failure('failed', wire.NO_TERMINAL);
   const socket = await openRelay(home, env);
+  const closed = new Promise((resolve) => socket.once('close', resolve));
   const owner = new Owner();
   socket.write(wire.encodeMessage({ call: { ...callFields(home, 'octopus', args), env: env as Environment } }));
   const { exit, message } = await new Promise<typeof SERVER_GONE>((resolve) => {
-    socket.on('close', () => resolve(SERVER_GONE));
+    void closed.then(() => resolve(SERVER_GONE));
     wire.readMessages<wire.FromServer>(socket, (heard) => {
       if ('out' in heard) process.stdout.write(heard.out);
       else if ('err' in heard) process.stderr.write(heard.err);
@@ -63,8 +64,13 @@ export async function attach(home: Home, args: readonly string[], env = process.
       else resolve(heard);
     });
   });
-  socket.destroy();
   owner.dispose();
+  if (exit === wire.FOLLOW) {
+    console.log('Octopus is restarting...');
+    await closed;
+    return attach(home, ['attach'], { ...env, OCTO_PLACE: message });
+  }
+  socket.destroy();
   if (message) console.log(message);
   return exit;
 }

@@ -8,6 +8,8 @@ import type { Input } from './input/keys.ts';
 import { Pointers, type MouseReport } from './input/pointer.ts';
 import { Router, type Typed } from './input/router.ts';
 import type { Link } from './link/link.ts';
+import { notifyOfAlerts } from './notify.ts';
+import { Outer } from './outer.ts';
 import { Painter } from './painter.ts';
 import { colorDepthOf, type ColorDepth } from './screen/colors.ts';
 import type { TerminalRegion } from './screen/frame.ts';
@@ -34,6 +36,7 @@ export class Client {
   readonly #depth: ColorDepth;
   readonly #decoder = new Decoder();
   readonly #router: Router;
+  readonly #outer: Outer;
   readonly #pointers = new Pointers();
   readonly #owner = new Owner();
   readonly #colors: { foreground?: number; background?: number } = {};
@@ -53,13 +56,16 @@ export class Client {
       draw: (screen) => drawScreen(screen, view),
       shown: (terminals) => this.#shown(terminals),
     });
+    this.#outer = new Outer(view, this.painter);
     this.#owner.own(
+      () => link.write(this.#outer.leave()),
+      notifyOfAlerts(view, this.#outer, this.painter, () => this.#isWindowFocused),
       () => this.#tellFocus(undefined),
       () => clearTimeout(this.#timers.focus),
       () => (this.#timers.input = void clearTimeout(this.#timers.input)),
       ...[view, this.#router, this.painter].map((part) => () => part.dispose()),
       view.changed.on(() => this.painter.invalidate()),
-      view.copied.on((text) => this.painter.copy(Buffer.from(text).toString('base64'))),
+      view.copied.on((text) => this.#outer.copy(Buffer.from(text).toString('base64'))),
       view.pasteAsked.on((text) => this.#route([{ type: 'paste', text }])),
       link.input.on((bytes) => this.#read(bytes)),
       link.resized.on((size) => this.#resize(size)),
@@ -157,6 +163,7 @@ export class Client {
   #shown(terminals: readonly TerminalRegion[]): void {
     this.rooms = new Map(terminals.map(({ terminal, cols, rows }) => [terminal, { cols, rows }]));
     this.rearranged.emit();
+    this.#outer.follow([...this.rooms.keys()]);
     this.#updateFocus();
   }
 

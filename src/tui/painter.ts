@@ -17,6 +17,8 @@ export interface Scene {
   shown(terminals: readonly TerminalRegion[]): void;
 }
 
+type Aside = 'bell' | 'clipboard' | 'folder' | 'mouse' | 'notification' | 'title';
+
 const NO_ROWS: RowRange = { start: Infinity, end: -1 };
 
 /** Keeps one terminal showing a scene, doing no more for a change than that change needs. */
@@ -28,9 +30,10 @@ export class Painter {
   #terminals: readonly TerminalRegion[] = [];
   #isStale = false;
   #isPainting = false;
-  /** Sequences of a pane's that go on to the terminal with the next frame. Only the newest of each kind is kept. */
-  #passed = { bell: '', clipboard: '' };
+  readonly #asides = new Map<Aside, string>();
   #wasSkipped = false;
+  /** Unset when the spinners are due to turn, so that the frames in between, such as echoes, spend nothing on them. */
+  #spinnerTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly link: Link,
@@ -51,10 +54,15 @@ export class Painter {
     this.invalidate();
   }
 
-  /** Puts text, given in base64, on the clipboard of the user's terminal. */
-  copy(base64: string): void {
-    this.#passed.clipboard = `\x1b]52;c;${base64}\x07`;
-    this.pacer.request();
+  /** A sequence to go with the next frame. Only the newest of each kind is kept. */
+  send(kind: Aside, sequence: string): void {
+    this.#asides.set(kind, sequence);
+    if (!this.#isPainting) this.pacer.request();
+  }
+
+  /** It applies from the next frame, or to this one if told while the scene is drawn. */
+  setAscii(isAscii: boolean): void {
+    this.#compositor.setAscii(isAscii);
   }
 
   invalidate(): void {
@@ -70,6 +78,7 @@ export class Painter {
   dispose(): void {
     this.#isStale = this.#wasSkipped = false;
     this.pacer.cancel();
+    clearTimeout(this.#spinnerTimer);
     this.#watch([]);
   }
 
@@ -83,11 +92,22 @@ export class Painter {
       this.#isPainting = false;
     }
     const frame = this.#frame;
-    const { bell, clipboard } = this.#passed;
-    if (frame.turnSpinners(now)) this.pacer.at(now + SPINNER_STEP_MS - (now % SPINNER_STEP_MS) + 1);
-    const out = this.#compositor.update(frame.grid, frame.cursor, this.#terminals) + bell + clipboard;
-    this.#passed = { bell: '', clipboard: '' };
+    if (!this.#spinnerTimer && frame.turnSpinners(now)) this.#awaitTurn(now);
+    let out = this.#compositor.update(frame.grid, frame.cursor, this.#terminals);
+    if (this.#asides.size > 0) {
+      // First, so that the mouse works as soon as there is anything to click.
+      out = [...this.#asides.values(), out].join('');
+      this.#asides.clear();
+    }
     if (out) this.link.write(out);
+  }
+
+  #awaitTurn(now: number): void {
+    const turn = () => {
+      this.#spinnerTimer = undefined;
+      this.pacer.now();
+    };
+    this.#spinnerTimer = setTimeout(turn, SPINNER_STEP_MS - (now % SPINNER_STEP_MS) + 2);
   }
 
   #compose(): void {
@@ -95,6 +115,7 @@ export class Painter {
     const isWhole = this.#isStale;
     if (isWhole) {
       this.#isStale = false;
+      this.#spinnerTimer = void clearTimeout(this.#spinnerTimer);
       frame.clear();
       this.scene.draw(Surface.of(frame));
       this.#terminals = frame.terminals;
@@ -120,8 +141,6 @@ export class Painter {
           changed.end = Math.max(changed.end, end);
         }),
         terminal.changed.on(() => this.#onChange(terminal)),
-        terminal.emulator.rang.on(() => (this.#passed.bell = '\x07')),
-        terminal.emulator.copied.on((base64) => this.copy(base64)),
       );
       this.#watched.set(terminal, { changed, owner });
     }

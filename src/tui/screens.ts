@@ -8,11 +8,15 @@ import { DEFAULT_COLORS } from '../core/terminal/palette.ts';
 import { openNewShell } from './actions/new-cards.ts';
 import { Client } from './client.ts';
 import type { Link } from './link/link.ts';
+import { FOLLOW } from './link/relay-wire.ts';
 import { movedTo, NOWHERE, type Place } from './place.ts';
-import type { ViewHost } from './view.ts';
+import type { View, ViewHost } from './view.ts';
 import { beginWelcome } from './views/welcome.ts';
 
 const DETACHED = 'Detached. Your cards keep running; "octopus" brings you back.';
+
+/** Where a view is, as one word that its client carries to the next server. */
+const placeWord = ({ workspace, card, place }: View) => [workspace.id, card?.id, place.isZoomed ? 'zoomed' : ''].join();
 
 /** Every attached terminal, and what they must agree on. */
 export class Screens implements ViewHost {
@@ -29,7 +33,7 @@ export class Screens implements ViewHost {
 
   constructor(
     readonly core: Core,
-    readonly asUser: ViewHost['asUser'],
+    readonly gate: ViewHost['gate'],
   ) {
     const { canvas, cards, editors, journal } = core;
     this.#unseenProblem = journal.problems.at(-1);
@@ -57,9 +61,11 @@ export class Screens implements ViewHost {
     for (const link of [...this.#links.keys()]) this.#detach(link, message);
   }
 
-  stop(message: string): void {
+  stop(isRestart: boolean): void {
     this.#owner.dispose();
-    this.detachAll(message);
+    if (!isRestart) return this.detachAll('Octopus has stopped.');
+    for (const [link, client] of this.#links) (client ?? link).close(FOLLOW, client ? placeWord(client.view) : '');
+    this.#links.clear();
   }
 
   get #clients(): Client[] {
@@ -76,7 +82,8 @@ export class Screens implements ViewHost {
       this.#colors = colors;
       for (const { id } of this.core.canvas.workspaces.flatMap(({ cards }) => cards)) this.#tellColors(id);
     });
-    void view.attempt(() => offerSshAgent(this.core.home, start.env, 'client'));
+    this.#returnTo(view, start.env.OCTO_PLACE);
+    this.#followSshAgent();
     if (this.#unseenProblem) view.complain(this.#unseenProblem);
     this.#unseenProblem = undefined;
 
@@ -96,6 +103,22 @@ export class Screens implements ViewHost {
     if (!this.#links.delete(link)) return;
     (client ?? link).close(0, message);
     this.#fitTerminals();
+    this.#followSshAgent();
+  }
+
+  #returnTo(view: View, word = ''): void {
+    const [id = '', card, zoomed] = word.split(',');
+    const workspace = this.core.canvas.workspace(id);
+    if (!workspace) return;
+    view.enter(workspace);
+    view.focus(card);
+    view.zoom(Boolean(zoomed));
+  }
+
+  /** A forwarded agent goes with its client, so the cards turn to the newest that is still here. */
+  #followSshAgent(): void {
+    const view = this.#clients.findLast(({ view }) => view.env.SSH_AUTH_SOCK)?.view;
+    void view?.attempt(() => offerSshAgent(this.core.home, view.env, 'client'));
   }
 
   /** A terminal takes the size of the client that last typed in it, of those that show it; else of the oldest. */

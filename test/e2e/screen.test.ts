@@ -4,10 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { OCTOPUS, PROMPT, sandbox } from '../support/sandbox.ts';
-import { ROOT, writeFile } from '../support/scratch.ts';
-import { attach } from '../support/screen.ts';
+import { writeFile } from '../support/scratch.ts';
+import { attach, ROUTES } from '../support/screen.ts';
 
-const ROUTES = { launcher: OCTOPUS, relay: `${process.execPath} ${path.join(ROOT, 'dist/cli.js')}` };
 const clients = async (box) => (await box.json('status')).clients;
 
 describe.each(Object.entries(ROUTES))('through the %s', (_, command) => {
@@ -47,10 +46,12 @@ describe.each(Object.entries(ROUTES))('through the %s', (_, command) => {
     expect(screen.text()).toMatch(new RegExp(`^earlier\n${said ?? 'Detached.*\ncode 0'}`));
     expect(screen.terminal.modes).toMatchObject({
       bracketedPasteMode: false,
+      mouseTrackingMode: 'none',
       sendFocusMode: false,
       wraparoundMode: true,
     });
-    expect(screen.received()).toContain('\x1b[<u');
+    expect(screen.terminal.buffer.active.type).toBe('normal');
+    for (const undo of ['\x1b[<u', '\x1b[?1006l', '\x1b[23;2t']) expect(screen.received()).toContain(undo);
     if (way === 'crash') await start(box).shows(PROMPT);
   });
 

@@ -1,9 +1,15 @@
 // The user's terminal: the real launcher in a real pty, read through a headless terminal.
+import path from 'node:path';
 import xterm from '@xterm/headless';
 import nodePty from 'node-pty';
 import { expect, onTestFinished } from 'vitest';
 import { unicode } from '../../src/core/terminal/unicode.ts';
+import { geometryOf } from '../../src/tui/geometry.ts';
 import { OCTOPUS, type Sandbox } from './sandbox.ts';
+import { ROOT } from './scratch.ts';
+
+/** The command line of each way to attach. */
+export const ROUTES = { launcher: OCTOPUS, relay: `${process.execPath} ${path.join(ROOT, 'dist/cli.js')}` };
 
 export const LEADER = '\0';
 export const KEY = {
@@ -23,6 +29,39 @@ export function headlessTerminal(cols: number, rows: number) {
   terminal.unicode.register(unicode);
   terminal.unicode.activeVersion = unicode.version;
   return terminal;
+}
+
+const FLAGS = ['Bold', 'Dim', 'Italic', 'Underline', 'Blink', 'Inverse', 'Invisible', 'Strikethrough', 'Overline'];
+
+/** All that can be seen of a cell, as text. */
+function lookOf(terminal, cell) {
+  const color = (side: string) => (cell[`is${side}Default`]() ? '' : cell[`get${side}Color`]());
+  const flags = FLAGS.filter((flag) => cell[`is${flag}`]());
+  const { urlId, underlineStyle, underlineColor } = cell.hasExtendedAttrs() ? cell.extended : ({} as never);
+  const isBlank = !cell.getChars().trim() && !flags.some((flag) => /line|Inverse|Strike/.test(flag));
+  if (isBlank) return cell.getWidth() === 0 ? '' : ` ${color('Bg')}`;
+  const link = urlId && terminal._core._oscLinkService.getLinkData(urlId)?.uri;
+  // xterm.js keeps SGR 59 as a colour with every bit set.
+  const underline = cell.isUnderline() && `${underlineStyle || 1}:${(underlineColor ?? 0) % 0x3ffffff}`;
+  return [cell.getChars() || ' ', color('Fg'), color('Bg'), ...flags, link || underline || ''].join(' ');
+}
+
+/** A rectangle of a terminal, row by row, with its colours, attributes and links, and where its cursor shows. */
+export function looksOf(terminal, { x = 0, y = 0, cols = terminal.cols, rows = terminal.rows } = {}) {
+  const { active } = terminal.buffer;
+  const cell = active.getNullCell();
+  const looks = Array.from({ length: rows }, (_, row) => {
+    const line = active.getLine(active.baseY + y + row);
+    return Array.from({ length: cols }, (_, col) => lookOf(terminal, line.getCell(x + col, cell))).join('|');
+  });
+  const cursor = `cursor at ${Math.min(active.cursorX - x, cols - 1)}, ${active.cursorY - y}`;
+  return [...looks, terminal._core.coreService.isCursorHidden ? 'no cursor' : cursor];
+}
+
+/** The size of terminal whose only pane has this size, and where the inside of that pane lies. */
+export function around({ cols, rows }: { cols: number; rows: number }) {
+  const { x, y } = geometryOf({ cols: cols + 2, rows: rows + 4 }, false).panes;
+  return { outer: { cols: x + cols + 2, rows: rows + 4 }, pane: { x: x + 1, y: y + 1, cols, rows } };
 }
 
 export interface AttachOptions {

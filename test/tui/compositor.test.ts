@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Emitter } from '../../src/core/events.ts';
+import { HAS_EXTRA, textOf } from '../../src/core/terminal/cells.ts';
 import { Emulator } from '../../src/core/terminal/emulator.ts';
 import { Terminal } from '../../src/core/terminal/terminal.ts';
 import { Painter } from '../../src/tui/painter.ts';
@@ -60,7 +61,9 @@ function cellsOf(draw: (screen: Surface) => void) {
     grid.mend(y);
     const cells = Array.from({ length: SIZE.cols }, (_, x) => y * SIZE.cols + x);
     const looks = cells.map((cell) => `${grid.words[cell * 3 + 1]}/${grid.words[cell * 3 + 2]}`);
-    return `${cells.map((cell) => grid.textAt(cell)).join('|')} ${looks}`;
+    const extras = cells.map((cell) => (grid.words[cell * 3 + 2] & HAS_EXTRA ? grid.extras[cell] : undefined));
+    const decorations = extras.map((one) => one && `${one.underlineStyle}/${one.underlineColor}/${one.link?.url}`);
+    return `${cells.map((cell) => grid.textAt(cell)).join('|')} ${looks} ${decorations}`;
   });
   return { rows, cursor };
 }
@@ -74,6 +77,8 @@ test('replayed in a terminal, the output always equals the grid', () => {
     fc
       .constantFrom(...'0 1 2 3 4 7 9 53 22 31 94 42 38;5;208 48;2;1;2;3 39 49'.split(' '))
       .map((sgr) => `\x1b[${sgr}m`),
+    fc.constantFrom('4:3', '4:2', '4:0', '24', '4;58;5;9', '58;2;1;2;3', '59').map((sgr) => `\x1b[${sgr}m`),
+    fc.constantFrom('http://a', 'http://b', '', '').map((url) => `\x1b]8;;${url}\x07`),
     fc.tuple(fc.nat(11), fc.nat(30)).map(([y, x]) => `\x1b[${y};${x}H`),
     fc.oneof(...[...'STLMPX@JK', ';8r', ' q'].map(csi)),
     fc.tuple(fc.constantFrom(25, 1049, 2026), fc.constantFrom('h', 'l')).map(([mode, how]) => `\x1b[?${mode}${how}`),
@@ -143,6 +148,35 @@ test.each([
   [{ COLORTERM: 'truecolor', NO_COLOR: '1' }, '\x1b[1m'],
 ])('colours step down for %j', (env, sgr) => {
   expect(stage(colorDepthOf(env)).paint('\x1b[1;38;2;255;120;0mx')).toBe(`${sgr}x`);
+});
+
+test('a terminal with fewer colours gets a plain underline in place of a curly, coloured one', () => {
+  const curly = '\x1b[4:3;58;2;255;0;0mx';
+  expect([stage('true').paint(curly), stage('256').paint(curly)]).toEqual([
+    '\x1b[4m\x1b[4:3m\x1b[58:2::255:0:0mx',
+    '\x1b[4mx',
+  ]);
+});
+
+test('in ASCII every cell keeps its column', () => {
+  const { painter, paint, outer } = stage();
+  painter.setAscii(true);
+  expect(paint('é→語👩‍💻▀⠹┼✓!')).toMatch(/^[\0-~]+$/);
+  expect(textOf(outer.row(1)).text).toMatch(/^two +\|e>\?\?\?\?"-\+v! {17}\|/);
+});
+
+test('whatever a pane prints, the terminal is sent only text and the sequences of drawing', () => {
+  const drawing = /\x1b\[[\d;:]*[mHCGXMLr]|\x1b\[\d q|\x1b\[\?(25|2026)[hl]|\x1b\]8;(id=\d+)?;[!-~]*\x1b\\/g;
+  const starts = ['\x1b', '\x1b[', '\x1b[?', '\x1b]8;;', '\x1b]', '\x1bP', '\x1b_', '\x1b(0', '\x9b', '\x07', '\x9c'];
+  const bytes = fc.uint8Array().map((noise) => Buffer.from(noise).toString());
+  const piece = fc.oneof(fc.constantFrom(...starts), bytes, fc.string({ unit: 'binary' }), fc.string());
+  fc.assert(
+    fc.property(fc.array(fc.array(piece), { size: 'medium' }), (chunks) => {
+      const { paint } = stage();
+      for (const chunk of chunks) expect(paint(chunk.join('')).replace(drawing, '')).not.toMatch(/\p{Cc}/u);
+    }),
+    { numRuns: 60 },
+  );
 });
 
 test('a stalled terminal is sent nothing, and then only the latest', () => {

@@ -12,6 +12,7 @@ import type { Size } from '../../core/machines/machine.ts';
 import { oneLine } from '../../core/text.ts';
 import { RESTORE } from '../screen/modes.ts';
 import { checkedSize, type Link } from './link.ts';
+import { FOLLOW } from './relay-wire.ts';
 
 const { O_RDONLY, O_WRONLY, O_RDWR, O_NONBLOCK, O_NOCTTY } = fs.constants;
 const READ_BYTES = 16 * 1024;
@@ -84,7 +85,8 @@ class HandedTerminal implements Link {
     if (this.#isOrphaned) attempt(() => fs.writeSync(terminal, RESTORE));
     attempt(() => fs.writeSync(down, `\n${code} ${oneLine(message)}\n`));
     // The stream had opened the terminal again for itself.
-    for (const fd of [terminal, down]) fs.closeSync(fd);
+    fs.closeSync(terminal);
+    if (code !== FOLLOW) fs.closeSync(down);
   }
 }
 

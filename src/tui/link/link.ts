@@ -13,7 +13,7 @@ export interface Link {
   readonly isStalled: boolean;
   readonly drained: Events;
   write(text: string): void;
-  /** Lets go of the terminal. The client restores it, prints the message and exits with the code. */
+  /** Lets go of the terminal. The client restores it, prints the message and exits with the code; but see `FOLLOW`. */
   close(code: number, message: string): void;
 }
 

@@ -6,6 +6,12 @@ import type { CallFields } from '../../bridge/wire.ts';
 export const RELAY_PROTOCOL = 'octopus-relay-1';
 export const NO_TERMINAL = 'attaching needs a terminal. "octopus help" lists the commands that work without one.';
 
+/**
+ * In place of an exit code, on either route: the server is restarting. The client waits until the link ends, which is
+ * when the next server is up, and attaches again with the message in `OCTO_PLACE`.
+ */
+export const FOLLOW = 77;
+
 /** `call` comes first. `size` follows `attached`, once the terminal is raw. `keys` are in base64. */
 export type FromClient = { call: CallFields } | { size: { cols: number; rows: number } } | { keys: string };
 

@@ -6,7 +6,7 @@ import { Emitter } from '../../core/events.ts';
 import type { Size } from '../../core/machines/machine.ts';
 import { RESTORE } from '../screen/modes.ts';
 import { checkedSize, type Link } from './link.ts';
-import { encodeMessage, readMessages, RELAY_PROTOCOL, type FromClient, type FromServer } from './relay-wire.ts';
+import { encodeMessage, FOLLOW, readMessages, RELAY_PROTOCOL, type FromClient, type FromServer } from './relay-wire.ts';
 
 export interface RelayedCall extends Call {
   /** Takes the caller's terminal. */
@@ -37,7 +37,7 @@ class Relay implements Link {
 
   close(code: number, message: string): void {
     this.send({ exit: code, message });
-    this.socket.end();
+    if (code !== FOLLOW) this.socket.end();
   }
 }
 

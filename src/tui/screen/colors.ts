@@ -34,6 +34,12 @@ function nearestOf16(color: number): number {
   return most > 230 ? hue + 8 : hue;
 }
 
+/** With colons, so that a terminal which does not know SGR 58 skips all of it. */
+export function underlineColorParameters(color: number): string {
+  if (color === 0) return '59';
+  return (color & COLOR_KIND) === RGB ? `58:2::${channels(color).join(':')}` : `58:5:${color & 255}`;
+}
+
 /** The SGR parameters for a cell's colour. `base` is 30 for the foreground and 40 for the background. */
 export function colorParameters(color: number, base: 30 | 40, depth: ColorDepth): string {
   const kind = color & COLOR_KIND;

@@ -1,5 +1,5 @@
 import type { Rect } from '../../core/canvas/tabs.ts';
-import { CODE_POINT, IS_CLUSTER, WORDS_PER_CELL } from '../../core/terminal/cells.ts';
+import { CODE_POINT, HAS_EXTRA, IS_CLUSTER, WORDS_PER_CELL } from '../../core/terminal/cells.ts';
 import type { ColorDepth } from './colors.ts';
 import { Encoder } from './encoder.ts';
 import type { Cursor } from './frame.ts';
@@ -39,6 +39,11 @@ export class Compositor {
   /** The terminal may show anything now, as after a resize. */
   forget(): void {
     this.#shown = undefined;
+  }
+
+  setAscii(isAscii: boolean): void {
+    if (isAscii !== this.#encoder.isAscii) this.forget();
+    this.#encoder.isAscii = isAscii;
   }
 
   /** `panes` are where to look for scrolling. The terminal must have line wrapping off. */
@@ -92,10 +97,11 @@ export class Compositor {
 
       const fg = words[at + 1]!;
       const bg = words[at + 2]!;
-      if (!encoder.hasPen(fg, bg, content === BLANK)) encoder.setPen(fg, bg);
+      if (!encoder.hasPen(fg, bg, content === BLANK))
+        encoder.setPen(fg, bg, bg & HAS_EXTRA ? grid.extras[cell] : undefined);
       const text = grid.textAt(cell);
       const width = widthOfCell(content);
-      const isSure = hasSureWidth(content);
+      const isSure = hasSureWidth(content) || encoder.isAscii;
       // The terminal may draw it narrower, leaving old text beside it, or wider, over what comes next.
       if (!isSure && width === 2) encoder.erase(2);
       encoder.print(text, width);

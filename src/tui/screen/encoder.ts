@@ -1,8 +1,10 @@
 import * as cells from '../../core/terminal/cells.ts';
-import { colorParameters, type ColorDepth } from './colors.ts';
+import type { Hyperlink } from '../../core/terminal/links.ts';
+import { asciiCell } from './ascii.ts';
+import { colorParameters, underlineColorParameters, type ColorDepth } from './colors.ts';
 import { SHOWS_ON_BLANK } from './grid.ts';
 
-const { COLOR } = cells;
+const { COLOR, HAS_EXTRA } = cells;
 // prettier-ignore
 const FOREGROUND_FLAGS = [
   [cells.BOLD, 1], [cells.UNDERLINE, 4], [cells.BLINK, 5], [cells.INVERSE, 7], [cells.INVISIBLE, 8], [cells.STRIKETHROUGH, 9],
@@ -17,13 +19,18 @@ const counted = (count: number, final: string) => (count === 1 ? `\x1b[${final}`
 export class Encoder {
   x = UNKNOWN;
   y = UNKNOWN;
+  isAscii = false;
   #out = '';
   #fg = 0;
   #bg = 0;
+  #link: Hyperlink | undefined;
+  #underline: cells.Extra | undefined;
 
   constructor(private readonly depth: ColorDepth) {}
 
+  /** It leaves no link open, for whatever is written next. */
   take(): string {
+    if (this.#link) this.setPen(0, 0);
     const out = this.#out;
     this.#out = '';
     return out;
@@ -32,6 +39,7 @@ export class Encoder {
   clearScreen(): void {
     this.#out += '\x1b[m\x1b[r\x1b[2J';
     this.#fg = this.#bg = 0;
+    this.#underline = undefined;
     this.x = this.y = UNKNOWN;
   }
 
@@ -49,16 +57,18 @@ export class Encoder {
   }
 
   hasPen(fg: number, bg: number, isBlank: boolean): boolean {
+    if ((bg | this.#bg) & HAS_EXTRA) return false;
     if (fg === this.#fg && bg === this.#bg) return true;
     return isBlank && fg === 0 && (this.#fg & SHOWS_ON_BLANK) === 0 && bg === (this.#bg & (COLOR | cells.OVERLINE));
   }
 
-  setPen(fg: number, bg: number): void {
+  setPen(fg: number, bg: number, extra?: cells.Extra): void {
     const parameters: (string | number)[] = [];
     const isPlain = fg === 0 && bg === 0;
     if (isPlain ? this.#fg || this.#bg : ((this.#fg & ~fg) | (this.#bg & ~bg)) & ~COLOR) {
       parameters.push(isPlain ? '' : 0);
       this.#fg = this.#bg = 0;
+      this.#underline = undefined;
     }
     for (const [flag, code] of FOREGROUND_FLAGS) if (fg & ~this.#fg & flag) parameters.push(code);
     for (const [flag, code] of BACKGROUND_FLAGS) if (bg & ~this.#bg & flag) parameters.push(code);
@@ -67,12 +77,13 @@ export class Encoder {
       if ((bg ^ this.#bg) & COLOR) parameters.push(colorParameters(bg, 40, this.depth));
     }
     if (parameters.length > 0) this.#out += `\x1b[${parameters.join(';')}m`;
+    if (extra ?? this.#link) this.#setExtra(extra);
     this.#fg = fg;
     this.#bg = bg;
   }
 
   print(text: string, width: number): void {
-    this.#out += text;
+    this.#out += this.isAscii ? asciiCell(text, width) : text;
     this.x += width;
   }
 
@@ -86,5 +97,17 @@ export class Encoder {
     this.setPen(0, 0);
     this.#out += `\x1b[${top + 1};${end}r\x1b[${top + 1}H${counted(Math.abs(lines), lines > 0 ? 'M' : 'L')}\x1b[r`;
     this.x = this.y = UNKNOWN;
+  }
+
+  #setExtra(extra: cells.Extra | undefined): void {
+    const link = extra?.link;
+    if (link !== this.#link) this.#out += `\x1b]8;${link?.url ? `id=${link.id};${link.url}` : ';'}\x1b\\`;
+    this.#link = link;
+    // Terminals with fewer colours tend to misread these, and are left with the plain underline.
+    if (!extra || this.depth !== 'true') return;
+    const { underlineStyle = 0, underlineColor = 0 } = this.#underline ?? {};
+    if (extra.underlineStyle !== underlineStyle) this.#out += `\x1b[4:${extra.underlineStyle || 1}m`;
+    if (extra.underlineColor !== underlineColor) this.#out += `\x1b[${underlineColorParameters(extra.underlineColor)}m`;
+    this.#underline = extra;
   }
 }

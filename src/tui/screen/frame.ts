@@ -1,7 +1,7 @@
 import type { Rect } from '../../core/canvas/tabs.ts';
 import type { Size } from '../../core/machines/machine.ts';
-import { CODE_POINT, IS_CLUSTER, WORDS_PER_CELL } from '../../core/terminal/cells.ts';
-import { ALL_ROWS } from '../../core/terminal/emulator.ts';
+import { CODE_POINT, HAS_EXTRA, IS_CLUSTER, WORDS_PER_CELL, type CellRow } from '../../core/terminal/cells.ts';
+import { ALL_ROWS, extraAt } from '../../core/terminal/emulator.ts';
 import type { Terminal } from '../../core/terminal/terminal.ts';
 import type { Target } from '../input/pointer.ts';
 import { BLANK, Grid } from './grid.ts';
@@ -121,21 +121,25 @@ export class Frame {
     const { start, end } = picture.size.rows > region.rows ? ALL_ROWS : changed;
     for (let line = start; line <= end && line < region.rows; line++) {
       const y = region.y + line;
-      const { words, clusters, cols } = top + line < picture.size.rows ? picture.row(top + line) : NO_ROW;
+      const row = top + line < picture.size.rows ? picture.row(top + line) : NO_ROW;
+      const { words, clusters, cols } = row;
       for (let col = 0, cell = y * grid.cols + region.x; col < region.cols; col++, cell++) {
         if (owners[cell] !== owner) continue;
         const at = col * WORDS_PER_CELL;
         const content = col < cols ? words[at]! : BLANK;
         const cluster = content & IS_CLUSTER ? clusters[col] : undefined;
         if (veil) grid.set(region.x + col, y, content, veil.fg, veil.bg, cluster);
-        else if (col < cols) grid.set(region.x + col, y, content, words[at + 1]! | 0, words[at + 2]!, cluster);
-        else grid.set(region.x + col, y, BLANK, 0, 0);
+        else if (col < cols) {
+          const bg = words[at + 2]!;
+          const extra = bg & HAS_EXTRA ? extraAt(row, col) : undefined;
+          grid.set(region.x + col, y, content, words[at + 1]! | 0, bg, cluster, extra);
+        } else grid.set(region.x + col, y, BLANK, 0, 0);
       }
     }
   }
 }
 
-const NO_ROW = { words: new Uint32Array(), clusters: {} as Record<number, string>, cols: 0, isWrapped: false };
+const NO_ROW: CellRow = { words: new Uint32Array(), clusters: {}, cols: 0, isWrapped: false };
 
 /** A terminal that another client has made taller than this pane is shown from where its cursor can be seen. */
 const rowsCutOff = (cursorRow: number, { rows }: Rect) => Math.max(0, cursorRow + 1 - rows);

@@ -1,18 +1,20 @@
 import {
   CODE_POINT,
   COLOR,
-  COLOR_KIND,
   DIM,
+  HAS_EXTRA,
   HAS_TEXT,
+  isSameExtra,
   INVERSE,
   IS_CLUSTER,
   ITALIC,
   OVERLINE,
-  RGB,
   STRIKETHROUGH,
+  tidy,
   UNDERLINE,
   WIDTH_SHIFT,
   WORDS_PER_CELL,
+  type Extra,
 } from '../../core/terminal/cells.ts';
 
 export const BLANK = (1 << WIDTH_SHIFT) | 0x20;
@@ -24,16 +26,14 @@ const BACKGROUND = COLOR | ITALIC | DIM | OVERLINE;
 
 export const widthOfCell = (content: number): number => content >>> WIDTH_SHIFT;
 
-/** xterm.js leaves bits of an earlier true colour in a word when a simpler colour follows it. */
-const tidy = (word: number) =>
-  (word & COLOR_KIND) === RGB ? word : word & (word & COLOR_KIND ? ~0xffff00 : ~0xffffff);
-
 /** A screenful of cells, laid out as in `core/terminal/cells.ts`. Cells that look the same have the same words. */
 export class Grid {
   /** Signed, because V8 boxes unsigned words that have the top bit set. */
   readonly words: Int32Array;
   /** By cell, the text of those marked `IS_CLUSTER`. */
   readonly clusters: (string | undefined)[];
+  /** By cell, for those marked `HAS_EXTRA`. */
+  readonly extras: (Extra | undefined)[];
   /** The rows that were changed since the compositor last looked. */
   readonly dirty: Uint8Array;
 
@@ -43,6 +43,7 @@ export class Grid {
   ) {
     this.words = new Int32Array(cols * rows * WORDS_PER_CELL);
     this.clusters = new Array<string | undefined>(cols * rows);
+    this.extras = new Array<Extra | undefined>(cols * rows);
     this.dirty = new Uint8Array(rows);
     this.clear();
   }
@@ -57,12 +58,13 @@ export class Grid {
     this.dirty.fill(1, top, end);
   }
 
-  set(x: number, y: number, content: number, fg: number, bg: number, cluster?: string): void {
+  set(x: number, y: number, content: number, fg: number, bg: number, cluster?: string, extra?: Extra): void {
     if (content & IS_CLUSTER) content &= ~CODE_POINT;
     else if (content !== TAIL && (content & HAS_TEXT) === 0) content = BLANK;
     fg = tidy(fg);
     bg = tidy(bg & BACKGROUND);
     if (content === TAIL) fg = bg = 0;
+    else if (extra) bg |= HAS_EXTRA;
     else if (content === BLANK && (fg & SHOWS_ON_BLANK) === 0 && (bg & OVERLINE) === 0) {
       fg = 0;
       bg &= COLOR;
@@ -70,7 +72,11 @@ export class Grid {
     const { words } = this;
     const cell = y * this.cols + x;
     const at = cell * WORDS_PER_CELL;
-    const isSame = words[at] === content && words[at + 1] === (fg | 0) && words[at + 2] === bg;
+    let isSame = words[at] === content && words[at + 1] === (fg | 0) && words[at + 2] === bg;
+    if (bg & HAS_EXTRA && !isSameExtra(this.extras[cell], extra)) {
+      this.extras[cell] = extra;
+      isSame = false;
+    }
     if (content & IS_CLUSTER) {
       if (isSame && this.clusters[cell] === cluster) return;
       this.clusters[cell] = cluster;
@@ -89,7 +95,8 @@ export class Grid {
       content === other.words[otherAt] &&
       this.words[at + 1] === other.words[otherAt + 1] &&
       this.words[at + 2] === other.words[otherAt + 2] &&
-      ((content & IS_CLUSTER) === 0 || this.clusters[cell] === other.clusters[otherCell])
+      ((content & IS_CLUSTER) === 0 || this.clusters[cell] === other.clusters[otherCell]) &&
+      ((this.words[at + 2]! & HAS_EXTRA) === 0 || isSameExtra(this.extras[cell], other.extras[otherCell]))
     );
   }
 
@@ -121,6 +128,7 @@ export class Grid {
   copyCell(cell: number, from: Grid): void {
     for (let at = cell * WORDS_PER_CELL; at < (cell + 1) * WORDS_PER_CELL; at++) this.words[at] = from.words[at]!;
     this.clusters[cell] = from.clusters[cell];
+    this.extras[cell] = from.extras[cell];
   }
 
   /** The first column from `x` on in which the two differ, or `cols`. */
@@ -134,7 +142,8 @@ export class Grid {
     const [to, from, until] = lines > 0 ? [top, top + lines, end] : [top - lines, top, end + lines];
     const rowWords = this.cols * WORDS_PER_CELL;
     this.words.copyWithin(to * rowWords, from * rowWords, until * rowWords);
-    this.clusters.copyWithin(to * this.cols, from * this.cols, until * this.cols);
+    for (const kept of [this.clusters, this.extras])
+      kept.copyWithin(to * this.cols, from * this.cols, until * this.cols);
     if (lines > 0) this.clear(end - lines, end);
     else this.clear(top, top - lines);
   }

@@ -32,11 +32,11 @@ export class Pacer {
     this.#requests++;
     if (sinceKey < ECHO_WINDOW_MS && this.#echoesLeft-- > 0) return this.now(now);
     const frameMs = this.#isFlood ? FLOOD.frameMs : FRAME_MS;
-    this.at(sinceKey < AFTER_KEY.forMs ? now + AFTER_KEY.everyMs : Math.max(now + GATHER_MS, this.#drawnAt + frameMs));
+    this.#at(sinceKey < AFTER_KEY.forMs ? now + AFTER_KEY.everyMs : Math.max(now + GATHER_MS, this.#drawnAt + frameMs));
   }
 
   /** Draws no later than this time. */
-  at(dueAt: number): void {
+  #at(dueAt: number): void {
     if (dueAt >= this.#dueAt) return;
     clearTimeout(this.#timer);
     this.#dueAt = dueAt;
