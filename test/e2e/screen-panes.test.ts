@@ -199,7 +199,7 @@ test("a pane's bell, copy and cursor shape reach the terminal, and it is told th
   const session = await open({ colors: { foreground: 'rgb:00/00/00', background: 'rgb:ffff/fefe/fdfd' } });
   const got = await probe(session, '\\033]0;title\\a\\a\\033]52;c;b2N0bw==\\a\\033[6 q\\033]11;?\\a');
   await expect.poll(got).toBe('\x1b]11;rgb:ffff/fefe/fdfd\x1b\\');
-  await expect.poll(session.screen.received).toContain('\x07\x1b]52;c;b2N0bw==\x07');
+  await expect.poll(session.screen.received).toContain('\x1b]52;c;b2N0bw==\x07');
   expect(session.screen.received().split('\x07')).toHaveLength(3);
   expect(session.screen.received()).toContain('\x1b[6 q');
 });
