@@ -20,6 +20,8 @@ export interface Listing {
 const MOST_ENTRIES = 100_000;
 /** Folded folders are watched too, for git's marks, nearest the top first. Watches are scarce, and shared with editors. */
 const MOST_WATCHED = 1000;
+/** Names are sorted this many at a time as they come, which leaves the last sort only runs to merge. */
+const SORTED_RUN = 8192;
 const SEARCH = { entries: 500_000, found: 1000 };
 
 /** Folders first; then by name, whatever its case, with numbers in their order. A collator takes ten times as long. */
@@ -30,6 +32,8 @@ export function sortKey({ name, kind }: Entry): string {
 
 async function list(dir: string, isWhole: boolean): Promise<Listing> {
   const entries = new Map<string, Entry>();
+  const keys: string[] = [];
+  let run: string[] = [];
   let problem: string | undefined;
   try {
     for await (const found of await fs.opendir(dir, { bufferSize: 512 })) {
@@ -40,13 +44,24 @@ async function list(dir: string, isWhole: boolean): Promise<Listing> {
       }
       const kind = found.isDirectory() ? 'folder' : found.isSymbolicLink() ? 'link' : 'file';
       const entry: Entry = { name: found.name, kind };
-      entries.set(sortKey(entry), entry);
+      const key = sortKey(entry);
+      entries.set(key, entry);
+      if (run.push(key) === SORTED_RUN) {
+        keys.push(...run.sort());
+        run = [];
+      }
     }
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) problem = 'This folder is not there. It will show when it is.';
     else problem = hasCode(error, 'EACCES', 'EPERM') ? 'You may not read this folder.' : messageOf(error);
   }
-  return { entries: [...entries.keys()].sort().map((key) => entries.get(key)!), problem };
+  return {
+    entries: keys
+      .concat(run)
+      .sort()
+      .map((key) => entries.get(key)!),
+    problem,
+  };
 }
 
 interface Known {

@@ -13,7 +13,8 @@ import { TextDocument } from '../../../src/tui/views/cards/text-document.ts';
 
 const theme = themeFor('true', 0x16171e);
 const TOP = { block: 0, row: 0 };
-const markdown = (text: string, cols = 40) => new Layout(new MarkdownDocument(Buffer.from(text)), cols, theme);
+const markdown = async (text: string, cols = 40) =>
+  new Layout(await MarkdownDocument.of(Buffer.from(text)), cols, theme);
 const plain = (text: string | Buffer, cols = 40) =>
   new Layout(new TextDocument(bytesOf(Buffer.from(text)), () => {}), cols, theme);
 const shown = (layout: Layout, top = TOP, count = 100) =>
@@ -28,7 +29,7 @@ const ending = (layout: Layout, count: number) =>
 const allOf = (layout: Layout) =>
   layout.textOf({ from: { block: 0, at: 0 }, to: { block: Infinity, at: 0 } }, Infinity);
 
-test('Markdown is rendered, with its line breaks kept, however it was saved', () => {
+test('Markdown is rendered, with its line breaks kept, however it was saved', async () => {
   const text = [
     ...['# Plan', 'one **bold**', 'two `Map<T>` [site](http://a.b)', '', '- [x] done', '- [ ] open', '  - deep', ''],
     ...['3. three', '4. four', '', '> said', '', '```', '# code', '```', '', 'a | n', '--|--:', 'left | 12'],
@@ -37,31 +38,31 @@ test('Markdown is rendered, with its line breaks kept, however it was saved', ()
     ...['Plan', '━━━━', '', 'one bold', 'two Map<T> site (http://a.b)', '', '✓ done', '□ open', '  ◦ deep', ''],
     ...['3. three', '4. four', '', '▌ said', '', ' # code', '', 'a    │  n', '─────┼───', 'left │ 12'],
   ];
-  expect(shown(markdown(text.join('\n')))).toEqual(rows);
-  expect(shown(markdown(`\ufeff${text.join('\r\n')}`))).toEqual(rows);
-  expect(allOf(markdown('- [x] done\n\na|b\n-|-\nc|d'))).toBe('- [x] done\n\na\tb\nc\td\n');
+  expect(shown(await markdown(text.join('\n')))).toEqual(rows);
+  expect(shown(await markdown(`\ufeff${text.join('\r\n')}`))).toEqual(rows);
+  expect(allOf(await markdown('- [x] done\n\na|b\n-|-\nc|d'))).toBe('- [x] done\n\na\tb\nc\td\n');
 });
 
-test('a table too wide for its pane becomes lists', () => {
+test('a table too wide for its pane becomes lists', async () => {
   const table = 'Part|Owner|State\n-|-|-\nthe parser|somebody else|nearly there';
-  expect(shown(markdown(table, 24))).toEqual(['Part: the parser', 'Owner: somebody else', 'State: nearly there']);
+  expect(shown(await markdown(table, 24))).toEqual(['Part: the parser', 'Owner: somebody else', 'State: nearly there']);
 });
 
-test('code, tables and numbered lists go on across chunks', () => {
+test('code, tables and numbered lists go on across chunks', async () => {
   const many = (line: (at: number) => string) => Array.from({ length: 5000 }, (_, at) => line(at + 1)).join('\n');
-  expect(ending(markdown(`\`\`\`\n${many((at) => `# **${at}**\n`)}\`\`\`\n*after*`), 3)).toEqual([
+  expect(ending(await markdown(`\`\`\`\n${many((at) => `# **${at}**\n`)}\`\`\`\n*after*`), 3)).toEqual([
     ' # **5000**',
     '',
     'after',
   ]);
-  expect(ending(markdown(`a|b\n-|-\n${many((at) => `row|${at}`)}`), 1)).toEqual(['row │ 5000']);
-  expect(ending(markdown(many((at) => `${at}. item`)), 1)).toEqual(['5000. item']);
+  expect(ending(await markdown(`a|b\n-|-\n${many((at) => `row|${at}`)}`), 1)).toEqual(['row │ 5000']);
+  expect(ending(await markdown(many((at) => `${at}. item`)), 1)).toEqual(['5000. item']);
 });
 
 test.each(['>', '- ', '> 1. ', '[', '![[a](', '*a **b ', '`', '|a', '\n', '\t', '界'])(
   'text after a flood of %j is still shown',
-  (unit) => {
-    const layout = markdown(`${unit.repeat(40_000)} end`);
+  async (unit) => {
+    const layout = await markdown(`${unit.repeat(40_000)} end`);
     expect(shown(layout, TOP, 40).every((row) => widthOf(row) <= 40)).toBe(true);
     if (unit !== '`') expect(ending(layout, 3).join('')).toContain('end');
   },
@@ -90,13 +91,13 @@ const PIECES = [
   '\x9b',
 ];
 
-test('no Markdown overflows its pane or shows a control character', () => {
-  fc.assert(
-    fc.property(
+test('no Markdown overflows its pane or shows a control character', async () => {
+  await fc.assert(
+    fc.asyncProperty(
       fc.array(fc.constantFrom(...PIECES), { maxLength: 60, size: 'max' }),
       fc.integer({ min: 10, max: 60 }),
-      (pieces, cols) => {
-        for (const row of shown(markdown(pieces.join(''), cols))) {
+      async (pieces, cols) => {
+        for (const row of shown(await markdown(pieces.join(''), cols))) {
           expect(widthOf(row)).toBeLessThanOrEqual(cols);
           expect(row).not.toMatch(/\p{Cc}/u);
         }
@@ -114,15 +115,15 @@ const runs = (pieces: string[], most: number) =>
     })
     .map((parts) => Buffer.from(parts.map(([piece, count]) => piece.repeat(count)).join('')));
 
-test('chunks cover the text, and appending gives the same ones as starting afresh', () => {
-  fc.assert(
-    fc.property(runs(PIECES, 6000), fc.nat(), (bytes, cut) => {
-      const chunks = chunksOf(bytes);
+test('chunks cover the text, and appending gives the same ones as starting afresh', async () => {
+  await fc.assert(
+    fc.asyncProperty(runs(PIECES, 6000), fc.nat(), async (bytes, cut) => {
+      const chunks = await chunksOf(bytes);
       expect(chunks.map(({ start, end }) => bytes.toString('utf8', start, end)).join('') === String(bytes)).toBe(true);
       expect(chunks.every(({ start, end }) => end - start <= CHUNK_BYTES + 3)).toBe(true);
-      expect(chunksOf(bytes, chunksOf(bytes.subarray(0, cut % (bytes.length + 1)))).map(({ end }) => end)).toEqual(
-        chunks.map(({ end }) => end),
-      );
+      expect(
+        (await chunksOf(bytes, await chunksOf(bytes.subarray(0, cut % (bytes.length + 1))))).map(({ end }) => end),
+      ).toEqual(chunks.map(({ end }) => end));
     }),
     { seed: 2, numRuns: 60 },
   );
@@ -178,7 +179,7 @@ test('search goes both ways and round the end, and finds what is shown', async (
     first,
   ]);
   expect(await find('h.y', 0, 1)).toBeUndefined();
-  expect(await findMatch(markdown('a **bold** word'), 'bold word', first, 1, signal)).toMatchObject({
+  expect(await findMatch(await markdown('a **bold** word'), 'bold word', first, 1, signal)).toMatchObject({
     from: { at: 2 },
   });
 });

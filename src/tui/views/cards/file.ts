@@ -99,7 +99,7 @@ export class FileView implements CardView {
     if (content.kind === 'text') {
       const { markdown, bytes } = content;
       this.#markdown =
-        markdown && new (await import('./markdown/document.ts')).MarkdownDocument(markdown, this.#markdown);
+        markdown && (await (await import('./markdown/document.ts')).MarkdownDocument.of(markdown, this.#markdown));
       const shorter = hasOnlyGrown(this.#content, content) ? this.#text : undefined;
       this.#counting?.abort();
       const text: TextDocument = new TextDocument(bytes, () => this.#count(text), shorter);

@@ -62,7 +62,7 @@ export class NoteView implements CardView {
     const { MarkdownDocument } = await import('./markdown/document.ts');
     try {
       const [text, before] = [this.view.core.notes.peek(this.id), this.#document];
-      this.#document = new MarkdownDocument(text, before);
+      this.#document = await MarkdownDocument.of(text, before);
       this.reader.show(this.#document, before && this.reader.isAtEnd ? 'end' : 'here');
       const isEmpty = text.length < 100 && !String(text).trim();
       this.#notice = isEmpty ? ['This note is empty.', 'You, and agents cabled to it, can write in it.'] : undefined;

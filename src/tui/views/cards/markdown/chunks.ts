@@ -1,4 +1,5 @@
 // Cuts Markdown into chunks that can each be parsed alone, so that no text is too long to show.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { characterStart, type Range } from '../../../../core/files/lines.ts';
 
 export interface Chunk extends Range {
@@ -10,19 +11,21 @@ export interface Chunk extends Range {
 
 /** Parsing and laying out this much takes a few milliseconds. */
 export const CHUNK_BYTES = 16 * 1024;
+const CHUNK_LINES = 400;
 const LONGEST_OPENING = 2000;
+/** Keys and panes get their turn after this many. */
+const CHUNKS_AT_ONCE = 32;
 
 const FENCE = /^[ \t]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})/;
-const TABLE_RULE = /^(?=.*-)(?=.*\|)[ \t|:-]+\r?$/;
+export const TABLE_RULE = /^(?=.*-)(?=.*\|)[ \t|:-]+\r?$/;
 
 /** Cuts between blocks if it can, else between lines, else anywhere. */
 function chunkAt(bytes: Buffer, start: number, opening: string): { chunk: Chunk; next: string } {
   const limit = start + CHUNK_BYTES;
-  if (limit >= bytes.length) return { chunk: { start, end: bytes.length, opening, hasGap: false }, next: '' };
   const text = opening + bytes.toString('latin1', start, limit);
   const cuts = { block: 0, line: 0 };
-  let [fence, table, last, at] = ['', '', 'start', 0];
-  for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', (at = end + 1))) {
+  let [fence, table, last, at, lines] = ['', '', 'start', 0, 0];
+  for (let end = text.indexOf('\n'); end >= 0 && lines++ < CHUNK_LINES; end = text.indexOf('\n', (at = end + 1))) {
     const line = text.slice(at, end);
     const marks = FENCE.exec(line)?.[1];
     if (!fence && !last && /^\S/.test(line)) cuts.block = at;
@@ -33,6 +36,8 @@ function chunkAt(bytes: Buffer, start: number, opening: string): { chunk: Chunk;
     last = line.trim();
     cuts.line = end + 1;
   }
+  if (limit >= bytes.length && lines <= CHUNK_LINES)
+    return { chunk: { start, end: bytes.length, opening, hasGap: false }, next: '' };
   const hasGap = cuts.block > opening.length;
   const cut = hasGap ? cuts.block : cuts.line;
   const end = cut > opening.length ? start + cut - opening.length : characterStart(bytes, limit);
@@ -41,12 +46,12 @@ function chunkAt(bytes: Buffer, start: number, opening: string): { chunk: Chunk;
 }
 
 /** `earlier` are those of a text that this one only adds to. */
-export function chunksOf(bytes: Buffer, earlier: readonly Chunk[] = []): Chunk[] {
+export async function chunksOf(bytes: Buffer, earlier: readonly Chunk[] = []): Promise<Chunk[]> {
   const chunks = earlier.slice(0, -1);
   let { start, opening } = earlier.at(-1) ?? { start: 0, opening: '' };
   while (start < bytes.length) {
     const { chunk, next } = chunkAt(bytes, start, opening);
-    chunks.push(chunk);
+    if (chunks.push(chunk) % CHUNKS_AT_ONCE === 0) await nextTurn();
     [start, opening] = [chunk.end, next];
   }
   return chunks;

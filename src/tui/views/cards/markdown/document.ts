@@ -4,10 +4,12 @@ import { withoutControls } from '../../../../core/text.ts';
 import { span } from '../../../screen/text.ts';
 import type { Block, Document } from '../reader/document.ts';
 import { layOutTokens } from './blocks.ts';
-import { CHUNK_BYTES, chunksOf, type Chunk } from './chunks.ts';
+import { CHUNK_BYTES, chunksOf, TABLE_RULE, type Chunk } from './chunks.ts';
 
 /** The parser leaves out what lies deeper than this, so such text is shown as it was written. */
 const MOST_NESTING = 40;
+/** So is a wider table: the parser fills out short rows, so a few bytes can make a great many cells. */
+const MOST_COLUMNS = 32;
 /** Links that are defined in another chunk are looked for in a text up to this size. */
 const REFERENCES_BYTES = 500_000;
 const FRONT_MATTER = /^---\n((?:[\w-]+:.*\n)(?:.*\n)*?)---(?=\n|$)/;
@@ -19,24 +21,33 @@ parser.normalizeLink = parser.normalizeLinkText = (address) => address;
 export class MarkdownDocument implements Document {
   readonly isMarkup = true;
   readonly size: number;
-  readonly #chunks: readonly Chunk[];
   readonly #env: Env = {};
 
-  constructor(
+  private constructor(
     private readonly bytes: Buffer,
-    earlier?: MarkdownDocument,
+    private readonly chunks: readonly Chunk[],
   ) {
     this.size = bytes.length;
-    const hasOnlyGrown = earlier?.bytes.equals(bytes.subarray(0, earlier.size));
-    this.#chunks = chunksOf(bytes, earlier && hasOnlyGrown ? earlier.#chunks : []);
-    if (this.#chunks.length > 1 && this.size <= REFERENCES_BYTES) {
+    if (chunks.length > 1 && this.size <= REFERENCES_BYTES) {
       const definitions = String(bytes).match(/^\[[^\]\n]+\]: .*$/gm) ?? [];
       parser.parse(definitions.join('\n\n').slice(0, CHUNK_BYTES), this.#env);
     }
   }
 
+  /** What an `earlier` text of the same note or file shares with it is not gone through again. */
+  static async of(bytes: Buffer, earlier?: MarkdownDocument): Promise<MarkdownDocument> {
+    const hasOnlyGrown = earlier?.bytes.equals(bytes.subarray(0, earlier.size));
+    return new MarkdownDocument(bytes, await chunksOf(bytes, hasOnlyGrown ? earlier?.chunks : []));
+  }
+
   around(at: number): Chunk {
-    return this.#chunks.findLast(({ start }) => start <= at)!;
+    let [low, high] = [0, this.chunks.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.chunks[middle]!.end <= at) low = middle + 1;
+      else high = middle;
+    }
+    return this.chunks[low]!;
   }
 
   source({ start, end }: Range): string {
@@ -48,8 +59,12 @@ export class MarkdownDocument implements Document {
     const own = this.source(range);
     const text = start === 0 ? own.replace(FRONT_MATTER, '~~~~\n$1~~~~') : own;
     const env = { references: { ...this.#env.references } };
-    const tokens = parser.parse(withoutControls(Buffer.from(opening, 'latin1').toString()) + text, env);
-    if (tokens.every(({ level }) => level < MOST_NESTING - 1)) layOutTokens(tokens, block);
+    const whole = withoutControls(Buffer.from(opening, 'latin1').toString()) + text;
+    const isTooWide = whole
+      .split('\n')
+      .some((line) => line.split('|').length > MOST_COLUMNS + 2 && TABLE_RULE.test(line.replaceAll('>', '')));
+    const tokens = isTooWide ? undefined : parser.parse(whole, env);
+    if (tokens?.every(({ level }) => level < MOST_NESTING - 1)) layOutTokens(tokens, block);
     else for (const line of own.trimEnd().split('\n')) block.line([span(line)]);
     if (hasGap) block.line([]);
   }
