@@ -228,7 +228,7 @@ test('a workspace is made, renamed, recoloured and closed, and its programs end'
 test('panes and tabs move as tmux users expect, and a program names its pane', async () => {
   const { screen } = await opened({ cols: 90, rows: 24 });
   screen.leader('%');
-  screen.type("sleep 0.2; printf '\\033]2;%s\\a' my-$((1 + 1))\r");
+  screen.type("sleep 0.2; printf '\\033]2;%s\\a' my-$((1 + 1)); cat\r");
   await screen.shows(/\$ shell 2 +my-2/);
   screen.leader('{');
   await screen.shows(/\$ shell 2 .*\$ shell /);

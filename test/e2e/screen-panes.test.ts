@@ -115,7 +115,7 @@ test('cards are found, cabled, locked, grouped, renamed and hidden from the scre
   screen.type('\rbui\r');
   await screen.shows(PROMPT);
   screen.leader(`fcafe${KEY.tab}`);
-  await screen.shows(/ready>.*\n.*\n.*A folder/);
+  await screen.shows(/\$ Build .*▤ 資料 café/);
   screen.leader('l\r');
   await screen.shows(/╭─\$ Build.*\n▌╰─▤ 資料 café/);
   screen.leader(',Build\r');
@@ -223,9 +223,11 @@ test('a few keys put Claude Code, Codex and a shell side by side, cabled, and Sh
     screen.leader(keys);
     await expect.poll(() => box.state(name), { timeout: 40_000 }).toBe('idle');
     // A whole turn comes first: Claude Code may echo text a moment before it asks for the kitty protocol.
+    screen.type('hello');
+    await box.shows(name, 'hello');
+    // Codex may let an Enter go by just after it has started.
+    await expect.poll(() => (screen.type('\x1b[F\r'), box.ok('check', name)), { interval: 500 }).toMatch(/ECHO hello/);
     for (const [typed, seen] of [
-      ['hello', /hello/],
-      ['\x1b[F\r', /ECHO hello/],
       [`${name}-one`, /-one/],
       ['\x1b[13;2u', /-one/],
       ['two', /-one\s*\n\s+two/],

@@ -9,7 +9,7 @@ import { KEY_RULES } from '../../src/tui/commands.ts';
 import { Decoder } from '../../src/tui/input/decoder.ts';
 import { idOf, labelOf } from '../../src/tui/input/keys.ts';
 import { argumentsOf } from '../../src/tui/palette/line.ts';
-import { scratchDir, writeFile } from '../support/scratch.ts';
+import { ROOT, scratchDir, writeFile } from '../support/scratch.ts';
 
 test('no two default keys clash', () => {
   expect(KEY_RULES.resolve(new Map(), 'C-Space').clashes).toEqual([]);
@@ -65,6 +65,21 @@ test.each([
   await new SettingsFile(file, () => {}, KEY_RULES).set('keys.zoom', ['Z']);
   expect(fs.readFileSync(file, 'utf8')).toBe(after);
 });
+
+test.each(['tmux.md', 'settings.md'])(
+  'the example in %s is a good file, and leaves no command without a key unasked',
+  (page) => {
+    const [, example] = /```toml\n([^]*?)```/.exec(fs.readFileSync(path.join(ROOT, 'docs', page), 'utf8'));
+    const file = new SettingsFile(writeFile(path.join(scratchDir(), 'config.toml'), example), () => {}, KEY_RULES);
+    file.reload();
+    expect(file.problem).toBeUndefined();
+    const [before, after] = [new Map(), file.bindings].map((bindings) => KEY_RULES.resolve(bindings, 'C-a').keys);
+    const lost = [...after].filter(
+      ([name, keys]) => !keys.length && before.get(name).length && !file.bindings.has(name),
+    );
+    expect(lost).toEqual([]);
+  },
+);
 
 test('a typed line gives back the words that were quoted into it, and expands nothing', () => {
   const word = fc.string({ unit: fc.constantFrom(...`a '"\\$#語`) });
