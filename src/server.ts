@@ -17,6 +17,7 @@ import { Screens } from './tui/screens.ts';
 export interface Server {
   readonly core: Core;
   readonly gate: Gate;
+  readonly screens: Screens;
   /** Carries the environment of the server that is to follow, if one is. */
   readonly stopped: Events<Environment | undefined>;
   stop(): Promise<void>;
@@ -57,5 +58,5 @@ export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<S
   listener.on('request', createListener(gate, quick)).on('upgrade', acceptRelay(gate));
   model.start(gate);
   model.core.journal.record('started', { pid: process.pid });
-  return { core: model.core, gate, stopped, stop };
+  return { core: model.core, gate, screens, stopped, stop };
 }

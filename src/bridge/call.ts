@@ -1,4 +1,5 @@
 import type { Environment } from '../core/machines/machine.ts';
+import type { Waiter } from '../core/operations/waiter.ts';
 
 /** One command, as it reaches the gate by any route. */
 export interface Call {
@@ -14,6 +15,8 @@ export interface Call {
   readonly printsToTerminal: boolean;
   /** Aborts when the caller goes away. */
   readonly signal: AbortSignal;
+  /** Left out on routes whose client cannot outlive its caller. */
+  readonly ifLost?: Waiter['ifLost'];
   /** The promise, if any, resolves when the caller has room for more. */
   readonly out: (data: string | Uint8Array) => Promise<void> | void;
   readonly err: (text: string) => void;
@@ -39,3 +42,9 @@ export function stdinOf(call: Call, limit: number): Buffer | undefined {
   if (call.stdin === 'unread') throw new Resend('stdin', limit);
   return call.stdin === 'terminal' ? undefined : call.stdin;
 }
+
+export const waiterOf = ({ signal, ifLost = () => {} }: Call, timeoutMs: number): Waiter => ({
+  timeoutMs,
+  signal,
+  ifLost,
+});

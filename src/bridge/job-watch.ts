@@ -3,6 +3,7 @@ import { EXIT } from '../core/failure.ts';
 import type { Job } from '../core/operations/job.ts';
 import type { Jobs, Watch } from '../core/operations/jobs.ts';
 import { shellWord } from '../core/text.ts';
+import { waiterOf } from './call.ts';
 import { Exit, type Context } from './command.ts';
 import { WAIT_MS } from './params.ts';
 
@@ -39,7 +40,7 @@ export async function followJob(
 ): Promise<Exit> {
   const collected: Uint8Array[] = [];
   const print = json && isShellJob ? (piece: Uint8Array) => void collected.push(piece) : call.out;
-  const job = await watch({ timeoutMs, signal: call.signal, print });
+  const job = await watch({ ...waiterOf(call, timeoutMs), print });
   const shell = canvas.card(job.shell ?? '');
   let state = standing(job, jobs, shell && `${call.program} run --wait ${shellWord(shell.name)}`);
 

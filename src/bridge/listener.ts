@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import type http from 'node:http';
 import { exitCodeOf, Failure, messageOf } from '../core/failure.ts';
+import { HAND_BACK_MS } from '../core/operations/waiter.ts';
 import type { Call, Resend } from './call.ts';
 import type { Gate } from './gate.ts';
 import { Mcp } from './mcp.ts';
@@ -27,7 +29,14 @@ async function readBody(request: http.IncomingMessage): Promise<Buffer> {
 export function createListener(gate: Gate, quick?: QuickRoute): http.RequestListener {
   const mcp = new Mcp(gate);
 
-  async function serveCall(body: Buffer, response: http.ServerResponse, signal: AbortSignal): Promise<void> {
+  /** By the name that its client was given, what to do if a call's answer reaches nobody. */
+  const lossHandlers = new Map<string, () => void>();
+
+  async function serveCall(body: Buffer, response: http.ServerResponse, left: AbortController): Promise<void> {
+    const { signal } = left;
+    const name = randomUUID();
+    const handBacks: (() => Promise<unknown>)[] = [];
+    const handBack = () => void Promise.allSettled(handBacks.splice(0).map((one) => one()));
     // Corked until the next turn, so that a quick command's whole answer is one write.
     let pending = '';
     const flush = () => {
@@ -57,15 +66,23 @@ export function createListener(gate: Gate, quick?: QuickRoute): http.RequestList
         return pending.length + response.writableLength > response.writableHighWaterMark ? drained() : undefined;
       },
       err: (text) => send(encodeOutput('e', text)),
+      ifLost: (one) => void handBacks.push(one),
     };
     // A client that has heard nothing at all knows that nothing was done, and may try again.
-    response.write('\n');
+    response.write(`n${name}\n`);
+    lossHandlers.set(name, () => left.abort());
     const heartbeat = setInterval(() => response.writableNeedDrain || send('\n'), HEARTBEAT_MS);
     const last = await gate.handle(call).then(
       (code) => `x${code}`,
       (resend: Resend) => (resend.wanted === 'env' ? 'v' : `i${resend.limit + 1}`),
     );
     clearInterval(heartbeat);
+    lossHandlers.delete(name);
+    if (signal.aborted) handBack();
+    if (handBacks.length > 0) {
+      lossHandlers.set(name, handBack);
+      setTimeout(() => lossHandlers.delete(name), HAND_BACK_MS).unref();
+    }
     response.end(`${pending}${last}\n`);
     pending = '';
   }
@@ -75,7 +92,8 @@ export function createListener(gate: Gate, quick?: QuickRoute): http.RequestList
     response.on('close', () => response.writableFinished || left.abort());
     const body = await readBody(request);
     if (request.headers['x-octo-missed-fifo']) response.on('close', () => quick?.restock());
-    if (request.url === `/${PROTOCOL}/call`) return serveCall(body, response, left.signal);
+    if (request.url === `/${PROTOCOL}/call`) return serveCall(body, response, left);
+    if (request.url === `/${PROTOCOL}/lost`) return void response.end(lossHandlers.get(String(body))?.());
     if (request.url === `/${PROTOCOL}/mcp`) return void response.end(await mcp.answer(decodeCall(body), left.signal));
     throw new Failure(
       'unavailable',

@@ -5,6 +5,7 @@ import type { Command } from './command.ts';
 import { flag, optional, timeout, word, type Params, type Sources } from './params.ts';
 
 const OPTION = /^(--?[a-z][a-z\d-]*)(?:=(.*))?$/is;
+const QUOTE_IT = 'Put the whole command in one pair of quotes.';
 const ALIASES: Record<string, string> = { '-w': 'workspace', '-h': 'help', '--fora': 'outside', '-d': 'detach-others' };
 
 export const COMMON_OPTIONS = {
@@ -59,6 +60,8 @@ export function parse(table: readonly Command[], line: readonly string[], progra
       loose = loose.concat(rest.slice(at));
       break;
     }
+    const isInCommand = command.takesCommand && loose.length > (token === '--' ? 1 : 2);
+    if (isInCommand && (token === '--' || OPTION.test(token))) throw misuse(`${token} may belong to CMD. ${QUOTE_IT}`);
     if (token === '--') {
       loose = loose.concat(rest.slice(at + 1));
       break;
@@ -68,7 +71,8 @@ export function parse(table: readonly Command[], line: readonly string[], progra
       loose.push(token);
       continue;
     }
-    const name = ALIASES[spelling] ?? spelling.replace(/^--/, '');
+    // After an argument, -h is more likely part of a text than a call for help.
+    const name = (spelling === '-h' && loose.length > 0 ? undefined : ALIASES[spelling]) ?? spelling.replace(/^--/, '');
     const option = Object.hasOwn(options, name) ? options[name] : undefined;
     if (!option)
       throw misuse(
@@ -81,6 +85,9 @@ export function parse(table: readonly Command[], line: readonly string[], progra
     (words[name] ??= []).push(given);
   }
 
+  if (command.takesCommand && loose.length > 2 && loose.slice(1).some((one) => /\s|^$/.test(one))) {
+    throw misuse(`CMD came as several words, and would lose its quoting. ${QUOTE_IT}`);
+  }
   for (const [name, param] of Object.entries(command.args ?? {})) {
     words[name] = loose.splice(0, param.takes === 'many' ? Infinity : 1);
   }

@@ -5,7 +5,8 @@
 // The mode's letters: `t` standard input is a terminal; `o` so is standard output;
 //   `v` NAME=value fields follow; `i` standard input follows, then NUL and END_MARK.
 // The answer is lines: `o` or `e` with escaped output, `i` with a byte limit or `v` to call again with that,
-//   `x` with the exit code, and empty lines that let the client notice that it has been killed.
+//   `x` with the exit code, and empty lines that let the client notice that it has been killed. The first is `n` with
+//   a name for the call: curl outlives a killed script, and posting the name to `/v1/lost` hands the answer back.
 import { Failure } from '../core/failure.ts';
 import type { Call } from './call.ts';
 

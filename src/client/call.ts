@@ -67,7 +67,7 @@ export async function sendCall(
       const rest = Number(line.slice(1));
       if (line.startsWith('x')) return rest;
       if (line.startsWith('i')) return sendCall(open, { ...fields, stdin: await readStdin(rest) }, print);
-      if (line) print(line.startsWith('e') ? 'stderr' : 'stdout', decodeOutput(line));
+      if (/^[oe]/.test(line)) print(line.startsWith('e') ? 'stderr' : 'stdout', decodeOutput(line));
     }
   } catch {
     // The connection broke, which is reported below.

@@ -44,6 +44,10 @@ export class Screens implements ViewHost {
     );
   }
 
+  get views(): View[] {
+    return this.#clients.map(({ view }) => view);
+  }
+
   get count(): number {
     return this.#clients.length;
   }

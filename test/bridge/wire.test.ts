@@ -41,8 +41,8 @@ test('after a lone --, every word is text', () => {
   const tricky = fc.oneof(word, fc.constantFrom('--', '--json', '--wait', '-w', '--timeout=1', '--help'));
   fc.assert(
     fc.property(fc.array(tricky), (words) => {
-      const parsed = parse(TABLE, ['run', 'Tests', '--', ...words], 'octo');
-      expect([parsed.command.name, parsed.words]).toEqual(['run', { shell: ['Tests'], command: words }]);
+      const parsed = parse(TABLE, ['ask', 'Ann', '--', ...words], 'octo');
+      expect([parsed.command.name, parsed.words]).toEqual(['ask', { agent: ['Ann'], text: words }]);
     }),
   );
 });
@@ -66,4 +66,13 @@ test('any command line is parsed or refused as usage', () => {
     }),
     { numRuns: 2000 },
   );
+});
+
+test.each([
+  ['pytest', 'a.py', '--timeout', '5'],
+  ['git', 'checkout', '--', 'file'],
+  ['printf', '[%s]', 'a b'],
+  ['ls', '-h'],
+])('an unquoted command is refused where it would be changed: %s', (...command) => {
+  expect(() => parse(TABLE, ['run', 'Tests', ...command], 'octo')).toThrow(/quote/);
 });

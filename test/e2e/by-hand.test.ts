@@ -87,7 +87,8 @@ describe.each([
     expect(await asked).toMatchObject(failure(1, 'agent not running'));
     await becomes(SHELL);
     await expect.poll(helpers).toEqual([]);
-    expect(await ask('echo $((6 * 7))')).toBe('42\n');
+    expect(await run(['ask', 'Sh', 'touch marker'])).toMatchObject(failure(1, 'agent not running'));
+    expect(await ok('run', 'Sh', 'echo $((6 * 7))')).toBe('42\n');
     // The shell's own screen is back.
     expect(await ok('check', 'Sh')).toMatch(resume);
   });

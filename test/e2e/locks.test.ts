@@ -85,6 +85,9 @@ test('an approval outlasts its call, a rename and a crash, and the outcome still
     failure(124, 'approval pending'),
   );
   await box.ok('rename', 'Tests', 'Build');
+  await expect
+    .poll(() => box.json('approvals'))
+    .toMatchObject([{ target: 'Build', reason: 'Asked to run on "Build"' }]);
   await box.killServer();
   await box.ok('approve', (await theApproval(box)).id);
   expect((await nextMail(dev))[0].text).toMatch(/^\[Octopus\] Outcome of .*\n.*echo late; false\nExit code 1\.\nlate$/);
@@ -154,6 +157,14 @@ test("octopus has an agent's rights in its card, and in what it runs or types in
   }
   await dev(['keys', 'Tests', 'octopus maestro Dev on; echo code=$?', 'Enter']);
   await box.shows('Tests', 'code=126');
+  await dev([
+    'keys',
+    'Tests',
+    '(until [ -e go ]; do sleep 0.05; done; octopus maestro Dev on; echo later=$?) &',
+    'Enter',
+  ]);
+  await dev(['run', 'Tests', 'touch go']);
+  await box.shows('Tests', 'later=126');
   expect((await box.card('Dev')).maestro).toBe(false);
   await box.ok('keys', 'Tests', 'octopus maestro Dev on; echo code=$?', 'Enter');
   await box.shows('Tests', 'code=0');

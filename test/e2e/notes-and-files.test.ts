@@ -133,7 +133,12 @@ describe('files', () => {
     fs.symlinkSync(outside(''), inside('up'));
     fs.symlinkSync(outside('not-yet'), inside('dangling'));
     writeFile(inside('kit/.Claude/settings.json'), '{}');
+    await box.ok('new', 'tree', box.home, '--name', 'Home');
+    await box.ok('connect', 'Dev', 'Home');
     const lines = [
+      ['tree', 'ls', 'Home', '.octopus/launches'],
+      ['tree', 'get', 'Home'],
+      ['copy', 'here:../no:such', 'here:x'],
       ['copy', 'here:../secret', 'here:x'],
       ['copy', 'here:up/secret', 'here:x'],
       ['copy', 'here:~/secret', 'here:x'],

@@ -95,6 +95,8 @@ test('the demo shows a team at work, asks for an approval, and leaves nothing be
   await screen.shows('Yes, once');
   screen.type('y');
   await screen.shows('- Lead: Fixed, tested and committed.');
+  await screen.hides('A script, not a model.');
+  await screen.shows('Release');
   screen.leader('d');
   expect(await screen.exited).toBe(0);
   expect(fs.readdirSync(temporary)).toEqual([]);

@@ -22,14 +22,24 @@ interface Place {
 
 type CardContext = Context & { caller: Card };
 
+const MOST_COLONS = 10;
+
 const force = flag('Replace files that exist');
 
 const place = (label: string) =>
-  value(label, (given, where, sources): Place => {
-    // The name ends at the last colon before the first slash, so that it may hold colons itself.
-    const [, name, typed = ''] = /^([^/]+):(.*)$/s.exec(given) ?? /^(.+?):(\/.*)$/s.exec(given) ?? [];
-    if (!name) throw new Failure('usage', `${where} must be SHELL:PATH or here:PATH, not "${given}".`);
-    return /^(here|aqui)$/i.test(name) ? { typed } : { shell: shellNamed(name, sources), typed };
+  value(label, (given, _, sources): Place => {
+    // Names and paths may both hold colons, so each colon is tried in turn.
+    const errors: unknown[] = [];
+    for (const { index } of [...given.matchAll(/(?<=.):/gs)].slice(0, MOST_COLONS)) {
+      const [name, typed] = [given.slice(0, index), given.slice(index + 1)];
+      try {
+        return /^(here|aqui)$/i.test(name) ? { typed } : { shell: shellNamed(name, sources), typed };
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+    if (errors.length > 0) throw errors[0];
+    throw new Failure('usage', `"${given}" must be SHELL:PATH or here:PATH.`);
   });
 
 export function pathOf({ shell, typed }: Place, { call, cards, caller }: Context): string {
@@ -85,10 +95,13 @@ const copy = defineCommand({
   args: { from: place('SHELL:PATH'), to: place('SHELL:PATH') },
   options: { force },
   async needs({ from, to, force }, context) {
-    // Before any look at the files, so that a blocked shell tells nothing about them.
     const ends = [from.shell, to.shell].flatMap((shell) => shell ?? []);
     if (ends.some(({ lock }) => lock === 'blocked')) return ends.map((shell) => lockOn(shell, 'copy on', ''));
-    const transfer = await planTo(pathOf(from, context), to, force, context);
+    // What is wrong with the files is told only once the caller may touch them.
+    const source = pathOf(from, context);
+    const transfer = await planTo(source, to, force, context).catch(() => {
+      return { from: realPath(source), to: realPath(pathOf(to, context)), entries: [] };
+    });
     const text = describe(transfer, force);
     const own = { from: !from.shell, to: !to.shell };
     return [...ends.map((shell) => lockOn(shell, 'copy on', text)), ...folderNeeds(transfer, text, own, context)];
@@ -154,6 +167,15 @@ function inTree(tree: CardOf<'tree'>, typed = '.'): string {
   );
 }
 
+/** A tree may lie above Octopus's own folder, which holds every card's secret. */
+function ownFilesNeed(target: string, doing: 'list' | 'copy', context: CardContext): Need[] {
+  const [real, { octopusHome }] = [realPath(target), boundsOf(context)];
+  const touches = isInside(octopusHome, real) || (doing === 'copy' && isInside(real, octopusHome));
+  return touches
+    ? [{ target: real, reason: "Asked to read Octopus's own files", text: `${doing} ${quoted(real)}` }]
+    : [];
+}
+
 const tree = card('TREE', ['tree']);
 
 const treeLs = defineCommand({
@@ -161,6 +183,7 @@ const treeLs = defineCommand({
   summary: 'List a linked folder, or a folder below it',
   callers: 'anyone',
   args: { tree, path: optional(word('PATH')) },
+  needs: ({ tree, path }, context) => ownFilesNeed(inTree(tree, path), 'list', context),
   async run(input) {
     const target = inTree(input.tree, input.path);
     const isFolder = statOf(target).isDirectory();
@@ -189,7 +212,10 @@ const treeGet = defineCommand({
   callers: 'anyone',
   args: { tree, path: optional(word('PATH')), dest },
   options: { force },
-  needs: ({ tree, path, dest, force }, context) => fetchNeeds(inTree(tree, path), dest, force, context),
+  async needs({ tree, path, dest, force }, context) {
+    const source = inTree(tree, path);
+    return [...ownFilesNeed(source, 'copy', context), ...(await fetchNeeds(source, dest, force, context))];
+  },
   run: ({ tree, path, dest, force }, context) => fetch(inTree(tree, path), dest, force, context),
   print: ({ path }) => path,
 });

@@ -1,9 +1,11 @@
 // Building and leading a team.
 import { DRIVERS } from '../../core/agents/drivers.ts';
+import { freeName } from '../../core/canvas/edits.ts';
 import { COLORS, isTerminalCard, type Card, type CardOf } from '../../core/canvas/model.ts';
 import type { NewCard } from '../../core/cards/cards.ts';
 import { presentDir } from '../../core/cards/presence.ts';
 import { runsShell } from '../../core/cards/programs.ts';
+import { checkFolder } from '../../core/cards/programs.ts';
 import { Failure } from '../../core/failure.ts';
 import { asData } from '../../core/operations/outbox.ts';
 import { MESSAGE_BYTES } from '../../core/operations/request.ts';
@@ -51,8 +53,15 @@ const recruit = defineCommand({
   },
   needs({ name, command, dir: typed }, context) {
     const dir = folderFor(typed, context);
-    const start = { target: name, reason: `Asked to start a program as ${quoted(name)}`, text: command ?? '' };
-    return [...(command ? [start] : []), ...outsideWorkspace(dir, `open ${quoted(name)}`, context)];
+    freeName(context.workspace, name);
+    const outside = outsideWorkspace(dir, `open ${quoted(name)}`, context);
+    if (outside.length === 0) checkFolder(dir);
+    const start = {
+      target: name,
+      reason: `Asked to start a program as ${quoted(name)} in ${dir}`,
+      text: command ?? '',
+    };
+    return [...(command ? [start] : []), ...outside];
   },
   async run({ name, role, instructions, task, agent, command, model, note, dir: typed, color }, context) {
     if (task && (agent === 'shell' || isShellCommand(command ?? ''))) {

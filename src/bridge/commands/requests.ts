@@ -8,7 +8,7 @@ import { messageText } from '../../core/operations/outbox.ts';
 import { endingText, requestState, type Request } from '../../core/operations/request.ts';
 import { oneLine, quoted } from '../../core/text.ts';
 import { actorIn, originOf } from '../access.ts';
-import { stdinOf } from '../call.ts';
+import { stdinOf, waiterOf } from '../call.ts';
 import { defineCommand, Exit, type Context } from '../command.ts';
 import { launch } from './launch.ts';
 import { columns } from '../output.ts';
@@ -82,12 +82,21 @@ const ask = defineCommand({
   callers: 'anyone',
   args: { agent: card('NAME', ['agent', 'shell']), text: text('TEXT') },
   options: { timeout },
-  instead: ({ agent, text, timeout = WAIT_MS }, { cards }) =>
-    takesRequests(agent, cards) ? undefined : ['run', `--timeout=${timeout / 1000}`, '--', `#${agent.id}`, text],
+  instead({ agent, text, timeout = WAIT_MS }, { cards, call }) {
+    if (takesRequests(agent, cards)) return undefined;
+    // The asker may still think of the agent that was there, and its prose must not be run.
+    if (cards.program(agent.id)?.guests?.since) {
+      throw new Failure(
+        'failed',
+        `${quoted(agent.name)}: agent not running; it is a shell again. For a command, use "${call.program} run".`,
+      );
+    }
+    return ['run', `--timeout=${timeout / 1000}`, '--', `#${agent.id}`, text];
+  },
   async run({ agent, text, timeout = WAIT_MS }, context) {
     const { requests, caller, canvas, call } = context;
     const circle = caller && requests.circle(caller.id, agent.id);
-    const watch = { timeoutMs: circle ? 0 : timeout, signal: call.signal };
+    const watch = waiterOf(call, circle ? 0 : timeout);
     const request = await requests.ask(caller, agent, text, watch);
     const shown = publicForm(request, context);
     if (shown.state === 'answered') return shown;
@@ -156,7 +165,9 @@ const inbox = defineCommand({
         : { kind: 'message', text: messageText(message), header: '', footer: '' };
     });
     await Promise.all(letters.map((letter) => letter.mark('done')));
-    if (call.signal.aborted) await Promise.all(letters.map((letter) => letter.mark('queued')));
+    const handBack = () => Promise.all(letters.map((letter) => letter.mark(letter.state)));
+    if (call.signal.aborted) await handBack();
+    else if (letters.length > 0) call.ifLost?.(handBack);
     return taken;
   },
   print: (taken) => taken.map(({ header, text, footer }) => messageText({ header, body: text, footer })).join('\n\n'),

@@ -81,6 +81,7 @@ const run = defineCommand({
     'later as a message or by `run --wait`. With `--json`: `{outcome, exitCode, output}`.',
   callers: 'anyone',
   args: { shell, command: text('CMD') },
+  takesCommand: true,
   options: {
     outside: flag('In a clean login shell in the same folder, with no input, unseen in the card (also --fora)'),
   },
@@ -117,7 +118,7 @@ const run = defineCommand({
         onWait: (reason) => wait(`${quoted(shell.name)} ${WHY_WAITING[reason]}`),
         async onStart() {
           await start();
-          cards.markTypist(shell.id, undefined);
+          if (!caller) cards.markTypist(shell.id, undefined);
           guests?.markActor(caller?.id);
         },
         onOutput: print,

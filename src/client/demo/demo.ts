@@ -15,11 +15,14 @@ import { approvalText } from '../../core/operations/job.ts';
 import { shellWord } from '../../core/text.ts';
 import { startServer, type Server } from '../../server.ts';
 import { TABLE } from '../../table.ts';
+import { toggleMap } from '../../tui/map/page.ts';
 import { attach } from '../attach.ts';
 import { AGENT_SCRIPTS, PROJECT_FILES } from './project.ts';
 
 const TASK = 'An empty cart breaks total(). Fix it.';
 const HEADLESS_TIMEOUT_S = 60;
+const A_DAY_S = 86_400;
+const LAST_LOOK_MS = 2000;
 
 type Command = (...args: string[]) => Promise<unknown>;
 
@@ -101,6 +104,13 @@ async function runHeadless({ core }: Server, dir: string, env: Environment, comm
   return 0;
 }
 
+function endOnMap({ screens }: Server): void {
+  const show = () => {
+    for (const view of screens.views.filter(({ dialog, mode }) => !dialog && !mode)) toggleMap(view);
+  };
+  setTimeout(show, LAST_LOOK_MS).unref();
+}
+
 export async function demo(args: readonly string[]): Promise<number> {
   const isHeadless = parse(TABLE, args, 'octopus').words.headless !== undefined;
   if (!isHeadless && !(tty.isatty(0) && tty.isatty(1))) {
@@ -129,7 +139,10 @@ export async function demo(args: readonly string[]): Promise<number> {
     makeProject(root, dir, env);
     await makeTeam(server, dir, command);
     if (isHeadless) return await runHeadless(server, dir, env, command);
-    await command('send', 'Lead', TASK);
+    command('ask', 'Lead', TASK, `--timeout=${A_DAY_S}`).then(
+      () => endOnMap(server),
+      () => {},
+    );
     return await attach(home, ['-w', 'demo']);
   } finally {
     await server.stop();

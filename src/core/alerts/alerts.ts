@@ -38,7 +38,7 @@ function approvalAlert(job: Job): Alert {
     { key: 'f', label: 'Set Free', args: [...approve, '--free'] },
   ];
   return {
-    id: `approval ${job.id}`,
+    id: `approval ${job.id} ${job.needs.map(({ target }) => target).join()}`,
     card: job.caller ?? '',
     reason: oneLine([...new Set(job.needs.map(({ reason }) => reason))].join('; ')),
     text: withControlsVisible(approvalText(job)),

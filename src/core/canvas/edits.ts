@@ -11,7 +11,7 @@ const CLOSED_KEPT = 100;
 export const joins = ([first, second]: Pair, a: string, b: string): boolean =>
   (first === a && second === b) || (first === b && second === a);
 
-function freeName(workspace: Workspace, given: string, exceptId?: string): string {
+export function freeName(workspace: Workspace, given: string, exceptId?: string): string {
   const name = checkedName(given);
   const holder = workspace.cards.find((card) => card.id !== exceptId && sameName(card.name, name));
   if (holder) throw new Failure('failed', `There is already a card named ${quoted(holder.name)}. Choose another name.`);

@@ -21,8 +21,5 @@ export const isShellNow = (card: Card, cards: Programs): boolean => runsShell(ca
 
 /** Whether a text for the card is a request, and so must never be taken for a command. */
 export function takesRequests(card: Card, cards: Programs): boolean {
-  const guests = cards.program(card.id)?.guests;
-  if (!runsShell(card) || guests?.holder) return true;
-  // Whoever asks an agent card means the agent that was there.
-  return card.kind === 'agent' && Boolean(guests?.since);
+  return !runsShell(card) || cards.program(card.id)?.guests?.holder !== undefined;
 }

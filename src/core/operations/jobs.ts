@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Emitter, Owner, until } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
 import type { Records } from '../store/records.ts';
@@ -7,6 +8,7 @@ import { isAsking, type Job, type JobEnding, type Need } from './job.ts';
 import { widen, type Scope } from './locks.ts';
 import { asData, type Letter, type LetterSource, type MailState } from './outbox.ts';
 import type { RequestServices } from './requests.ts';
+import { HAND_BACK_MS, type Waiter } from './waiter.ts';
 
 export const MOST_OPEN_JOBS = 100;
 const FINISHED_KEPT = 100;
@@ -29,9 +31,7 @@ export interface Executor {
   execute(job: Job, execution: Execution): Promise<number>;
 }
 
-export interface Watch {
-  readonly timeoutMs: number;
-  readonly signal: AbortSignal;
+export interface Watch extends Waiter {
   readonly print: (output: Uint8Array) => Promise<void> | void;
 }
 
@@ -120,10 +120,11 @@ export class Jobs implements LetterSource {
   }
 
   /** Prints the output from where the last call stopped, and gives the job as it is when it ends or time runs out. */
-  async watch(job: Job, { timeoutMs, signal, print }: Watch): Promise<Job> {
+  async watch(job: Job, { timeoutMs, signal, print, ifLost }: Watch): Promise<Job> {
     const now = () => this.records.get(job.id) ?? job;
     const deadline = performance.now() + timeoutMs;
-    let { read } = now();
+    const readBefore = now().read;
+    let read = readBefore;
     const hasNews = () => now().ending !== undefined || this.output.size(job.id) > read;
     this.#watchers.push(job.id);
     try {
@@ -140,7 +141,9 @@ export class Jobs implements LetterSource {
       }
       if (signal.aborted) return job;
       await this.records.update(job.id, { read, ...(job.ending && { ending: { ...job.ending, mail: 'done' } }) });
-      if (job.ending && this.#watchers.filter((id) => id === job.id).length === 1) this.output.remove(job.id);
+      const { id, ending } = job;
+      ifLost(() => this.records.update(id, { read: readBefore, ...(ending && { ending }) }));
+      if (ending) setTimeout(() => this.hasUnread(now()) || this.output.remove(id), HAND_BACK_MS).unref();
       return job;
     } finally {
       this.#watchers.splice(this.#watchers.indexOf(job.id), 1);
@@ -219,7 +222,11 @@ export class Jobs implements LetterSource {
     try {
       const needs = await this.#executor?.review(job);
       const current = this.records.get(job.id);
-      if (needs?.length === 0 && current && isAsking(current)) await this.#allow(current);
+      if (!needs || !current || !isAsking(current)) return;
+      if (needs.length === 0) return await this.#allow(current);
+      // After a rename, the question must name the card as it is now called.
+      const reworded = current.needs.map((shown) => needs.find((need) => need.lock && sameNeed(need, shown)) ?? shown);
+      if (!isDeepStrictEqual(reworded, current.needs)) await this.records.update(job.id, { needs: reworded });
     } catch (error) {
       const current = this.records.get(job.id);
       if (current?.stage === 'started' && !job.shell) return;

@@ -24,10 +24,7 @@ export function applyLocks(canvas: Canvas, agent: string, needs: readonly Need[]
     const shell = shellOf(canvas, need);
     if (!shell) return true;
     if (shell.lock === 'blocked') {
-      throw new Failure(
-        'refused',
-        `${quoted(shell.name)}: ${say.lock.blocked}. Do not try another way; tell the user what you need.`,
-      );
+      throw new Failure('refused', `${quoted(shell.name)}: ${say.lock.blocked}. ${say.finalRefusal}`);
     }
     const isGranted = shell.grants.some(
       (grant) => grant.agent === agent && (grant.text === grantText(need) || (grant.until ?? 0) > Date.now()),

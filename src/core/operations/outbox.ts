@@ -35,7 +35,10 @@ const RETRY_MS = 250;
 
 /** Another's words as a message's body: no control characters, and no line that could pass for a header. */
 export const asData = (text: string): string =>
-  withoutControls(text).replace(/^(?=[\p{Cf}\p{Zs}\t]*\[[\p{Cf} ]*octopus[\p{Cf} ]*\])/gimu, '> ');
+  withoutControls(text).replace(/^.+/gm, (line) => (looksLikeHeader(line) ? `> ${line}` : line));
+
+const looksLikeHeader = (line: string) =>
+  /^\[octopus\]/i.test(line.normalize('NFKD').replace(/[\s\p{M}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/gu, ''));
 
 export const messageText = ({ header, body, footer }: Message): string =>
   [header, body, footer].filter(Boolean).join('\n');

@@ -12,6 +12,7 @@ import { quoted } from '../text.ts';
 import type { Letter, LetterSource, MailState } from './outbox.ts';
 import { endingMessage, requestMessage, requestState, type Ending, type Request } from './request.ts';
 import { Traffic } from './traffic.ts';
+import type { Waiter } from './waiter.ts';
 
 export const MOST_OPEN_REQUESTS = 1000;
 /** Finished requests are kept for `octopus requests` up to either limit. */
@@ -86,12 +87,7 @@ export class Requests implements LetterSource {
    * Sends a request, waits until it ends or its delivery is in doubt, and gives it as it then is.
    * An outcome that is seen here is not also sent as a message.
    */
-  async ask(
-    from: Card | null,
-    to: Card,
-    text: string,
-    limits: { timeoutMs: number; signal: AbortSignal },
-  ): Promise<Request> {
+  async ask(from: Card | null, to: Card, text: string, limits: Waiter): Promise<Request> {
     const request = this.#compose(from, to, text);
     const { id } = request;
     const now = () => this.records.get(id) ?? request;
@@ -100,7 +96,11 @@ export class Requests implements LetterSource {
       await this.#store(request);
       await until([this.changed], () => now().ending !== undefined || now().mail === 'stuck', limits);
       const seen = now();
-      if (seen.ending && !limits.signal.aborted) await this.#markEnding(id, seen.ending.at, 'done');
+      const { ending } = seen;
+      if (ending && !limits.signal.aborted) {
+        await this.#markEnding(id, ending.at, 'done');
+        limits.ifLost(() => this.#markEnding(id, ending.at, ending.mail));
+      }
       return seen;
     } finally {
       this.#watched.delete(id);

@@ -41,9 +41,12 @@ export function simpleWords(command: string): string[] {
   return (command.match(WORD) ?? []).map((word) => word.replace(/\\(.)|'([^']*)'|"([^"]*)"/g, '$1$2$3'));
 }
 
-/** The command line is just an interactive shell, with or without flags, `exec`, `env` and variables. */
+/** Steps that only set the scene for what follows. */
+const PREPARATION = /^(?:\s*(?:cd|export) [^;&|(`\n]*(?:&&|;))+/;
+
+/** The command line is just an interactive shell, with or without flags, `exec`, `env`, variables and a `cd` first. */
 export function isShellCommand(command: string): boolean {
-  const words = simpleWords(command);
+  const words = simpleWords(command.replace(PREPARATION, ''));
   const program = words.findIndex((word) => !/^(exec$|(\/usr\/bin\/)?env$|\w+=)/.test(word));
   return program >= 0 && isInteractiveShell(words.slice(program));
 }
