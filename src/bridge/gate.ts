@@ -27,16 +27,23 @@ const SILENT = { secret: '', stdin: 'terminal', printsToTerminal: false, out() {
 
 /** Every call comes through here, by whatever route. No handler resolves a name or looks at a lock. */
 export class Gate implements Executor {
+  /** What was wrong with the stored state, for the user's first command. */
+  readonly #untold: string[];
+
   constructor(
     private readonly core: Core,
     readonly table: readonly Command[],
     private readonly server: ServerControl,
-  ) {}
+  ) {
+    this.#untold = [...core.journal.problems];
+  }
 
   /** Carries out a call and gives its exit code. Throws only `Resend`. */
   async handle(call: Call): Promise<number> {
     try {
-      return await this.#dispatch(call, identify(this.core, call));
+      const identity = identify(this.core, call);
+      if (!identity.caller) for (const problem of this.#untold.splice(0)) complain(call, problem);
+      return await this.#dispatch(call, identity);
     } catch (error) {
       if (error instanceof Resend) throw error;
       if (!(error instanceof Failure)) this.core.journal.record('error', { stack: (error as Error).stack });

@@ -50,7 +50,8 @@ export const word = (label: string, longest = 4096): Param<string> =>
 export const choice = <const T extends string>(values: readonly T[], label = values.join('|')): Param<T> => ({
   ...value(label, (given, where) => {
     const found = values.find((known) => known === given.toLowerCase());
-    if (!found) throw usage(`${where} must be one of ${values.join(', ')}, not "${given}".`);
+    if (!found)
+      throw usage(`${where.includes('|') ? 'That' : where} must be one of ${values.join(', ')}, not "${given}".`);
     return found;
   }),
   suggests: { words: values },

@@ -23,5 +23,7 @@ export async function stopServer(home: Home, args: readonly string[], isRestart:
     if (code !== 0) return code;
   }
   if (isRestart) (await connectOrStart(home)).destroy();
+  if (!socket && args.includes('--json'))
+    console.log(JSON.stringify(isRestart ? { restarted: true } : { stopped: false }));
   return 0;
 }

@@ -2,12 +2,14 @@ import { Alerts } from './alerts/alerts.ts';
 import { journalChanges } from './alerts/history.ts';
 import { Canvas } from './canvas/canvas.ts';
 import { WORKSPACE_FORMAT } from './canvas/model.ts';
-import { Cards, LAUNCH_FORMAT } from './cards/cards.ts';
+import { Cards } from './cards/cards.ts';
+import { inheritable } from './cards/environment.ts';
+import { LAUNCH_FORMAT, Launches } from './cards/launches.ts';
 import { Owner } from './events.ts';
 import type { Home } from './home.ts';
 import { Installation } from './installation.ts';
 import { LocalMachine } from './machines/local.ts';
-import type { Machine } from './machines/machine.ts';
+import type { Environment, Machine } from './machines/machine.ts';
 import { NoteEditors } from './notes/editors.ts';
 import { Notes } from './notes/notes.ts';
 import { followUpRequests } from './operations/follow-up.ts';
@@ -30,29 +32,23 @@ export type Core = ReturnType<typeof createCore>['core'];
 export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRules) {
   const journal = new Journal(home.path('journal.jsonl'));
   const stores: { settled(): Promise<void> }[] = [];
-  function records<T extends { id: string | number }>(name: string, format: Format<T>): Records<T> {
-    const store = new Records(home.path(name), format, journal.report);
+  function records<T extends { id: string | number }>(format: Format<T>): Records<T> {
+    const store = new Records(home.path(format.folder), format, journal.report);
     stores.push(store);
     return store;
   }
 
   const machine: Machine = new LocalMachine();
-  const settings = new Settings(
-    home.path('config.toml'),
-    env,
-    new Trust(records('trust', TRUST_FORMAT)),
-    journal.report,
-    keyRules,
-  );
-  const canvas = new Canvas(records('workspaces', WORKSPACE_FORMAT));
+  const settings = new Settings(home, env, new Trust(records(TRUST_FORMAT)), journal, keyRules);
+  const canvas = new Canvas(records(WORKSPACE_FORMAT));
   journal.nameOf = (card) => canvas.card(card)?.name;
   const base = { home, machine, journal, settings, canvas };
-  const cards = new Cards(records('launches', LAUNCH_FORMAT), base);
+  const cards = new Cards(new Launches(records(LAUNCH_FORMAT), inheritable(env as Environment)), base);
   const notes = new Notes(home.path('notes'), journal);
   const editors = new NoteEditors(notes, base);
-  const requests = new Requests(records('requests', REQUEST_FORMAT), { ...base, cards });
-  const jobs = new Jobs(records('jobs', JOB_FORMAT), new JobOutput(home.path('jobs')), { ...base, cards });
-  const notices = new Notices(records('notices', NOTICE_FORMAT), canvas, settings);
+  const requests = new Requests(records(REQUEST_FORMAT), { ...base, cards });
+  const jobs = new Jobs(records(JOB_FORMAT), new JobOutput(home.path(JOB_FORMAT.folder)), { ...base, cards });
+  const notices = new Notices(records(NOTICE_FORMAT), canvas, settings);
   const outbox = new Outbox([requests, jobs, notices], cards, journal);
   const alerts = new Alerts({ canvas, cards, jobs, outbox });
   const core = {

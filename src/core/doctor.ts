@@ -9,7 +9,9 @@ import { messageOf } from './failure.ts';
 import type { Home } from './home.ts';
 import { LocalMachine } from './machines/local.ts';
 import type { Environment } from './machines/machine.ts';
+import { newerDocuments } from './store/formats.ts';
 import { SettingsFile } from './store/settings-file.ts';
+import { projectFile } from './store/settings.ts';
 import { dialectOf } from './terminal/shells/detect.ts';
 import { byteSize, oneLine } from './text.ts';
 
@@ -88,7 +90,7 @@ export async function runChecks(home: Home, given: Environment, dir: string): Pr
   }
 
   function settings(): Check[] {
-    const files = new Set([home.path('config.toml'), path.join(dir, '.octopus/config.toml')]);
+    const files = new Set([home.path('config.toml'), projectFile(dir)]);
     return [...files]
       .filter((name) => fs.existsSync(name))
       .map((name) => {
@@ -119,6 +121,9 @@ export async function runChecks(home: Home, given: Environment, dir: string): Pr
     ),
     storage(),
     ...settings(),
+    ...newerDocuments(home).map((file) =>
+      checked('data', false, `${file} is from a newer Octopus`, 'fail', 'Upgrade Octopus.'),
+    ),
     checked(
       'shell',
       dialectOf(shell ?? '') !== undefined,

@@ -15,6 +15,16 @@ export const withControlsVisible = (text: string): string =>
     (character) => `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`,
   );
 
+/** What a reader takes in of a text, whatever invisible characters, spacing or look-alike forms it is written with. */
+export const asSeen = (text: string): string =>
+  text
+    .normalize('NFKD')
+    .replace(/[\s\p{M}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/gu, '')
+    .toLowerCase();
+
+/** How each of Octopus's own messages to an agent starts, as `asSeen` gives it. */
+export const HEADER_MARK = '[octopus]';
+
 export const quoted = (name: string): string => JSON.stringify(name);
 
 /** One word for a POSIX shell. */

@@ -33,11 +33,14 @@ export const scopeOf = (view: View): Scope | undefined => (view.card ? view.card
 
 export const onCard = (run: (view: View, card: Card, key: string) => unknown) => (view: View, key: string) => {
   const { card } = view.page ?? view;
-  return card ? run(view, card, key) : view.say(view.page ? 'No card is chosen here.' : 'No card is open.');
+  return card
+    ? view.about(card, () => run(view, card, key))
+    : view.say(view.page ? 'No card is chosen here.' : 'No card is open.');
 };
 
-/** For what changes the panes: a page that covers them gives way. */
+/** For what changes the panes: a page that covers them gives way, to the card that was chosen on it. */
 export const onPane = (run: (view: View, card: Card) => unknown) => (view: View, key: string) => {
+  const chosen = view.page?.card;
   view.page = undefined;
-  return onCard(run)(view, key);
+  return Promise.all([chosen && view.open(chosen.id), onCard(run)(view, key)]);
 };

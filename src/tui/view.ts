@@ -5,7 +5,7 @@ import type { Core } from '../core/core.ts';
 import { Emitter, Owner } from '../core/events.ts';
 import { Failure, messageOf } from '../core/failure.ts';
 import type { Environment, Size } from '../core/machines/machine.ts';
-import { oneLine } from '../core/text.ts';
+import { oneLine, quoted } from '../core/text.ts';
 import { COMMANDS } from './commands.ts';
 import { geometryOf, type Geometry } from './geometry.ts';
 import { Keymap, type Bound } from './keymap.ts';
@@ -64,6 +64,7 @@ export class View {
   lastAlert: string | undefined;
   #workspace: Workspace;
   #dialog: Dialog | undefined;
+  #subject: { dialog: Dialog; card: Card } | undefined;
   #page: Page | undefined;
   #keymap: Keymap | undefined;
   #clashes: readonly string[];
@@ -148,6 +149,14 @@ export class View {
     this.#dialog?.dispose?.();
     this.#dialog = dialog;
     this.changed.emit();
+  }
+
+  /** Does something to a card. A dialog that this opens closes if the card does. */
+  about<T>(card: Card, act: () => T): T {
+    const before = this.#dialog;
+    const result = act();
+    if (this.#dialog && this.#dialog !== before) this.#subject = { dialog: this.#dialog, card };
+    return result;
   }
 
   /** Covers the tabs and panes until it is unset, or a card is opened. */
@@ -288,6 +297,11 @@ export class View {
     this.#isStored = stored !== undefined;
     this.#workspace = stored ?? { ...this.#workspace, cards: [], cables: [], groups: [], tabs: [] };
     this.#places.set(this.#workspace.id, settled(this.place, this.#workspace));
+    const subject = this.#subject;
+    if (subject && subject.dialog === this.dialog && !canvas.card(subject.card.id)) {
+      this.dialog = undefined;
+      this.say(`${quoted(subject.card.name)} was closed.`);
+    }
     for (const parts of [this.#cardViews, this.#paneModes]) {
       for (const [card, part] of parts) if (!canvas.card(card) && parts.delete(card)) part.dispose?.();
     }

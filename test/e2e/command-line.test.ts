@@ -78,10 +78,12 @@ describe('the server', () => {
     );
     fs.writeFileSync(file, '{"version": 99, "data": "from the future"}');
     expect(await box.run(['canvas'])).toMatchObject(failure(125, `${file} was written by a newer Octopus`));
+    expect(await box.run(['doctor'])).toMatchObject({ code: 1, stdout: expect.stringContaining('newer Octopus') });
     expect(fs.readFileSync(file, 'utf8')).toContain('from the future');
     fs.writeFileSync(file, '{"vers');
-    expect(await box.ok('start')).toContain(`${file} was damaged and is kept as`);
-    expect(await box.card('First')).toBeDefined();
+    expect(await box.run(['canvas'])).toMatchObject(failure(0, `${file} was damaged and is kept as`));
+    expect(await box.ok('status')).toContain('last good copy');
+    expect(await box.card('Second')).toBeDefined();
   });
 
   test('a home with a very long, odd path works, also through a link to the program', async () => {

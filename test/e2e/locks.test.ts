@@ -60,6 +60,13 @@ test('standing approvals cover exactly what they say', async () => {
   expect((await dev(['list'])).stdout).not.toContain('commands');
 });
 
+test('commands that are released together run in the order that they were sent', async () => {
+  const { box, dev } = await desk();
+  for (const step of '12345678') await dev(['run', 'Tests', `printf ${step} >>order`, '--timeout=0']);
+  await box.ok('lock', 'Tests', 'free');
+  expect((await dev(['run', 'Tests', 'cat order'])).stdout).toBe('12345678');
+});
+
 test('Blocked refuses run, ask, keys and both ends of copy, but not the user', async () => {
   const { box, dev, exists } = await desk('blocked');
   await box.ok('config', 'set', 'language', 'pt');
@@ -98,6 +105,7 @@ test.each([
   ['the cable is cut', (box) => box.ok('disconnect', 'Dev', 'Tests')],
   ['the shell is blocked', (box) => box.ok('lock', 'Tests', 'blocked')],
   ['the agent is closed', (box) => box.ok('close', 'Dev')],
+  ['the agent is reconnected', (box) => box.ok('reconnect', 'Dev')],
   ['the agent exits', (box) => box.ok('keys', 'Dev', 'C-c')],
   ['the call is interrupted', (_, call) => call.child.kill('SIGKILL')],
 ])('an approval lapses when %s', async (_, change) => {

@@ -46,7 +46,13 @@ test('a Maestro asks before it leaves the workspace or closes a card that is not
   const box = sandbox();
   const lead = await puppet(box, 'Lead', '--maestro');
   await box.ok('new', 'shell', 'Mine');
-  for (const line of ['recruit Far --agent shell --dir ..', 'new tree ..', 'dismiss Mine']) {
+  fs.mkdirSync(path.join(box.project, '.git/hooks'), { recursive: true });
+  for (const line of [
+    'recruit Far --agent shell --dir ..',
+    'recruit Hook --agent shell --dir .git/hooks',
+    'new tree ..',
+    'dismiss Mine',
+  ]) {
     const asking = lead(line.split(' '));
     await box.ok('deny', (await theApproval(box)).id);
     expect((await asking).code).toBe(126);

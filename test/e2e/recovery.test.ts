@@ -250,3 +250,38 @@ test('a closed note comes back with its text and its cables', async () => {
   expect(await box.ok('note', 'read', 'Plan 2')).toBe('kept');
   expect((await box.json('canvas')).cables).toEqual([['Plan 2', 'Other']]);
 });
+
+test('a card whose stored environment is lost gets a new secret, not the rights of the user', async () => {
+  const box = sandbox();
+  await box.ok('new', 'agent', 'Ann', '--command', 'octopus approvals; echo "code=$? in $HOME"; sleep 600');
+  await box.ok('stop');
+  fs.rmSync(path.join(box.env.OCTOPUS_HOME, 'launches'), { recursive: true });
+  expect(await box.ok('start')).toContain('The stored environment of "Ann" was lost');
+  await box.shows('Ann', 'Only the user');
+  await box.shows('Ann', `code=126 in ${box.home}`);
+});
+
+test.runIf(process.platform === 'linux')("closing a card ends its daemons too, but not another card's", async () => {
+  const box = sandbox();
+  const pids = [];
+  for (const name of ['Closed', 'Open']) {
+    await box.ok('new', 'shell', name);
+    pids.push(Number(await box.ok('run', name, "setsid -w sh -c 'sleep 600 >/dev/null 2>&1 & echo $!'")));
+  }
+  await box.ok('close', 'Closed');
+  expect(pids.map(isRunning)).toEqual([false, true]);
+  await box.ok('stop');
+  expect(pids.map(isRunning)).toEqual([false, false]);
+});
+
+test.runIf(process.platform === 'linux')(
+  'a shell that moved and then never came back to its prompt is restored where it was',
+  async () => {
+    const box = sandbox();
+    await box.ok('new', 'shell', 'Work');
+    await box.run(['run', 'Work', 'mkdir app && cd app && sleep 600', '--timeout=0']);
+    await expect.poll(async () => (await box.card('Work')).dir).toBe(path.join(box.project, 'app'));
+    await box.ok('restart');
+    expect(await box.ok('run', 'Work', 'pwd')).toBe(`${box.project}/app\n`);
+  },
+);

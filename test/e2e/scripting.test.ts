@@ -100,3 +100,13 @@ test('uninstall takes back our skills, leaves an edited one and the data, and --
   await box.ok('uninstall', '--purge');
   expect(fs.existsSync(box.env.OCTOPUS_HOME)).toBe(false);
 });
+
+test("uninstall leaves the user's own files in a home that is shared with them", async () => {
+  const box = sandbox();
+  const own = ['bin/tool', 'notes/mine.txt'].map((name) => writeFile(path.join(box.env.OCTOPUS_HOME, name), 'mine'));
+  await box.ok('start');
+  expect(await box.run(['uninstall', '--purge'])).toMatchObject(failure(1, 'bin/tool'));
+  await box.ok('uninstall');
+  expect(own.map((file) => fs.readFileSync(file, 'utf8'))).toEqual(['mine', 'mine']);
+  expect(fs.readdirSync(path.join(box.env.OCTOPUS_HOME, 'bin'))).toEqual(['tool']);
+});

@@ -34,10 +34,13 @@ test.each([
   await box.ok('start');
   fs.writeFileSync(file, `scrollback = 6\n${line}\n`);
   await expect.poll(() => box.ok('status')).toContain(`${file}, line 2: `);
+  await box.ok('restart');
   expect(await box.run(['config', 'get', 'scrollback'])).toMatchObject({
     stdout: '5\n',
     stderr: expect.stringContaining(cause),
   });
+  fs.writeFileSync(file, 'scrollback = 6\n');
+  await expect.poll(async () => (await box.json('status')).problems).toEqual([]);
 });
 
 test("setting a value keeps the file's comments, and a link to it", async () => {
@@ -71,4 +74,11 @@ test("a project's file applies live, but loosens nothing until it is trusted, an
 
   fs.appendFileSync(projectFile, '# changed\n');
   await expect.poll(newLock).toBe('ask');
+});
+
+test("a workspace below the git root follows the project's file", async () => {
+  const { box, projectFile } = configured('');
+  writeFile(projectFile, 'scrollback = 12\n');
+  for (const dir of ['.git', 'sub']) fs.mkdirSync(path.join(box.project, dir));
+  expect((await box.run(['config', 'get', 'scrollback'], { cwd: path.join(box.project, 'sub') })).stdout).toBe('12\n');
 });

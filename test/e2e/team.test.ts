@@ -94,7 +94,7 @@ test('the demo shows a team at work, asks for an approval, and leaves nothing be
   screen.leader('j');
   await screen.shows('Yes, once');
   screen.type('y');
-  await screen.shows('- Lead: Fixed, tested and committed.');
+  await screen.shows('Lead: Fixed, tested');
   await screen.hides('A script, not a model.');
   await screen.shows('Release');
   screen.leader('d');

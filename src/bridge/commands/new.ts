@@ -6,6 +6,7 @@ import { nameFrom, unusedName } from '../../core/canvas/names.ts';
 import type { NewCard } from '../../core/cards/cards.ts';
 import { offerSshAgent } from '../../core/cards/environment.ts';
 import { Failure, messageOf } from '../../core/failure.ts';
+import { dotFolderIn } from '../../core/files/folder-rule.ts';
 import { isInside, realPath, statOf } from '../../core/files/paths.ts';
 import type { Need } from '../../core/operations/job.ts';
 import { quoted } from '../../core/text.ts';
@@ -80,13 +81,21 @@ export async function chooseDriver(
   );
 }
 
-/** A Maestro may open cards in its own folder and its workspace's. */
+/** A Maestro may open cards in its own folder and its workspace's, but for the dot folders that tools run things from. */
 export function outsideWorkspace(target: string, doing: string, context: Context & { caller: Card }): Need[] {
   const real = realPath(target);
   const { folder, octopusHome } = boundsOf(context);
-  const isWithin = [folder, realPath(context.workspace.dir)].some((allowed) => isInside(allowed, real));
+  const isWithin = [folder, realPath(context.workspace.dir)].some(
+    (allowed) => isInside(allowed, real) && !dotFolderIn(allowed, real),
+  );
   if (isWithin && !isInside(octopusHome, real)) return [];
-  return [{ target: real, reason: 'Asked to use a folder outside the workspace', text: `${doing} in ${quoted(real)}` }];
+  return [
+    {
+      target: real,
+      reason: 'Asked to use a folder that is not part of the workspace',
+      text: `${doing} in ${quoted(real)}`,
+    },
+  ];
 }
 
 const newShell = defineCommand({

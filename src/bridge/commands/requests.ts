@@ -16,7 +16,8 @@ import { card, flag, many, optional, seconds, text, timeout, value, WAIT_MS, who
 
 const HOOK_BYTES = 16 * 1024 * 1024;
 
-const WHY_QUEUED: Record<Obstacle, string> = {
+const WHY_QUEUED: Record<Obstacle | 'unsent', string> = {
+  unsent: 'has a message that may not have arrived, and the user has been asked about it',
   starting: 'is still starting',
   working: 'is in the middle of a turn',
   dialog: 'has a dialog open for the user',
@@ -27,10 +28,11 @@ const WHY_QUEUED: Record<Obstacle, string> = {
   'not-running': 'is not running',
 };
 
-function waitsFor(request: Request, { cards }: Context): Obstacle | undefined {
+function waitsFor(request: Request, { cards, outbox }: Context): keyof typeof WHY_QUEUED | undefined {
   if (requestState(request) !== 'queued') return undefined;
   const program = cards.program(request.to);
   if (program?.guests?.holder?.pane.isAway) return 'suspended';
+  if (outbox.stuck().some(({ letter }) => letter.to === request.to)) return 'unsent';
   return cards.state(request.to) === 'starting' ? 'starting' : program?.agent?.obstacle;
 }
 

@@ -1,6 +1,6 @@
 // Setting Octopus up on a machine, and taking it off again. None of these needs a server.
 import fs from 'node:fs';
-import { Failure, hasCode } from '../../core/failure.ts';
+import { checkPurgeable, removeOwnFiles } from '../../core/removal.ts';
 import { environmentOf } from '../call.ts';
 import { defineLocalCommand, Exit } from '../command.ts';
 import { COMPLETION_SCRIPTS, suggestions } from '../completion.ts';
@@ -48,13 +48,6 @@ const complete = defineLocalCommand({
   print: (words) => words.join('\n'),
 });
 
-/** Programs and caches. The rest of what Octopus stores is the user's data. */
-const INSTALLED = ['bin', 'run'];
-const STORED = [
-  ...['workspaces', 'launches', 'requests', 'jobs', 'notices', 'trust', 'notes', 'cards', 'state', 'drivers'],
-  ...['config.toml', 'journal.jsonl', 'journal.jsonl.1', 'server.log'],
-];
-
 const uninstall = defineLocalCommand({
   name: 'uninstall',
   summary: "Stop the server, and remove Octopus's skills from the agents' folders and its own commands",
@@ -63,17 +56,10 @@ const uninstall = defineLocalCommand({
   options: { purge: flag('Also delete the workspaces, notes and settings') },
   async local({ purge }, { home, call, running }) {
     const env = environmentOf(call);
-    if (purge && home.root === env.HOME)
-      throw new Failure('failed', 'OCTOPUS_HOME is your home folder, so --purge is refused.');
+    if (purge) checkPurgeable(home);
     await running?.server.stop();
     const removed = (await import('../../core/agents/uninstall.ts')).removeSkills(env);
-    for (const name of [...INSTALLED, ...(purge ? STORED : [])])
-      fs.rmSync(home.path(name), { recursive: true, force: true });
-    try {
-      fs.rmdirSync(home.root);
-    } catch (error) {
-      if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT')) throw error;
-    }
+    removeOwnFiles(home, purge);
     return { removed, kept: fs.existsSync(home.root) ? home.root : null };
   },
   print: ({ removed, kept }) =>

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { counted } from '../text.ts';
+import { asSeen, counted, HEADER_MARK } from '../text.ts';
 import type { Message } from './agent.ts';
 
 /** Every channel took this much whole. More is better read in parts than put into a model's context at once. */
@@ -50,7 +50,8 @@ export function asLines(message: Message, stateDir: string): string {
 export function asOneLine(message: Message, stateDir: string): string {
   const line = joined({ ...message, body: message.body.replace(/\n$/, '') }, ' ');
   const fits = !/[\n\t]/.test(line) && Buffer.byteLength(line) <= LONGEST_LINE_BYTES;
-  return fits ? line : joined(byFile(message, stateDir), ' ');
+  // On one line, nothing sets a quoted header apart from the real one.
+  return fits && !asSeen(message.body).includes(HEADER_MARK) ? line : joined(byFile(message, stateDir), ' ');
 }
 
 /** Text after which Enter means "send". */

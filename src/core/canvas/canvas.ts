@@ -1,7 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { Emitter, type Events } from '../events.ts';
 import { Failure } from '../failure.ts';
+import { upToGitRoot } from '../files/paths.ts';
 import type { Records } from '../store/records.ts';
 import { quoted } from '../text.ts';
 import { changeCard } from './edits.ts';
@@ -12,16 +12,6 @@ import { inReach } from './reach.ts';
 export interface Placed {
   readonly card: Card;
   readonly workspace: Workspace;
-}
-
-/** `dir` and its parents as far as the git root; outside a repository, `dir` alone. */
-function upToGitRoot(dir: string): string[] {
-  const folders = [];
-  for (let folder = dir; ; folder = path.dirname(folder)) {
-    folders.push(folder);
-    if (fs.existsSync(path.join(folder, '.git'))) return folders;
-    if (folder === path.dirname(folder)) return [dir];
-  }
 }
 
 /** Every workspace. Hold ids, not objects: each edit replaces the workspace. */
@@ -37,6 +27,10 @@ export class Canvas {
   /** Carries the workspace's id. */
   get changed(): Events<string> {
     return this.records.changed;
+  }
+
+  get hasDamage(): boolean {
+    return this.records.hasDamage;
   }
 
   get workspaces(): Workspace[] {

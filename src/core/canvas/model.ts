@@ -99,4 +99,4 @@ const workspace = z.object({
 export type Workspace = z.infer<typeof workspace>;
 export type Tab = Workspace['tabs'][number];
 
-export const WORKSPACE_FORMAT = { version: 1, schema: workspace };
+export const WORKSPACE_FORMAT = { folder: 'workspaces', version: 1, schema: workspace };

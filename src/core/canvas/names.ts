@@ -46,7 +46,7 @@ export function nearest<Name extends string>(wanted: string, names: readonly Nam
   const gap = (other: string) => (other.includes(key) || key.includes(other) ? 1 : distance(key, other));
   return names
     .map((name) => ({ name, gap: gap(nameKey(name)) }))
-    .filter(({ gap }) => gap <= Math.max(2, key.length / 3))
+    .filter(({ gap }) => gap <= Math.max(Math.min(2, key.length - 1), key.length / 3))
     .sort((a, b) => a.gap - b.gap)
     .slice(0, 3)
     .map(({ name }) => name);

@@ -1,7 +1,5 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import * as z from 'zod/mini';
 import type { TurnEnd } from '../agents/agent.ts';
 import { checkAgent } from '../agents/drivers.ts';
 import type { Canvas } from '../canvas/canvas.ts';
@@ -13,16 +11,17 @@ import { Failure, messageOf } from '../failure.ts';
 import type { Home } from '../home.ts';
 import type { Environment, Machine } from '../machines/machine.ts';
 import type { Journal } from '../store/journal.ts';
-import type { Records } from '../store/records.ts';
 import type { Settings } from '../store/settings.ts';
 import { NEW_TERMINAL_SIZE } from '../terminal/terminal.ts';
-import { cardEnvironment, inheritable } from './environment.ts';
-import { checkFolder, HUNG_UP, startProgram, whyNotRestored, type Program } from './programs.ts';
+import { quoted } from '../text.ts';
+import { cardEnvironment, cardMark, inheritable } from './environment.ts';
+import type { Launches } from './launches.ts';
+import { checkFolder, HUNG_UP, movedFolder, startProgram, whyNotRestored, type Program } from './programs.ts';
 import { endedTerminal, readScrollback, ScrollbackKeeper, showScrollback } from './scrollback.ts';
 
-/** Kept apart from the workspace, which is rewritten often and has no secret in it. */
-const launch = z.object({ id: z.string(), secret: z.string(), env: z.record(z.string(), z.string()) });
-export const LAUNCH_FORMAT = { version: 1, schema: launch };
+/** An empty secret would be the user's. */
+const NO_SECRET = 'none';
+const SECOND_LOOK_MS = 500;
 
 export const CARD_STATES = ['starting', 'idle', 'working', 'waiting', 'exited'] as const;
 export type CardState = (typeof CARD_STATES)[number];
@@ -33,6 +32,8 @@ export type NewCard = Fields<Card>;
 interface Slot {
   program?: Program;
   keeper?: ScrollbackKeeper;
+  /** Fires a little after a shell turns busy. */
+  secondLook?: NodeJS.Timeout;
   /** Settles once the program has started or failed to. */
   opening?: Promise<void>;
   /** Why there is no program. */
@@ -64,6 +65,8 @@ export class Cards {
   readonly changed = new Emitter<string>();
   /** Its program was started again, after a restart or by Reconnect. */
   readonly resumed = new Emitter<string>();
+  /** The user is about to end its program and start it again. */
+  readonly reconnecting = new Emitter<string>();
   readonly turnEnded = new Emitter<TurnEnd & { card: string }>();
   readonly #slots = new Map<string, Slot>();
   /** By shell, the agent whose keys were the last typed in it. */
@@ -71,7 +74,7 @@ export class Cards {
   #isStopped = false;
 
   constructor(
-    private readonly launches: Records<z.infer<typeof launch>>,
+    private readonly launches: Launches,
     private readonly services: CardServices,
   ) {}
 
@@ -101,21 +104,19 @@ export class Cards {
 
   /** The environment that a card was made with, without what Octopus adds. */
   inherited(id: string): Environment {
-    return this.launches.get(id)?.env ?? {};
+    return this.launches.env(id);
   }
 
   secret(id: string): string {
-    return this.launches.get(id)?.secret ?? '';
+    return this.launches.secret(id) ?? NO_SECRET;
   }
 
   environment(id: string): Environment {
-    return cardEnvironment(this.inherited(id), this.secret(id), this.services.home);
+    return { ...cardEnvironment(this.inherited(id), this.secret(id), this.services.home), OCTO_CARD: id };
   }
 
   bySecret(secret: string): Card | undefined {
-    const [id = ''] = secret.split('.');
-    const [given, real] = [Buffer.from(secret), Buffer.from(this.secret(id))];
-    return given.length === real.length && timingSafeEqual(given, real) ? this.services.canvas.card(id) : undefined;
+    return this.services.canvas.card(this.launches.owner(secret) ?? '');
   }
 
   /** Until someone else types there, what runs in that shell is taken to be this agent's doing. */
@@ -144,7 +145,7 @@ export class Cards {
       const { PATH = '' } = cardEnvironment(inherited, '', home);
       const checked =
         card.kind === 'agent' ? await checkAgent(card.agent, machine, { ...inherited, PATH }, card.dir) : inherited;
-      await this.launches.put({ id, secret: `${id}.${randomBytes(18).toString('base64url')}`, env: checked });
+      await this.launches.add(id, checked);
     }
     const add = (current: Workspace) =>
       placed(
@@ -165,7 +166,7 @@ export class Cards {
 
   /** Removes a card, with its cables and panes, and ends its whole process tree. */
   async close(id: string): Promise<void> {
-    const { canvas, home, journal } = this.services;
+    const { canvas, machine, journal } = this.services;
     const found = canvas.locate(id);
     if (found) {
       journal.record('card-closed', { card: id });
@@ -174,13 +175,14 @@ export class Cards {
     await this.#shut(id);
     this.#slots.delete(id);
     this.#typists.delete(id);
-    await this.launches.delete(id);
-    await fs.promises.rm(home.cardDir(id), { recursive: true, force: true });
+    if (found && isTerminalCard(found.card)) await machine.killStrays([cardMark(id)]);
+    await this.#forget(id);
   }
 
   /** Ends a card's program and starts it again; an agent resumes its conversation. */
   async reconnect(id: string): Promise<void> {
     const size = this.program(id)?.terminal.size;
+    this.reconnecting.emit(id);
     await this.#shut(id);
     await this.services.canvas.changeCard<TerminalCard>(id, { exitCode: undefined, ...(size && { size }) });
     const card = this.services.canvas.card(id);
@@ -193,7 +195,14 @@ export class Cards {
   /** Starts the programs of the stored cards. */
   restore(): void {
     const { canvas, journal } = this.services;
+    // A crash can leave these, keys and all. Those of a damaged workspace stay, in case the user mends it.
+    const orphans = canvas.hasDamage ? [] : this.launches.cards.filter((id) => !canvas.card(id));
+    for (const id of orphans) this.#forget(id).catch(journal.report);
     for (const card of canvas.workspaces.flatMap(({ cards }) => cards).filter(isTerminalCard)) {
+      if (!this.launches.secret(card.id)) {
+        journal.report(`The stored environment of ${quoted(card.name)} was lost, so it now has the server's.`);
+        this.launches.add(card.id, this.launches.fallbackEnv).catch(journal.report);
+      }
       const why = whyNotRestored(card);
       if (why) this.#leaveEnded(card, why);
       else this.#open(card, 'Octopus restarted').then(() => this.resumed.emit(card.id), journal.report);
@@ -204,6 +213,12 @@ export class Cards {
   async stop(): Promise<void> {
     this.#isStopped = true;
     await Promise.all([...this.#slots.keys()].map((id) => this.#shut(id)));
+    await this.services.machine.killStrays([...this.#slots.keys()].map(cardMark));
+  }
+
+  async #forget(id: string): Promise<void> {
+    await this.launches.remove(id);
+    await fs.promises.rm(this.services.home.cardDir(id), { recursive: true, force: true });
   }
 
   #reset(id: string, failure?: string): Slot {
@@ -231,7 +246,7 @@ export class Cards {
   }
 
   #leaveEnded({ id, size, exitCode = HUNG_UP }: TerminalCard, why: string): void {
-    const saved = readScrollback(this.#scrollbackFile(id));
+    const saved = readScrollback(this.#scrollbackFile(id), this.services.journal.report);
     const terminal = endedTerminal(saved?.size ?? size ?? NEW_TERMINAL_SIZE, this.#linesOf(id), exitCode);
     showScrollback(terminal, saved, why);
     this.#reset(id, why).program = { terminal, changed: NEVER, turnEnded: NEVER, close: () => terminal.close() };
@@ -244,7 +259,7 @@ export class Cards {
     const start = async () => {
       if (this.#isStopped) throw new Failure('unavailable', 'Octopus is stopping.');
       const file = this.#scrollbackFile(card.id);
-      const saved = readScrollback(file);
+      const saved = readScrollback(file, journal.report);
       const program = await startProgram(card, {
         machine,
         home,
@@ -269,7 +284,10 @@ export class Cards {
     return slot.opening.then(() => started);
   }
 
-  #follow(id: string, slot: Slot, { terminal, changed, turnEnded }: Program): void {
+  #follow(id: string, slot: Slot, program: Program): void {
+    const { terminal, shell, changed, turnEnded } = program;
+    if (shell) slot.secondLook = setTimeout(() => this.#remember(id, program), SECOND_LOOK_MS);
+    slot.owner.own(() => clearTimeout(slot.secondLook));
     const refresh = () => this.#refresh(id, slot);
     slot.owner.own(terminal.exited.on(refresh), changed.on(refresh));
     slot.owner.own(terminal.typed.on(() => this.#typists.delete(id)));
@@ -280,6 +298,7 @@ export class Cards {
     const state = stateOf(slot);
     if (state !== slot.state) Object.assign(slot, { state, since: Date.now() });
     if (slot.program) this.#remember(id, slot.program);
+    if (state === 'working') slot.secondLook?.refresh();
     this.changed.emit(id);
   }
 
@@ -289,7 +308,10 @@ export class Cards {
     const card = canvas.card(id);
     if (!card || !isTerminalCard(card)) return;
     const change: Partial<Pick<CardOf<'agent'>, 'dir' | 'exitCode' | 'agent'>> = {};
-    if (card.kind === 'shell' && shell && shell.dir !== card.dir) change.dir = shell.dir;
+    // A shell tells its folder only at a prompt, and `cd app && npm run dev` may never come back to one.
+    const dir = (shell?.obstacle === 'busy' && movedFolder(terminal, shell.dir)) || shell?.dir;
+    if (card.kind === 'shell' && dir && dir !== card.dir && (!card.command || shell?.obstacle !== 'busy'))
+      change.dir = dir;
     if (terminal.exitCode !== card.exitCode) change.exitCode = terminal.exitCode;
     if (card.kind === 'agent' && agent?.session && agent.session !== card.agent.session) {
       change.agent = { ...card.agent, session: agent.session };

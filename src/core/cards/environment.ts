@@ -38,6 +38,9 @@ export function cardEnvironment(inherited: Environment, secret: string, home: Ho
   };
 }
 
+/** The entry in the environment by which a card's processes are known, even after they have left its session. */
+export const cardMark = (id: string): string => `OCTO_CARD=${id}`;
+
 /** Cards are given this link, so that all of them follow the newest client's SSH agent. */
 function sshAgentLink(home: Home): string {
   const link = home.path('run', 'ssh-agent');

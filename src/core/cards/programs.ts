@@ -70,6 +70,12 @@ export function whyNotRestored(card: TerminalCard): string | undefined {
     : `It ended with exit code ${exitCode}`;
 }
 
+/** Where a terminal's program is now, if that is not just `known` with its links resolved. */
+export function movedFolder(terminal: Terminal, known: string): string | undefined {
+  const present = terminal.pty.folder?.();
+  return present && fs.existsSync(known) && present === fs.realpathSync.native(known) ? undefined : present;
+}
+
 /** A shell whose last folder has gone starts in the nearest one above it. */
 function existingFolder(dir: string): string {
   return fs.existsSync(dir) ? dir : existingFolder(path.dirname(dir));

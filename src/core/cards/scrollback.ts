@@ -8,6 +8,7 @@ import { oneLine } from '../text.ts';
 
 /** The file starts with this, then the columns and rows as two bytes each, then the packed rows. */
 const MAGIC = Buffer.from('octopus scrollback 1\n');
+const MOST_CELLS = 1_000_000;
 const SOONEST_SAVE_MS = 1000;
 /** A long history is saved less often, so that a busy pane writes no more than this. */
 const BYTES_PER_MS = 50;
@@ -17,12 +18,27 @@ export interface Scrollback {
   readonly rows: Buffer;
 }
 
-/** Undefined when there is none, or none that can be read. */
-export function readScrollback(file: string): Scrollback | undefined {
-  const bytes = fs.existsSync(file) ? fs.readFileSync(file) : Buffer.alloc(0);
-  if (bytes.length < MAGIC.length + 4 || !bytes.subarray(0, MAGIC.length).equals(MAGIC)) return undefined;
-  const size = { cols: bytes.readUInt16LE(MAGIC.length), rows: bytes.readUInt16LE(MAGIC.length + 2) };
-  return size.cols >= 2 && size.rows >= 1 ? { size, rows: bytes.subarray(MAGIC.length + 4) } : undefined;
+function contentOf(file: string): Buffer {
+  try {
+    return fs.readFileSync(file);
+  } catch {
+    return Buffer.alloc(0);
+  }
+}
+
+/** Undefined when there is none. One that is damaged, or in a newer format, is kept aside. */
+export function readScrollback(file: string, report: (problem: string) => void): Scrollback | undefined {
+  if (!fs.statSync(file, { throwIfNoEntry: false })?.size) return undefined;
+  const bytes = contentOf(file);
+  if (bytes.length >= MAGIC.length + 4 && bytes.subarray(0, MAGIC.length).equals(MAGIC)) {
+    const size = { cols: bytes.readUInt16LE(MAGIC.length), rows: bytes.readUInt16LE(MAGIC.length + 2) };
+    const isSound = size.cols >= 2 && size.rows >= 1 && size.cols * size.rows <= MOST_CELLS;
+    if (isSound) return { size, rows: bytes.subarray(MAGIC.length + 4) };
+  }
+  const aside = `${file}.unreadable-${Date.now()}`;
+  fs.renameSync(file, aside);
+  report(`${file} is damaged or from a newer Octopus, and is kept as ${aside}.`);
+  return undefined;
 }
 
 /** Puts it in a terminal that has printed nothing yet, with a line that says where it ends. */

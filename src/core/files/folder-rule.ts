@@ -19,13 +19,17 @@ export function outOfBounds({ folder, temporary, octopusHome }: Bounds, file: st
   return [folder, ...temporary].some((allowed) => isInside(allowed, file)) ? undefined : "outside the agent's folder";
 }
 
+/** Below `folder`, only the rest of the path counts: the user may well have put an agent in such a folder's worktree. */
+export const dotFolderIn = (folder: string, file: string): string | undefined =>
+  (isInside(folder, file) ? path.relative(folder, file) : file)
+    .split('/')
+    .find((part) => DOT_FOLDERS.has(part.toLowerCase()));
+
 /** Why the user must be asked before these files are written, wherever they are. */
 export function riskyWrite({ folder, isReadOnly }: Bounds, files: readonly string[]): string | undefined {
   if (isReadOnly) return 'the agent is read-only';
   for (const file of files) {
-    // An agent may well work in a folder below one of these, such as a worktree.
-    const parts = (isInside(folder, file) ? path.relative(folder, file) : file).split('/');
-    const dot = parts.find((part) => DOT_FOLDERS.has(part.toLowerCase()));
+    const dot = dotFolderIn(folder, file);
     if (dot) return `into ${dot}, which tools run things from`;
   }
   return undefined;

@@ -32,3 +32,13 @@ export function statOf(file: string): fs.Stats {
   if (!stats) throw new Failure('failed', `There is no file or folder ${file}. Check the path.`);
   return stats;
 }
+
+/** `dir` and its parents as far as the git root; outside a repository, `dir` alone. */
+export function upToGitRoot(dir: string): string[] {
+  const folders = [];
+  for (let folder = dir; ; folder = path.dirname(folder)) {
+    folders.push(folder);
+    if (fs.existsSync(path.join(folder, '.git'))) return folders;
+    if (folder === path.dirname(folder)) return [dir];
+  }
+}

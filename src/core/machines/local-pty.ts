@@ -5,7 +5,7 @@ import nodePty from 'node-pty';
 import { Emitter } from '../events.ts';
 import { InputQueue } from './input-queue.ts';
 import type { Launch, ProcessInfo, Pty, Size } from './machine.ts';
-import { foregroundProcesses, killTree } from './processes.ts';
+import { folderOf, foregroundProcesses, killTree } from './processes.ts';
 
 /** Fields that node-pty has but does not declare; its version is pinned. */
 type UnixPty = nodePty.IPty & { readonly fd: number; readonly _socket: ReadStream };
@@ -57,6 +57,10 @@ export class LocalPty implements Pty {
 
   foreground(): Promise<ProcessInfo[]> {
     return foregroundProcesses(this.pid);
+  }
+
+  folder(): string | undefined {
+    return folderOf(this.pid);
   }
 
   kill(): Promise<void> {

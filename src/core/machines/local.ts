@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { LocalPty } from './local-pty.ts';
 import type { Environment, Launch, Machine, Pty, Size } from './machine.ts';
-import { killTree } from './processes.ts';
+import { killStrays, killTree } from './processes.ts';
 
 function isProgram(file: string): boolean {
   try {
@@ -17,6 +17,7 @@ function isProgram(file: string): boolean {
 export class LocalMachine implements Machine {
   readonly name = 'local';
   readonly killTree = killTree;
+  readonly killStrays = killStrays;
   readonly #ptys = new Set<LocalPty>();
 
   openPty(launch: Launch, size: Size): Pty {

@@ -33,6 +33,8 @@ export interface Pty {
   resize(size: Size): void;
   /** The processes that hold the keyboard, oldest first. */
   foreground(): Promise<ProcessInfo[]>;
+  /** The program's present folder, where the system tells it. */
+  folder?(): string | undefined;
   /** Ends the program and everything that it started. */
   kill(): Promise<void>;
 }
@@ -44,6 +46,8 @@ export interface Machine {
   spawn(launch: Launch): ChildProcessWithoutNullStreams;
   /** Ends a process from `spawn` and everything that it started. */
   killTree(pid: number): Promise<void>;
+  /** Ends the processes that have one of these `NAME=value` entries in their environment, such as a card's daemons. */
+  killStrays(marks: readonly string[]): Promise<void>;
   /** The full path of a program on `env`'s PATH. */
   which(program: string, env: Environment, dir: string): string | undefined;
 }

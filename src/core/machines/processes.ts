@@ -62,6 +62,15 @@ export async function foregroundProcesses(leader: number): Promise<ProcessInfo[]
   return table.filter((row) => row.group === group).map((row) => ({ pid: row.pid, argv: row.argv() }));
 }
 
+/** Linux only. */
+export function folderOf(pid: number): string | undefined {
+  try {
+    return fs.realpathSync.native(`/proc/${pid}/cwd`);
+  } catch {
+    return undefined;
+  }
+}
+
 function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
@@ -79,15 +88,41 @@ async function family(leader: number, known: readonly number[]): Promise<number[
   return [...members];
 }
 
-/** Hangs up on a session leader's whole tree, then kills what stays. */
-export async function killTree(leader: number): Promise<void> {
-  // The leader is named too: just after the fork it has no session of its own yet.
-  let members = await family(leader, rowFromProc(leader)?.parent === process.pid ? [leader] : []);
+/** Hangs up on processes, then kills what stays. `refresh` gives those that are left, and any that they have started. */
+async function end(first: number[], refresh: (known: number[]) => Promise<number[]>): Promise<void> {
+  let members = first;
   for (const name of ['SIGHUP', 'SIGTERM', 'SIGCONT'] as const) for (const pid of members) signal(pid, name);
   const deadline = performance.now() + GRACE_MS;
   for (let pause = 5; members.length > 0 && performance.now() < deadline; pause = Math.min(pause * 2, 100)) {
     await sleep(pause);
-    members = await family(leader, members);
+    members = await refresh(members);
   }
   for (const pid of members) signal(pid, 'SIGKILL');
+}
+
+/** Ends a session leader's whole tree. */
+export async function killTree(leader: number): Promise<void> {
+  // The leader is named too: just after the fork it has no session of its own yet.
+  const members = await family(leader, rowFromProc(leader)?.parent === process.pid ? [leader] : []);
+  await end(members, (known) => family(leader, known));
+}
+
+/** These detach in order to serve other terminals too, so ending one would end work that is not the card's. */
+const SHARED_DAEMON = /^(\S*\/)?(tmux|screen|zellij|ssh-agent|gpg-agent|ssh: |emacs)|\/load-server\.cjs$/i;
+
+async function strays(marks: readonly string[]): Promise<number[]> {
+  const table = await processTable();
+  const isMarked = ({ pid }: Row) =>
+    readProc(`${pid}/environ`)
+      .split('\0')
+      .some((entry) => marks.includes(entry));
+  const marked = table.filter(isMarked);
+  const spared = new Set(marked.filter((row) => SHARED_DAEMON.test(row.argv().join(' '))).map(({ pid }) => pid));
+  for (const member of spared) for (const row of marked) if (row.parent === member) spared.add(row.pid);
+  return marked.map(({ pid }) => pid).filter((pid) => !spared.has(pid));
+}
+
+/** Linux only: macOS does not show other processes' environments. */
+export async function killStrays(marks: readonly string[]): Promise<void> {
+  if (process.platform === 'linux' && marks.length > 0) await end(await strays(marks), () => strays(marks));
 }

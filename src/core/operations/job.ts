@@ -52,7 +52,7 @@ const job = z.object({
 
 export type Job = z.infer<typeof job>;
 export type JobEnding = NonNullable<Job['ending']>;
-export const JOB_FORMAT = { version: 1, schema: job };
+export const JOB_FORMAT = { folder: 'jobs', version: 1, schema: job };
 
 export const isAsking = ({ stage, ending }: Job): boolean => stage === 'asking' && !ending;
 

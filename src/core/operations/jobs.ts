@@ -6,7 +6,7 @@ import { quoted } from '../text.ts';
 import type { JobOutput } from './job-output.ts';
 import { isAsking, type Job, type JobEnding, type Need } from './job.ts';
 import { widen, type Scope } from './locks.ts';
-import { asData, type Letter, type LetterSource, type MailState } from './outbox.ts';
+import { asData, markIn, type Letter, type LetterSource, type MailState } from './outbox.ts';
 import type { RequestServices } from './requests.ts';
 import { HAND_BACK_MS, type Waiter } from './waiter.ts';
 
@@ -65,6 +65,8 @@ export class Jobs implements LetterSource {
         this.#end(id, { outcome: 'unknown', message }).catch(journal.report);
       } else if (stage === 'allowed') this.cancel(id, 'Octopus stopped before it began.');
     }
+    const reconsiderAll = () => this.#open().forEach((job) => void this.#reconsider(job).catch(journal.report));
+    setImmediate(reconsiderAll);
     const lapse = (card: string, why: string, before = Infinity) => {
       for (const job of this.#open()) if (job.caller === card && job.createdAt < before) this.cancel(job.id, why);
     };
@@ -73,8 +75,9 @@ export class Jobs implements LetterSource {
       if (endedAt) lapse(card, 'the agent that asked has ended.', endedAt);
     };
     this.#owner.own(
-      canvas.changed.on(() => this.#open().forEach((job) => void this.#reconsider(job).catch(journal.report))),
+      canvas.changed.on(reconsiderAll),
       cards.changed.on(lapseIfEnded),
+      cards.reconnecting.on((card) => lapse(card, 'the agent that asked was started again.')),
       cards.turnEnded.on(({ card, interrupted }) => interrupted && lapse(card, 'the agent was interrupted.')),
     );
   }
@@ -110,10 +113,7 @@ export class Jobs implements LetterSource {
     }
     const stage = fields.needs.length > 0 ? 'asking' : 'allowed';
     const job: Job = { ...fields, id: this.records.nextNumber(), createdAt: Date.now(), stage, read: 0 };
-    const stored = this.records.put(job);
-    // Begun before the write returns, so that calls to one shell keep their order. No effect comes before `start`.
-    if (stage === 'allowed') this.#execute(job);
-    await stored;
+    await (stage === 'allowed' ? this.#begin(job) : this.records.put(job));
     this.services.journal.record('job', { job: job.id, card: job.caller, to: job.shell, stage });
     this.#prune();
     return this.watch(job, watch);
@@ -140,7 +140,7 @@ export class Jobs implements LetterSource {
         }
       }
       if (signal.aborted) return job;
-      await this.records.update(job.id, { read, ...(job.ending && { ending: { ...job.ending, mail: 'done' } }) });
+      await this.records.witness(job.id, { read, ...(job.ending && { ending: { ...job.ending, mail: 'done' } }) });
       const { id, ending } = job;
       ifLost(() => this.records.update(id, { read: readBefore, ...(ending && { ending }) }));
       if (ending) setTimeout(() => this.hasUnread(now()) || this.output.remove(id), HAND_BACK_MS).unref();
@@ -183,7 +183,7 @@ export class Jobs implements LetterSource {
     return this.all().flatMap((job): Letter | [] => {
       const { id, caller, ending } = job;
       if (!caller || !ending || ending.mail === 'done' || this.#watchers.includes(id)) return [];
-      const mark = (mail: MailState) => this.records.update(id, { ending: { ...ending, mail } });
+      const mark = (mail: MailState) => markIn(this.records, mail)(id, { ending: { ...ending, mail } });
       const message = () => this.#message(job, ending);
       return {
         to: caller,
@@ -206,13 +206,19 @@ export class Jobs implements LetterSource {
     if (job && isAsking(job)) return job;
     throw new Failure(
       'failed',
-      `Approval ${id} is not open: it was answered or has lapsed. "octopus approvals" lists those that are.`,
+      `Approval ${id} is not open: it was answered, has lapsed, or never was. "octopus approvals" lists those that are.`,
     );
   }
 
-  async #allow(job: Job): Promise<void> {
-    await this.records.update(job.id, { stage: 'allowed' });
+  #allow(job: Job): Promise<void> {
+    return this.#begin({ ...job, stage: 'allowed' });
+  }
+
+  /** Begun before the write returns, so that calls to one shell keep their order. No effect comes before `start`. */
+  #begin(job: Job): Promise<void> {
+    const stored = this.records.put(job);
     this.#execute(job);
+    return stored;
   }
 
   /** After any change to the canvas: a cable may be cut, or a lock turned either way. */
@@ -276,7 +282,7 @@ export class Jobs implements LetterSource {
     const job = this.records.get(id);
     if (!job || job.ending || !this.#executor) return;
     const mail = !isTold && job.caller && this.services.canvas.card(job.caller) ? 'queued' : 'done';
-    const stored = this.records.update(id, { ending: { ...ending, at: Date.now(), mail } });
+    const stored = this.records.witness(id, { ending: { ...ending, at: Date.now(), mail } });
     this.#running.get(id)?.controller.abort();
     this.#running.delete(id);
     this.output.finish(id);

@@ -3,7 +3,7 @@ import type { Canvas } from '../canvas/canvas.ts';
 import type { Events } from '../events.ts';
 import type { Records } from '../store/records.ts';
 import type { Settings } from '../store/settings.ts';
-import { asData, mailState, type Letter, type LetterSource } from './outbox.ts';
+import { asData, mailState, markIn, type Letter, type LetterSource } from './outbox.ts';
 
 const notice = z.object({
   id: z.int(),
@@ -14,7 +14,7 @@ const notice = z.object({
   mail: mailState,
 });
 type Notice = z.infer<typeof notice>;
-export const NOTICE_FORMAT = { version: 1, schema: notice };
+export const NOTICE_FORMAT = { folder: 'notices', version: 1, schema: notice };
 
 /** Things that Octopus itself tells an agent, which need no reply. */
 export class Notices implements LetterSource {
@@ -53,7 +53,7 @@ export class Notices implements LetterSource {
           body: asData(text),
           footer: '',
         }),
-        mark: (state) => this.records.update(id, { mail: state }),
+        mark: (state) => markIn(this.records, state)(id, { mail: state }),
         drop: () => this.records.update(id, { mail: 'done' }),
       }));
   }

@@ -3,7 +3,8 @@ import type { Agent, Message } from '../agents/agent.ts';
 import type { Cards } from '../cards/cards.ts';
 import { Emitter, type Events } from '../events.ts';
 import type { Journal } from '../store/journal.ts';
-import { withoutControls } from '../text.ts';
+import type { Records } from '../store/records.ts';
+import { asSeen, HEADER_MARK, withoutControls } from '../text.ts';
 
 /** `written` went to a program that gives no receipt, so `octo inbox` still offers it. `stuck` waits for the user. */
 export const mailState = z.enum(['queued', 'sending', 'stuck', 'written', 'done']);
@@ -35,10 +36,13 @@ const RETRY_MS = 250;
 
 /** Another's words as a message's body: no control characters, and no line that could pass for a header. */
 export const asData = (text: string): string =>
-  withoutControls(text).replace(/^.+/gm, (line) => (looksLikeHeader(line) ? `> ${line}` : line));
+  withoutControls(text).replace(/^.+/gm, (line) => (asSeen(line).startsWith(HEADER_MARK) ? `> ${line}` : line));
 
-const looksLikeHeader = (line: string) =>
-  /^\[octopus\]/i.test(line.normalize('NFKD').replace(/[\s\p{M}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]/gu, ''));
+/** How a letter's new state is stored. `sending` must be on disk before it is true; the others are so already. */
+export const markIn =
+  <T extends { id: number }>(records: Records<T>, state: MailState) =>
+  (id: number, change: Partial<T>): Promise<void> =>
+    state === 'sending' ? records.update(id, change) : records.witness(id, change);
 
 export const messageText = ({ header, body, footer }: Message): string =>
   [header, body, footer].filter(Boolean).join('\n');

@@ -33,7 +33,7 @@ const request = z.object({
 
 export type Request = z.infer<typeof request>;
 export type Ending = NonNullable<Request['ending']>;
-export const REQUEST_FORMAT = { version: 1, schema: request };
+export const REQUEST_FORMAT = { folder: 'requests', version: 1, schema: request };
 
 export function requestState({ mail, ending }: Request): 'queued' | 'delivered' | 'answered' | 'failed' {
   if (ending) return ending.kind === 'reply' || ending.kind === 'last-message' ? 'answered' : 'failed';

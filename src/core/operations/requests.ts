@@ -9,7 +9,7 @@ import type { Journal } from '../store/journal.ts';
 import type { Records } from '../store/records.ts';
 import type { Settings } from '../store/settings.ts';
 import { quoted } from '../text.ts';
-import type { Letter, LetterSource, MailState } from './outbox.ts';
+import { markIn, type Letter, type LetterSource, type MailState } from './outbox.ts';
 import { endingMessage, requestMessage, requestState, type Ending, type Request } from './request.ts';
 import { Traffic } from './traffic.ts';
 import type { Waiter } from './waiter.ts';
@@ -79,7 +79,9 @@ export class Requests implements LetterSource {
 
   async end({ id, from }: Request, kind: Ending['kind'], text: string): Promise<void> {
     const mail = from && this.services.canvas.card(from) ? 'queued' : 'done';
-    await this.records.update(id, { ending: { kind, text, at: Date.now(), mail } });
+    const change = { ending: { kind, text, at: Date.now(), mail } } as const;
+    // A reply that cannot be saved is refused, and can be sent again.
+    await (kind === 'reply' ? this.records.update(id, change) : this.records.witness(id, change));
     this.services.journal.record('request-ended', { request: id, kind });
   }
 
@@ -129,7 +131,7 @@ export class Requests implements LetterSource {
           state: request.mail,
           request: { id, from: request.fromName },
           message: () => requestMessage(request, this.#say(request.to)),
-          mark: (mail) => this.records.update(id, { mail }),
+          mark: (mail) => markIn(this.records, mail)(id, { mail }),
           drop: () => this.end(request, 'failed', 'The message could not be delivered, and the user dropped it.'),
         };
       }
@@ -192,7 +194,8 @@ export class Requests implements LetterSource {
   /** `at` tells the ending that was sent from a real reply that has replaced it since. */
   async #markEnding(id: number, at: number, mail: MailState): Promise<void> {
     const ending = this.records.get(id)?.ending;
-    if (ending?.at === at && ending.mail !== mail) await this.records.update(id, { ending: { ...ending, mail } });
+    if (ending?.at === at && ending.mail !== mail)
+      await markIn(this.records, mail)(id, { ending: { ...ending, mail } });
   }
 
   #prune(): void {

@@ -4,17 +4,12 @@ import { Failure, hasCode, messageOf } from '../failure.ts';
 
 /**
  * Replaces a file so that a crash leaves either the old text or the new, and resolves once the new is on disk.
- * With `keepAs`, the old file stays under that name. Calls for one file must not overlap.
+ * Calls for one file must not overlap.
  */
-export async function writeDurably(file: string, data: string | Uint8Array, keepAs?: string): Promise<void> {
+export async function writeDurably(file: string, data: string | Uint8Array): Promise<void> {
   const draft = path.join(path.dirname(file), `.${path.basename(file)}.new`);
   try {
     await fs.writeFile(draft, data, { mode: 0o600, flush: true });
-    if (keepAs) {
-      await fs.rename(file, keepAs).catch((error: unknown) => {
-        if (!hasCode(error, 'ENOENT')) throw error;
-      });
-    }
     await fs.rename(draft, file);
     await syncFolder(path.dirname(file));
   } catch (error) {

@@ -48,6 +48,11 @@ export class Journal {
     return (text.match(/\{"v":1,"at":(?:(?!\{"v":1,"at":).)*\}\n/g) ?? []).join('');
   }
 
+  /** For a problem that has been put right. */
+  withdraw(problem: string): void {
+    if (this.problems.includes(problem)) this.problems.splice(this.problems.indexOf(problem), 1);
+  }
+
   /** Fits `promise.catch`, for work that nobody awaits. */
   readonly report = (problem: unknown): void => {
     const message = messageOf(problem);

@@ -2,15 +2,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { Emitter } from '../events.ts';
-import { Failure } from '../failure.ts';
+import { Failure, messageOf } from '../failure.ts';
 import { syncFolder, writeDurably } from './durable.ts';
 
 export interface Format<T> {
+  /** Under `OCTOPUS_HOME`. */
+  readonly folder: string;
   readonly version: number;
   readonly schema: z.ZodMiniType<T>;
 }
 
 const LAST_GOOD = '.bak';
+const RETRY_MS = 5000;
+const DAMAGED = '.damaged-';
 const envelope = z.object({ version: z.int(), data: z.unknown() });
 
 /**
@@ -24,20 +28,24 @@ export class Records<T extends { readonly id: string | number }> {
   readonly #synced = new Map<T['id'], T>();
   /** For each record, the newest write, and whether it has yet to begin and so will carry any further change. */
   readonly #writes = new Map<T['id'], { done: Promise<void>; isWaiting: boolean }>();
+  /** Whether a damaged document lies in the folder, for the user to look at. */
+  readonly hasDamage: boolean;
+  readonly #witnessed = new Set<T['id']>();
   #highestNumber = 0;
 
   constructor(
     private readonly dir: string,
     private readonly format: Format<T>,
-    report: (problem: string) => void,
+    private readonly report: (problem: string) => void,
   ) {
     fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
     const stems = new Set(fs.readdirSync(dir).flatMap((name) => /^(\w+)\.json/.exec(name)?.[1] ?? []));
     for (const stem of [...stems].sort((a, b) => a.length - b.length || (a < b ? -1 : 1))) {
       this.#highestNumber = Math.max(this.#highestNumber, Number(stem) || 0);
-      const record = this.#read(this.#file(stem), report) ?? this.#read(this.#file(stem) + LAST_GOOD, report);
+      const record = this.#read(this.#file(stem)) ?? this.#recover(this.#file(stem));
       if (record) for (const map of [this.#current, this.#synced]) map.set(record.id, record);
     }
+    this.hasDamage = fs.readdirSync(dir).some((name) => name.includes(DAMAGED));
   }
 
   get(id: T['id']): T | undefined {
@@ -65,6 +73,18 @@ export class Records<T extends { readonly id: string | number }> {
     return record ? this.put({ ...record, ...change }) : Promise.resolve();
   }
 
+  /** Like `update`, for what has happened whether or not it can be saved: it is never taken back, and is tried again. */
+  async witness(id: T['id'], change: Partial<T>): Promise<void> {
+    this.#witnessed.add(id);
+    try {
+      await this.update(id, change);
+      this.#witnessed.delete(id);
+    } catch (error) {
+      if (Object.keys(change).length > 0) this.report(messageOf(error));
+      setTimeout(() => void this.witness(id, {}), RETRY_MS).unref();
+    }
+  }
+
   delete(id: T['id']): Promise<void> {
     return this.#current.delete(id) ? this.#commit(id) : Promise.resolve();
   }
@@ -78,22 +98,29 @@ export class Records<T extends { readonly id: string | number }> {
     return path.join(this.dir, `${id}.json`);
   }
 
-  #read(file: string, report: (problem: string) => void): T | undefined {
+  #read(file: string): T | undefined {
     if (!fs.existsSync(file)) return undefined;
-    const text = fs.readFileSync(file, 'utf8');
     try {
-      const { version, data } = envelope.parse(JSON.parse(text));
+      const { version, data } = envelope.parse(JSON.parse(fs.readFileSync(file, 'utf8')));
       if (version <= this.format.version) return this.format.schema.parse(data);
     } catch {
-      const aside = `${file}.damaged-${Date.now()}`;
+      const aside = `${file}${DAMAGED}${Date.now()}`;
       fs.renameSync(file, aside);
-      report(`${file} was damaged and is kept as ${aside}. Its last good copy is used, if there is one.`);
+      this.report(`${file} was damaged and is kept as ${aside}.`);
       return undefined;
     }
     throw new Failure(
       'failed',
       `${file} was written by a newer Octopus and is left alone. Upgrade Octopus to open it.`,
     );
+  }
+
+  #recover(file: string): T | undefined {
+    const record = this.#read(file + LAST_GOOD);
+    if (!record) return undefined;
+    fs.linkSync(file + LAST_GOOD, file);
+    this.report(`${file} was brought back from its last good copy.`);
+    return record;
   }
 
   #commit(id: T['id']): Promise<void> {
@@ -117,7 +144,10 @@ export class Records<T extends { readonly id: string | number }> {
     const assign = (map: Map<T['id'], T>, value: T | undefined) => (value ? map.set(id, value) : map.delete(id));
     try {
       if (record) {
-        await writeDurably(file, JSON.stringify({ version: this.format.version, data: record }), file + LAST_GOOD);
+        const text = JSON.stringify({ version: this.format.version, data: record });
+        await writeDurably(file, text);
+        // The copy is for damage to the first, so it need not be synced, and the change stands without it.
+        await fs.promises.writeFile(file + LAST_GOOD, text, { mode: 0o600 }).catch(() => {});
       } else {
         for (const name of [file + LAST_GOOD, file]) await fs.promises.rm(name, { force: true });
         await syncFolder(this.dir);
@@ -125,7 +155,7 @@ export class Records<T extends { readonly id: string | number }> {
       assign(this.#synced, record);
     } catch (error) {
       // A later change that was built on this one gets its own try.
-      if (this.#current.get(id) === record) assign(this.#current, this.#synced.get(id));
+      if (this.#current.get(id) === record && !this.#witnessed.has(id)) assign(this.#current, this.#synced.get(id));
       this.changed.emit(id);
       throw error;
     }

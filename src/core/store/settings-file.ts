@@ -4,6 +4,7 @@ import { parse, stringify, TomlError } from 'smol-toml';
 import type { Dispose } from '../events.ts';
 import { Failure, hasCode, messageOf } from '../failure.ts';
 import { writeDurably } from './durable.ts';
+import type { LastGood } from './last-good.ts';
 import { keysOf, type Bindings, type KeyRules } from './setting-keys.ts';
 import {
   commandOf,
@@ -126,21 +127,22 @@ export class SettingsFile {
 
   constructor(
     readonly path: string,
-    private readonly onChange: (newProblem: string | undefined) => void,
+    private readonly onChange: (problem: string | undefined, earlierProblem: string | undefined) => void,
     private readonly rules?: KeyRules,
+    private readonly lastGood?: LastGood,
   ) {}
 
   reload(): void {
     const [before, earlierProblem] = [this.text, this.problem];
     try {
-      const text = this.#read();
-      ({ values: this.values, bindings: this.bindings } = parseSettings(this.path, text, this.rules));
-      this.text = text;
+      this.#take(this.#read());
       this.problem = undefined;
+      this.lastGood?.keep(this.text);
     } catch (error) {
-      this.problem = messageOf(error);
+      this.problem = messageOf(error).replace(/\.?$/, '.');
+      if (!this.text) this.#recall();
     }
-    if (this.text !== before || this.problem !== earlierProblem) this.onChange(this.problem);
+    if (this.text !== before || this.problem !== earlierProblem) this.onChange(this.problem, earlierProblem);
   }
 
   /** Watches folders, since editors replace the file: its own, that of a link's target, or the one where its own will be. */
@@ -198,6 +200,19 @@ export class SettingsFile {
     const keys = keysOf(command, given);
     this.rules?.check(command, keys, new Map([...this.bindings].filter(([other]) => other !== command)));
     return keys.length > 1 ? keys : (keys[0] ?? '');
+  }
+
+  #take(text: string): void {
+    ({ values: this.values, bindings: this.bindings } = parseSettings(this.path, text, this.rules));
+    this.text = text;
+  }
+
+  #recall(): void {
+    try {
+      this.#take(this.lastGood?.read() ?? '');
+    } catch {
+      // It was good for another version of Octopus; the defaults stand.
+    }
   }
 
   #read(): string {

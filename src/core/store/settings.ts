@@ -1,6 +1,9 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { Emitter, Owner } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
+import { upToGitRoot } from '../files/paths.ts';
+import type { Home } from '../home.ts';
 import { PHRASES, type Phrases } from '../language.ts';
 import type { Bindings, KeyRules } from './setting-keys.ts';
 import {
@@ -15,11 +18,19 @@ import {
   type SettingName,
   type SettingValues,
 } from './setting-table.ts';
+import type { Journal } from './journal.ts';
+import { LastGood } from './last-good.ts';
 import { SettingsFile } from './settings-file.ts';
 import type { Trust } from './trust.ts';
 
 /** A workspace, or anything else with a project's folder. Undefined is no project. */
 type Project = { readonly dir: string } | undefined;
+
+/** The nearest one as far up as the git root; where there is none, the one that the folder itself would have. */
+export function projectFile(dir: string): string {
+  const fileIn = (folder: string) => path.join(folder, '.octopus', 'config.toml');
+  return upToGitRoot(dir).map(fileIn).find(fs.existsSync) ?? fileIn(dir);
+}
 
 /** Settings in a project's file that wait for the user's trust. */
 export interface Withheld {
@@ -36,6 +47,8 @@ export type Source = 'default' | 'yours' | 'project' | 'variable';
 export class Settings {
   readonly changed = new Emitter();
   readonly #user: SettingsFile;
+  /** By folder, its project's file. */
+  readonly #fileNames = new Map<string, string>();
   readonly #projects = new Map<string, SettingsFile>();
   readonly #fromVariables: Partial<SettingValues> = {};
   readonly #resolved = new Map<string | undefined, SettingValues>();
@@ -43,10 +56,10 @@ export class Settings {
   readonly #owner = new Owner();
 
   constructor(
-    userFile: string,
+    private readonly home: Home,
     env: NodeJS.ProcessEnv,
     private readonly trust: Trust,
-    private readonly report: (problem: string) => void,
+    private readonly journal: Pick<Journal, 'report' | 'withdraw'>,
     readonly keyRules?: KeyRules,
   ) {
     for (const name of SETTING_NAMES) {
@@ -54,10 +67,10 @@ export class Settings {
       try {
         if (given) Object.assign(this.#fromVariables, { [name]: valueOf(name, given) });
       } catch (error) {
-        report(`${variableOf(name)}: ${messageOf(error)}`);
+        journal.report(`${variableOf(name)}: ${messageOf(error)}`);
       }
     }
-    this.#user = this.#open(userFile);
+    this.#user = this.#open(home.path('config.toml'));
   }
 
   /** Without any project's. */
@@ -104,6 +117,10 @@ export class Settings {
 
   /** Reads the files again, and gives why any is not in force. */
   problems(project: Project): string[] {
+    if (project && this.#fileNames.get(project.dir) !== projectFile(project.dir)) {
+      this.#fileNames.delete(project.dir);
+      this.#refresh();
+    }
     return [this.#user, this.#fileOf(project)].flatMap((file) => {
       file?.reload();
       return file?.problem ?? [];
@@ -151,11 +168,13 @@ export class Settings {
   #open(name: string): SettingsFile {
     const file = new SettingsFile(
       name,
-      (problem) => {
-        if (problem) this.report(problem);
+      (problem, earlierProblem) => {
+        if (earlierProblem) this.journal.withdraw(earlierProblem);
+        if (problem) this.journal.report(problem);
         this.#refresh();
       },
       this.keyRules,
+      new LastGood(this.home.path('state'), name),
     );
     this.#owner.own(file.watch());
     return file;
@@ -169,7 +188,8 @@ export class Settings {
   }
 
   #fileOf(project: Project): SettingsFile | undefined {
-    const name = project && path.join(project.dir, '.octopus', 'config.toml');
+    if (project && !this.#fileNames.has(project.dir)) this.#fileNames.set(project.dir, projectFile(project.dir));
+    const name = project && this.#fileNames.get(project.dir);
     if (!name || name === this.#user.path) return undefined;
     if (!this.#projects.has(name)) this.#projects.set(name, this.#open(name));
     return this.#projects.get(name);

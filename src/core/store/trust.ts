@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { Records } from './records.ts';
 
 const trusted = z.object({ id: z.string(), file: z.string(), digest: z.string() });
-export const TRUST_FORMAT = { version: 1, schema: trusted };
+export const TRUST_FORMAT = { folder: 'trust', version: 1, schema: trusted };
 
 const digestOf = (text: string) => createHash('sha256').update(text).digest('hex');
 

@@ -4,6 +4,8 @@ import { oneLine } from '../text.ts';
 
 export const TITLE_STACK = { pushTitle: true, popTitle: true };
 const LONGEST_TITLE = 200;
+/** Agents turn one in their title ten times a second. The border has its own, which costs no redraw. */
+const SPINNER = /^[\u2800-\u28ff◐◑◒◓✳] /;
 const DEEPEST_STACK = 10;
 
 /** What the program calls its window: one short line, safe to show. xterm.js would keep megabytes of it. */
@@ -16,7 +18,7 @@ export class Title {
     for (const code of [0, 1, 2]) {
       parser.registerOscHandler(code, (data) => {
         // 1 is the icon's name. The copy lets go of the long string that a slice would hold on to.
-        if (code !== 1) this.#set(oneLine(Buffer.from(data.slice(0, LONGEST_TITLE)).toString()));
+        if (code !== 1) this.#set(oneLine(Buffer.from(data.slice(0, LONGEST_TITLE)).toString()).replace(SPINNER, ''));
         return true;
       });
     }

@@ -118,7 +118,8 @@ class AnswerDialog implements Dialog {
 export async function showQuestion(view: View, question: Question): Promise<void> {
   view.lastAlert = question.id;
   view.dialog = new AnswerDialog(view, question);
-  if (question.card) await view.open(question.card);
+  // On the map or the settings page, the user stays where they are.
+  if (question.card && !view.page) await view.open(question.card);
 }
 
 /** The one that has waited longest; from there, the one after it. */

@@ -114,7 +114,7 @@ export function showCardMenu(view: View, card: Card, at?: Point): void {
     key,
     label,
     note,
-    run: () => void view.attempt(() => run(view, card)),
+    run: () => void view.attempt(() => view.about(card, () => run(view, card))),
   });
   const turned = isMaestro(card) ? 'off' : 'on';
   const tab = tabOf(view.workspace, card.id);
@@ -142,5 +142,5 @@ export function showCardMenu(view: View, card: Card, at?: Point): void {
     isTerminalCard(card) && item('r', 'Reconnect', restartCard, 'start its program again'),
     item('x', 'Close card', closeCard),
   ];
-  view.dialog = new Menu(card.name, items, '', at);
+  view.about(card, () => (view.dialog = new Menu(card.name, items, '', at)));
 }

@@ -1,9 +1,9 @@
-import { group, onCard, type ViewCommand } from '../command.ts';
+import { group, onPane, type ViewCommand } from '../command.ts';
 import { pasteLastCopy } from './clipboard.ts';
 import { enterCopyMode, scrollBack } from './enter.ts';
 
 export const COPY_COMMANDS: readonly ViewCommand[] = group('Copy', 'leader', [
-  ['copy-mode', ['['], 'copy mode, search', onCard(enterCopyMode)],
-  ['scroll-back', ['PageUp'], 'scroll back', onCard(scrollBack)],
+  ['copy-mode', ['['], 'copy mode, search', onPane(enterCopyMode)],
+  ['scroll-back', ['PageUp'], 'scroll back', onPane(scrollBack)],
   ['paste', [']'], 'paste the last copy', pasteLastCopy],
 ]);

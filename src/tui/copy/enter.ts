@@ -15,6 +15,11 @@ export function enterCopyMode(view: View, card: Card): void {
   if (!terminal) return view.say(`${quoted(card.name)} is not a terminal, and has no scrollback.`);
   view.focus(card.id);
   (copyModeOf(view, card.id) ?? new CopyMode(view, card.id, terminal, terminal.size)).takeKeys();
+  if (terminal.emulator.isAlternateScreen) {
+    view.say(
+      'This program keeps its own history. To copy from further back, scroll there first (PageUp, or the wheel).',
+    );
+  }
 }
 
 export function scrollBack(view: View, card: Card): void {

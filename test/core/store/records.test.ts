@@ -6,7 +6,7 @@ import * as z from 'zod/mini';
 import { Records } from '../../../src/core/store/records.ts';
 import { scratchDir } from '../../support/scratch.ts';
 
-const FORMAT = { version: 1, schema: z.object({ id: z.int(), value: z.int() }) };
+const FORMAT = { folder: 'test', version: 1, schema: z.object({ id: z.int(), value: z.int() }) };
 const open = (dir: string) => new Records(dir, FORMAT, expect.unreachable);
 
 test('however changes overlap, the disk ends up as memory is', async () => {
@@ -33,4 +33,16 @@ test('a change that cannot be saved is an error, and is taken back', async () =>
   fs.mkdirSync(path.join(dir, '.1.json.new'));
   await expect(records.put({ id: 1, value: 2 })).rejects.toThrow('Could not save');
   expect([records.get(1).value, open(dir).get(1).value]).toEqual([1, 1]);
+});
+
+test('what has already happened stands while it cannot be saved, and is saved once it can', async () => {
+  const dir = scratchDir();
+  const problems = [];
+  const records = new Records(dir, FORMAT, (problem) => problems.push(problem));
+  await records.put({ id: 1, value: 1 });
+  fs.mkdirSync(path.join(dir, '.1.json.new'));
+  await records.witness(1, { value: 2 });
+  expect([records.get(1).value, open(dir).get(1).value, problems.length]).toEqual([2, 1, 1]);
+  fs.rmdirSync(path.join(dir, '.1.json.new'));
+  await expect.poll(() => open(dir).get(1).value).toBe(2);
 });

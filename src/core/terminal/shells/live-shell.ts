@@ -121,7 +121,8 @@ export class LiveShell implements Shell {
     for (let isRecorded = false; ;) {
       const shell = this.#isRunning ? undefined : await this.#watcher.look();
       if (signal.aborted) throw withdrawn();
-      if (this.obstacle === 'exited') throw new Failure('failed', 'That shell has exited. Restart it, or use another.');
+      if (this.obstacle === 'exited')
+        throw new Failure('failed', 'That shell has exited. The user can start it again with Reconnect on its card.');
       if (shell && isRecorded) return shell;
       if (shell) {
         dialectFor(shell);

@@ -148,7 +148,9 @@ set -g __octopus_text ${quote('fish', command)}
 set -g __octopus_stopped (count (builtin jobs | string match '*stopped*'))
 function __octopus_start
   builtin printf '${markFormat(key, 'start', id)}' >/dev/tty
-  return $__octopus_code
+  # A bare "set" or "&" leaves the status as it is, so the last one is kept only for a command that reads it.
+  string match -q '*$status*' -- $__octopus_text; and return $__octopus_code
+  return 0
 end
 function __octopus_end --on-event fish_postexec
   set -l code $status

@@ -20,6 +20,7 @@ export function tapped(pty: Pty): TappedPty {
     write: (data) => pty.write(data),
     resize: (size) => pty.resize(size),
     foreground: () => pty.foreground(),
+    folder: () => pty.folder?.(),
     kill: () => pty.kill(),
   };
   pty.output.on((chunk) => (outer.tap ? outer.tap(chunk) : outer.output.emit(chunk)));

@@ -17,7 +17,7 @@ describe.each(SHELLS)('%s', (name) => {
     expect(screen()).toBe(
       "ready$ echo one\none\nready$ echo two # \\u{1b}]0;forged\\u{7}\nsh -c 'exit 7'\ntwo\nready$",
     );
-    expect(shell.terminal.emulator.title).not.toMatch(/forged|octo-run/);
+    expect(shell.terminal.emulator.title.text).not.toMatch(/forged|octo-run/);
     expect(fs.readdirSync(stateDir).join()).not.toContain('octo-run');
   });
 
@@ -31,6 +31,8 @@ describe.each(SHELLS)('%s', (name) => {
     expect(await run('pwd; printenv KEPT; echo $plain; f')).toEqual(ok(`${folder}\nyes\n1\nf\n`));
     await run("sh -c 'exit 9'");
     expect(await run(isFish ? 'echo $status' : 'echo $?')).toEqual(ok('9\n'));
+    await run('false');
+    expect(await run(isFish ? 'set quiet 1' : 'quiet=1')).toEqual(ok(''));
     press('cd ..', 'Enter');
     await expect.poll(() => shell.dir).toBe(home);
   });

@@ -1,0 +1,20 @@
+// Every folder of stored documents, with its format.
+import fs from 'node:fs';
+import { WORKSPACE_FORMAT } from '../canvas/model.ts';
+import { LAUNCH_FORMAT } from '../cards/launches.ts';
+import type { Home } from '../home.ts';
+import { JOB_FORMAT } from '../operations/job.ts';
+import { NOTICE_FORMAT } from '../operations/notices.ts';
+import { REQUEST_FORMAT } from '../operations/request.ts';
+import { TRUST_FORMAT } from './trust.ts';
+
+export const FORMATS = [WORKSPACE_FORMAT, LAUNCH_FORMAT, REQUEST_FORMAT, JOB_FORMAT, NOTICE_FORMAT, TRUST_FORMAT];
+
+/** The documents that a later Octopus wrote, any of which keeps this one from starting. */
+export const newerDocuments = (home: Home): string[] =>
+  FORMATS.flatMap(({ folder, version }) =>
+    (fs.existsSync(home.path(folder)) ? fs.readdirSync(home.path(folder)) : [])
+      .filter((name) => name.endsWith('.json'))
+      .map((name) => home.path(folder, name))
+      .filter((file) => Number(/"version":\s*(\d+)/.exec(fs.readFileSync(file, 'utf8'))?.[1]) > version),
+  );
