@@ -76,7 +76,7 @@ export class QuickRoute {
 
   async #serve(name: string): Promise<void> {
     const file = (ending: string) => path.join(this.#dir, `${path.basename(name)}.${ending}`);
-    let [body, fd] = [Buffer.alloc(0), -1];
+    let body: Buffer, fd: number;
     try {
       if (!this.#stock.has(name)) return;
       body = fs.readFileSync(file('call'));

@@ -45,6 +45,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   const base = { home, machine, journal, settings, canvas };
   const cards = new Cards(new Launches(records(LAUNCH_FORMAT), inheritable(env as Environment)), base);
   const notes = new Notes(home.path('notes'), journal);
+  notes.reportMissing(canvas.workspaces.flatMap(({ cards }) => cards).filter(({ kind }) => kind === 'note'));
   const editors = new NoteEditors(notes, base);
   const requests = new Requests(records(REQUEST_FORMAT), { ...base, cards });
   const jobs = new Jobs(records(JOB_FORMAT), new JobOutput(home.path(JOB_FORMAT.folder)), { ...base, cards });

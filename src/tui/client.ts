@@ -136,7 +136,10 @@ export class Client {
 
   #point(report: MouseReport): void {
     // What is clicked must be what the last event left on the screen.
-    if (!report.isUp && report.button < 32) this.painter.flush();
+    if (!report.isUp && report.button < 32) {
+      this.painter.flush();
+      if (this.view.message) this.view.clearMessage();
+    }
     void this.view.attempt(() => this.#pointers.take(report, this.painter.targets, performance.now()));
   }
 
@@ -155,7 +158,7 @@ export class Client {
   #willType(terminal: Terminal): void {
     this.typedIn.set(terminal, this.typedAt);
     const room = this.rooms.get(terminal);
-    if (room) terminal.resize(room);
+    if (room && !terminal.fits(room)) this.rearranged.emit();
     if (terminal !== this.#focused) this.#updateFocus();
     this.painter.pacer.typed(this.typedAt);
   }

@@ -32,7 +32,7 @@ export const group = (title: string, scope: Scope, rows: readonly Row[]): ViewCo
 export const scopeOf = (view: View): Scope | undefined => (view.card ? view.cardView(view.card).scope : 'empty');
 
 export const onCard = (run: (view: View, card: Card, key: string) => unknown) => (view: View, key: string) => {
-  const { card } = view.page ?? view;
+  const card = view.currentCard;
   return card
     ? view.about(card, () => run(view, card, key))
     : view.say(view.page ? 'No card is chosen here.' : 'No card is open.');

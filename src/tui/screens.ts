@@ -133,6 +133,15 @@ export class Screens implements ViewHost {
       const [first] = clients.filter(({ rooms }) => rooms.has(terminal)).sort((a, b) => claim(b) - claim(a));
       terminal.resize(first!.rooms.get(terminal)!);
     }
+    for (const { rooms, view } of clients) {
+      const misfits = [...rooms].flatMap(([terminal, room]) =>
+        clients.length === 1 || terminal.fits(room) ? [] : terminal,
+      );
+      const isSame =
+        misfits.length === view.sizedElsewhere.length && misfits.every((one) => view.sizedElsewhere.includes(one));
+      view.sizedElsewhere = misfits;
+      if (!isSame) view.changed.emit();
+    }
   }
 
   #tellColors(card: string): void {

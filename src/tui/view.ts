@@ -5,6 +5,7 @@ import type { Core } from '../core/core.ts';
 import { Emitter, Owner } from '../core/events.ts';
 import { Failure, messageOf } from '../core/failure.ts';
 import type { Environment, Size } from '../core/machines/machine.ts';
+import type { Terminal } from '../core/terminal/terminal.ts';
 import { oneLine, quoted } from '../core/text.ts';
 import { COMMANDS } from './commands.ts';
 import { geometryOf, type Geometry } from './geometry.ts';
@@ -45,6 +46,8 @@ export class View {
   readonly core: Core;
   size: Size = { cols: 0, rows: 0 };
   isSidebarFolded = false;
+  /** The terminals that it shows at the size of another client. */
+  sizedElsewhere: readonly Terminal[] = [];
   /** Where the wheel left the sidebar's list, which holds until the focus moves. */
   sidebarScroll: { readonly first: number; readonly card: string | undefined } | undefined;
   /** By workspace id and name. */
@@ -128,6 +131,11 @@ export class View {
 
   get gate(): Gate {
     return this.host.gate();
+  }
+
+  /** The one that commands are about: on a page, the one that is chosen there. */
+  get currentCard(): Card | undefined {
+    return this.#page ? this.#page.card : this.card;
   }
 
   get geometry(): Geometry {

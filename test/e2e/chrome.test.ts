@@ -293,3 +293,30 @@ test('nothing fails at any small size, with any dialog open or wherever the mous
   }
   expect((await box.json('status')).problems).toEqual([]);
 });
+
+test('a menu closes with its card, a pane says when another client has sized it, and the map keeps the user', async () => {
+  const box = sandbox();
+  const [large, small] = [attach(box), attach(box, { cols: 70, rows: 20 })];
+  for (const screen of [large, small]) await screen.shows(PROMPT);
+  large.type('x');
+  await small.shows('sized for another client');
+  small.type('y');
+  await small.hides('sized for another client');
+  await large.shows('sized for another client');
+
+  await box.ok('new', 'agent', 'Ann', '--command', 'sleep 600', '--maestro');
+  large.leader('m');
+  await large.shows('2 cards');
+  await box.run(['as', 'Ann', 'run', 'shell', 'true', '--timeout=0']);
+  large.leader('j');
+  await large.shows('Yes, once');
+  large.type(KEY.escape);
+  await large.hides('Yes, once');
+  await large.shows('2 cards');
+
+  small.leader('.');
+  await small.shows('Close card');
+  await box.ok('close', 'shell');
+  await small.shows('"shell" was closed.');
+  await small.hides('Close card');
+});

@@ -47,7 +47,8 @@ export async function makeCard(fields: NewCard, context: Context, alsoCabledTo: 
   const env = 'dir' in fields ? launchEnv() : {};
   if (!caller) offerSshAgent(home, env, 'command');
   const cables = [...(caller ? [caller] : []), ...alsoCabledTo].map(({ id }) => id);
-  const card = await cards.create(workspace, { ...fields, recruiter: caller?.id }, env, cables);
+  const prepare = fields.kind === 'note' ? (id: string) => context.notes.read(id) : undefined;
+  const card = await cards.create(workspace, { ...fields, recruiter: caller?.id }, env, cables, prepare);
   return { id: card.id, name: card.name, kind: card.kind, state: alerts.stateOf(card.id), machine: card.machine };
 }
 
@@ -150,7 +151,6 @@ const newNote = defineCommand({
   args: { name: newName('TITLE') },
   async run({ name }, context) {
     const made = await makeCard({ kind: 'note', name }, context);
-    await context.notes.read(made.id);
     return { ...made, path: context.notes.file(made.id) };
   },
   print: printMade,

@@ -129,8 +129,14 @@ export class Cards {
     return this.#typists.get(shell);
   }
 
-  /** Stores a card, cabled to `cables`, and starts its program. */
-  async create(workspace: Workspace, fields: NewCard, env: Environment, cables: readonly string[] = []): Promise<Card> {
+  /** Stores a card, cabled to `cables`, and starts its program. `prepare` stores what must be there before it. */
+  async create(
+    workspace: Workspace,
+    fields: NewCard,
+    env: Environment,
+    cables: readonly string[] = [],
+    prepare?: (id: string) => Promise<unknown>,
+  ): Promise<Card> {
     const { canvas, home, machine, settings, journal } = this.services;
     const id = canvas.newCardId();
     const base = { id, machine: machine.name };
@@ -147,6 +153,7 @@ export class Cards {
         card.kind === 'agent' ? await checkAgent(card.agent, machine, { ...inherited, PATH }, card.dir) : inherited;
       await this.launches.add(id, checked);
     }
+    await prepare?.(id);
     const add = (current: Workspace) =>
       placed(
         cables.reduce((next, other) => connect(next, id, other), addCard(current, card)),
@@ -205,7 +212,11 @@ export class Cards {
       }
       const why = whyNotRestored(card);
       if (why) this.#leaveEnded(card, why);
-      else this.#open(card, 'Octopus restarted').then(() => this.resumed.emit(card.id), journal.report);
+      else
+        this.#open(card, 'Octopus restarted').then(
+          () => this.resumed.emit(card.id),
+          (error: unknown) => journal.report(`${quoted(card.name)} could not start: ${messageOf(error)}`),
+        );
     }
   }
 

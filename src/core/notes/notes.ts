@@ -4,6 +4,7 @@ import { Emitter, type Dispose } from '../events.ts';
 import { Failure, hasCode } from '../failure.ts';
 import { writeDurably } from '../store/durable.ts';
 import type { Journal } from '../store/journal.ts';
+import { quoted } from '../text.ts';
 import type { Version } from './merge.ts';
 
 export const NOTE_BYTES = 8 * 1024 * 1024;
@@ -40,6 +41,13 @@ export class Notes {
 
   file(id: string): string {
     return path.join(this.dir, `${id}.md`);
+  }
+
+  /** Says which of these notes have lost their file. They go on, empty. */
+  reportMissing(notes: readonly { id: string; name: string }[]): void {
+    for (const { id, name } of notes.filter((note) => !fs.existsSync(this.file(note.id)))) {
+      this.journal.report(`The file of the note ${quoted(name)} is missing: ${this.file(id)}`);
+    }
   }
 
   /** What is in the file now, for display. */

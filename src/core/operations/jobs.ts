@@ -11,7 +11,8 @@ import type { RequestServices } from './requests.ts';
 import { HAND_BACK_MS, type Waiter } from './waiter.ts';
 
 export const MOST_OPEN_JOBS = 100;
-const FINISHED_KEPT = 100;
+/** Finished jobs, and the output that nobody has read of them. */
+const KEPT = { count: 100, bytes: 256 * 1024 * 1024 };
 /** How much output goes into a message; an agent's context is dear. */
 const TAIL_BYTES = 8000;
 
@@ -303,7 +304,12 @@ export class Jobs implements LetterSource {
 
   #prune(): void {
     const finished = this.all().filter(({ id, ending }) => ending && !this.#watchers.includes(id));
-    for (const { id, caller, ending } of finished.slice(0, -FINISHED_KEPT)) {
+    const room = { ...KEPT };
+    for (const { id, caller, ending } of finished.reverse()) {
+      room.count--;
+      room.bytes -= this.output.size(id);
+      if (room.bytes < 0) this.output.remove(id);
+      if (room.count >= 0) continue;
       const isOwed = ending?.mail !== 'done' && ending?.mail !== 'written' && this.services.canvas.card(caller ?? '');
       if (isOwed) continue;
       this.output.remove(id);

@@ -187,7 +187,8 @@ export class SettingsFile {
       parseSettings(this.path, text, this.rules);
       fs.mkdirSync(path.dirname(this.path), { recursive: true });
       // The file may be a link into the user's dotfiles.
-      await writeDurably(fs.existsSync(this.path) ? fs.realpathSync(this.path) : this.path, text);
+      const mode = fs.statSync(this.path, { throwIfNoEntry: false })?.mode;
+      await writeDurably(mode ? fs.realpathSync(this.path) : this.path, text, mode ?? 0o644);
       this.reload();
     });
     this.#lastEdit = edit.catch(() => {});

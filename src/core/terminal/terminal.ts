@@ -63,10 +63,13 @@ export class Terminal {
     return true;
   }
 
+  fits({ cols, rows }: Size): boolean {
+    return Math.max(2, cols) === this.size.cols && Math.max(1, rows) === this.size.rows;
+  }
+
   resize(size: Size): void {
+    if (this.fits(size)) return;
     const wanted = { cols: Math.max(2, size.cols), rows: Math.max(1, size.rows) };
-    const { cols, rows } = this.size;
-    if (wanted.cols === cols && wanted.rows === rows) return;
     this.emulator.resize(wanted);
     this.pty.resize(wanted);
     this.changed.emit();

@@ -84,7 +84,12 @@ export class Palette implements Dialog {
         return [[quiet('$ '), usageOf(entry.command), quiet(`  ${entry.command.summary}`)]];
       case 'line':
         return [
-          [quiet('$ '), entry.command ? [usageOf(entry.command), quiet(`  ${entry.command.summary}`)] : this.#text],
+          [
+            quiet('$ '),
+            entry.command
+              ? [usageOf(entry.command), quiet(`  ${entry.command.summary}`)]
+              : [this.#text, quiet('  matches no command')],
+          ],
         ];
       case 'word':
         return [['  ', entry.word]];

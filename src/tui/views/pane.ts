@@ -69,6 +69,8 @@ export function drawPane(pane: Surface, view: View, id: string): void {
       : span(`exit code ${terminal.exitCode}`, terminal.exitCode ? theme.bad : theme.muted));
   const keys =
     isFocused && !mode && cardView.scope && hintsText(view.keymap.hintsFor(cardView.scope), theme, pane.cols - 6);
+  const misfit =
+    terminal && view.sizedElsewhere.includes(terminal) && span('sized for another client; type to fit', theme.key);
   const lock = lockLabel(view, card);
   pane.box({
     style,
@@ -77,7 +79,7 @@ export function drawPane(pane: Surface, view: View, id: string): void {
       spaced(mode?.note && span(mode.note, theme.key)) ||
       state ||
       spaced(cardView.note && span(cardView.note, theme.muted)),
-    footer: spaced(ending || cablesOf(view, card)),
+    footer: spaced(ending || misfit || cablesOf(view, card)),
     footerAside: spaced(keys || (lock && [span('lock: ', theme.muted), lock])),
   });
 }

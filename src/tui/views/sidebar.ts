@@ -64,7 +64,8 @@ function drawGroup(line: Surface, view: View, group: Group, margin: Text): void 
 }
 
 function drawCards(list: Surface, view: View): void {
-  const { theme, workspace, card: focused, sidebarScroll } = view;
+  const { theme, workspace, sidebarScroll } = view;
+  const focused = view.currentCard;
   const rows = rowsOf(view);
   const piece = cablePieces(view, rows);
   const hasPane = new Set(workspace.tabs.flatMap(({ layout }) => cardsIn(layout)));
