@@ -45,7 +45,8 @@ async function main(): Promise<number> {
     case 'attach':
       return (await import('./client/attach.ts')).attach(home, args);
     case 'demo':
-      return (await import('./client/demo/demo.ts')).demo(args);
+      // Its server lived in this process, and calls that still waited there would keep it alive.
+      return process.exit(await (await import('./client/demo/demo.ts')).demo(args));
     default:
       return call();
   }

@@ -13,14 +13,14 @@ import { movedTo, NOWHERE, type Place } from './place.ts';
 import type { View, ViewHost } from './view.ts';
 import { beginWelcome } from './views/welcome.ts';
 
-const DETACHED = 'Detached. Your cards keep running; "octopus" brings you back.';
-
 /** Where a view is, as one word that its client carries to the next server. */
 const placeWord = ({ workspace, card, place }: View) => [workspace.id, card?.id, place.isZoomed ? 'zoomed' : ''].join();
 
 /** Every attached terminal, and what they must agree on. */
 export class Screens implements ViewHost {
   readonly lastPlaces = new Map<string, Place>();
+  /** What a user who detaches is told. */
+  farewell = 'Detached. Your cards keep running; "octopus" brings you back.';
   /** Oldest first. A link has no client until its terminal is ready. */
   readonly #links = new Map<Link, Client | undefined>();
   readonly #owner = new Owner();
@@ -54,7 +54,7 @@ export class Screens implements ViewHost {
 
   attach(link: Link, workspace: Workspace, env: Environment): void {
     this.#links.set(link, undefined);
-    link.left.on(() => this.#detach(link, DETACHED));
+    link.left.on(() => this.#detach(link, this.farewell));
     const stopWaiting = link.resized.on((size) => {
       stopWaiting();
       if (this.#links.has(link)) this.#start(link, { workspace, env, size });
@@ -80,7 +80,7 @@ export class Screens implements ViewHost {
     const client = new Client(link, this, start);
     const { view } = client;
     this.#links.set(link, client);
-    view.detachAsked.on(() => this.#detach(link, DETACHED));
+    view.detachAsked.on(() => this.#detach(link, this.farewell));
     client.rearranged.on(() => this.#fitTerminals());
     client.toldColors.on((colors) => {
       this.#colors = colors;

@@ -103,6 +103,14 @@ test('the demo shows a team at work, asks for an approval, and leaves nothing be
   expect(fs.existsSync(box.env.OCTOPUS_HOME)).toBe(false);
 });
 
+test('the demo can be left while its approval waits', async () => {
+  const screen = attach(sandbox(), { args: ['demo'] });
+  await screen.shows('Asked to run on "Release"');
+  screen.leader('d');
+  expect(await screen.exited).toBe(0);
+  await screen.shows('The demo has ended');
+});
+
 test('the demo runs with no terminal, and checks its own result', async () => {
   const box = sandbox();
   expect(await box.ok('demo', '--headless')).toMatch(

@@ -143,6 +143,7 @@ export async function demo(args: readonly string[]): Promise<number> {
       () => endOnMap(server),
       () => {},
     );
+    server.screens.farewell = 'The demo has ended, and left nothing behind. "octopus" opens your own workspace.';
     return await attach(home, ['-w', 'demo']);
   } finally {
     await server.stop();

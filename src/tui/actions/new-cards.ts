@@ -39,9 +39,13 @@ function roomFor({ tab, card, geometry }: View, opening: Opening): Size {
   return insideBorder(panes.find((pane) => pane.card === '')!);
 }
 
-async function make(view: View, args: readonly string[], opening: Opening, cables: readonly string[] = []) {
+/** With no `opening`, the card gets no pane. */
+async function make(view: View, args: readonly string[], opening: Opening | undefined, cables: readonly string[] = []) {
   const { id } = (await view.run(['new', ...args], folderOf(view))) as { id: string };
-  await Promise.all([view.open(id, opening), ...cables.map((other) => view.run(['connect', `#${id}`, `#${other}`]))]);
+  await Promise.all([
+    opening && view.open(id, opening),
+    ...cables.map((other) => view.run(['connect', `#${id}`, `#${other}`])),
+  ]);
 }
 
 export function makeShell(view: View, opening: Opening): Promise<void> {
@@ -63,6 +67,24 @@ export function openNewShell(view: View, opening: Opening): Promise<boolean> {
 
 /** The last two fields of every form for a new card: where it opens, and what it is cabled to. */
 function placing(view: View) {
+  const chosen = view.page?.card;
+  return chosen ? placingOnMap(view, chosen) : placingInTab(view);
+}
+
+/** The user stays on the map, where Enter opens the card. */
+function placingOnMap(view: View, chosen: Card) {
+  const choices = [
+    [true, `to ${chosen.name}`],
+    [false, 'to nothing'],
+  ] as const;
+  const cable = new Options<boolean>('Cable', choices, isTerminalCard(chosen), 'Cabled cards reach each other.');
+  return {
+    fields: [cable],
+    make: (args: readonly string[]) => make(view, args, undefined, cable.value ? [chosen.id] : []),
+  };
+}
+
+function placingInTab(view: View) {
   const isRoomy = (opening: Opening) => {
     const { cols, rows } = roomFor(view, opening);
     return cols >= ROOMY.cols && rows >= ROOMY.rows;

@@ -39,7 +39,7 @@ function reachOf(view: View, card: Card): Text {
   const names = isMaestro(card) ? ['every card'] : cabledTo(view.workspace, card.id).map(({ name }) => name);
   const { cable, muted } = view.theme;
   return names.length > 0
-    ? [span('⇄ ', cable), span(names.slice(0, MOST_NAMES).join(', '), muted)]
+    ? [span('⇄ ', cable), span(names.slice(0, MOST_NAMES).join(', ') + (names.length > MOST_NAMES ? ', …' : ''), muted)]
     : span('no cables', muted);
 }
 
