@@ -1,5 +1,6 @@
 import type { Canvas } from '../canvas/canvas.ts';
-import type { Cards, CardState } from '../cards/cards.ts';
+import type { Cards } from '../cards/cards.ts';
+import type { CardState } from '../cards/runner.ts';
 import { Emitter } from '../events.ts';
 import { approvalText, type Job } from '../operations/job.ts';
 import type { Jobs } from '../operations/jobs.ts';

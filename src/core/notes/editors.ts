@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { cardEnvironment, inheritable } from '../cards/environment.ts';
-import type { CardServices } from '../cards/cards.ts';
+import type { CardServices } from '../cards/runner.ts';
 import { Emitter } from '../events.ts';
 import type { Environment } from '../machines/machine.ts';
 import { NEW_TERMINAL_SIZE, Terminal } from '../terminal/terminal.ts';

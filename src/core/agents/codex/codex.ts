@@ -22,7 +22,10 @@ export { isInteractive } from './launch.ts';
 
 /** Codex reports `done` with its plan dialog open, and nothing for its menus. All end in a line of key hints. */
 export const RULES: ScreenRules = {
-  needsYou: [/\n *(?:Press )?enter \w.*\besc (?:to )?(?:back|go back|cancel)\b.*$/i],
+  needsYou: [
+    /This conversation is open in another app/,
+    /\n *(?:Press )?enter \w.*\besc (?:to )?(?:back|go back|cancel)\b.*$/i,
+  ],
   working: [/esc to interrupt/],
   idle: [/^›/m],
 };

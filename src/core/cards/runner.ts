@@ -1,0 +1,155 @@
+import path from 'node:path';
+import type { TurnEnd } from '../agents/agent.ts';
+import type { Canvas } from '../canvas/canvas.ts';
+import { isTerminalCard, type CardOf, type TerminalCard } from '../canvas/model.ts';
+import { Emitter, NEVER, Owner } from '../events.ts';
+import { messageOf } from '../failure.ts';
+import type { Home } from '../home.ts';
+import type { Environment, Machine } from '../machines/machine.ts';
+import type { Journal } from '../store/journal.ts';
+import type { Settings } from '../store/settings.ts';
+import { NEW_TERMINAL_SIZE } from '../terminal/terminal.ts';
+import { HUNG_UP, movedFolder, startProgram, type Program } from './programs.ts';
+import { endedTerminal, readScrollback, ScrollbackKeeper, showScrollback } from './scrollback.ts';
+
+export const CARD_STATES = ['starting', 'idle', 'working', 'waiting', 'exited'] as const;
+export type CardState = (typeof CARD_STATES)[number];
+
+export interface CardServices {
+  readonly canvas: Canvas;
+  readonly home: Home;
+  readonly machine: Machine;
+  readonly settings: Settings;
+  readonly journal: Journal;
+}
+
+/** How long after a shell turns busy its folder is looked at again. */
+const SECOND_LOOK_MS = 500;
+
+function stateOf(program: Program | undefined, failure: string | undefined): CardState {
+  if (!program) return failure ? 'exited' : 'starting';
+  if (program.terminal.exitCode !== undefined || program.agent?.obstacle === 'not-running') return 'exited';
+  if (program.agent) return program.agent.state;
+  const obstacle = program.shell?.obstacle;
+  return obstacle === 'busy' ? 'working' : obstacle === 'starting' ? 'starting' : 'idle';
+}
+
+/** Starts, follows and ends the program of one shell or agent card, and stores what its next start needs. */
+export class Runner {
+  /** Its state, its obstacle or its program may differ. */
+  readonly changed = new Emitter();
+  readonly turnEnded = new Emitter<TurnEnd>();
+  program: Program | undefined;
+  /** Why it is not running, if it never started. */
+  failure: string | undefined;
+  /** Settles once the program has started or failed to. */
+  opening: Promise<void> | undefined;
+  state: CardState = 'starting';
+  since = Date.now();
+  /** The agent whose keys were the last typed here. */
+  typist: string | undefined;
+  readonly #following = new Owner();
+  #keeper: ScrollbackKeeper | undefined;
+
+  constructor(
+    private readonly id: string,
+    private readonly services: CardServices,
+  ) {}
+
+  /** `remark` goes below the scrollback that an earlier program left. */
+  open(card: TerminalCard, env: Environment, remark = '', after?: Promise<void>): Promise<void> {
+    const started = after ? after.then(() => this.#start(card, env, remark)) : this.#start(card, env, remark);
+    this.opening = started
+      .catch((error: unknown) => void (this.failure = messageOf(error)))
+      .then(() => {
+        this.opening = undefined;
+        this.#refresh();
+      });
+    return this.opening.then(() => started);
+  }
+
+  /** Shows what its last program left, and starts none. */
+  leaveEnded({ size, exitCode = HUNG_UP }: TerminalCard, why: string): void {
+    const saved = readScrollback(this.#scrollbackFile, this.services.journal.report);
+    const terminal = endedTerminal(saved?.size ?? size ?? NEW_TERMINAL_SIZE, this.#scrollbackLines, exitCode);
+    showScrollback(terminal, saved, why);
+    this.program = { terminal, changed: NEVER, turnEnded: NEVER, close: () => terminal.close() };
+    this.failure = why;
+    this.#refresh();
+  }
+
+  /** Ends the program without taking that for an exit. */
+  async shut(): Promise<void> {
+    await this.opening;
+    const [program, keeper] = [this.program, this.#keeper];
+    this.#following.dispose();
+    this.program = this.failure = this.typist = this.#keeper = undefined;
+    this.#refresh();
+    await Promise.all([keeper?.close(), program?.close()]);
+  }
+
+  get #scrollbackFile(): string {
+    return path.join(this.services.home.cardDir(this.id), 'scrollback');
+  }
+
+  get #scrollbackLines(): number {
+    return this.services.settings.of(this.services.canvas.locate(this.id)?.workspace).scrollback;
+  }
+
+  async #start(card: TerminalCard, env: Environment, remark: string): Promise<void> {
+    const { canvas, home, machine, journal } = this.services;
+    const saved = readScrollback(this.#scrollbackFile, journal.report);
+    const size = saved?.size ?? card.size ?? NEW_TERMINAL_SIZE;
+    const recruiter = canvas.card(card.recruiter ?? '');
+    const program = await startProgram(card, {
+      machine,
+      home,
+      env,
+      size,
+      scrollback: this.#scrollbackLines,
+      recruiter,
+    });
+    const { terminal, shell, changed, turnEnded } = (this.program = program);
+    // An agent draws its own conversation again.
+    if (shell) this.#keeper = new ScrollbackKeeper(terminal, this.#scrollbackFile, journal.report);
+    if (saved) showScrollback(terminal, saved, remark);
+
+    const secondLook = shell && setTimeout(() => this.#remember(program), SECOND_LOOK_MS);
+    const refresh = () => {
+      this.#refresh();
+      if (this.state === 'working') secondLook?.refresh();
+    };
+    this.#following.own(
+      () => clearTimeout(secondLook),
+      terminal.exited.on(refresh),
+      changed.on(refresh),
+      terminal.typed.on(() => (this.typist = undefined)),
+      turnEnded.on((turn) => this.turnEnded.emit(turn)),
+    );
+  }
+
+  #refresh(): void {
+    const state = stateOf(this.program, this.failure);
+    if (state !== this.state) [this.state, this.since] = [state, Date.now()];
+    if (this.program && !this.failure) this.#remember(this.program);
+    this.changed.emit();
+  }
+
+  /** Stores a shell's folder, an agent's conversation, and an exit. */
+  #remember({ terminal, shell, agent }: Program): void {
+    const { canvas, journal } = this.services;
+    const card = canvas.card(this.id);
+    if (!card || !isTerminalCard(card)) return;
+    const change: Partial<Pick<CardOf<'agent'>, 'dir' | 'exitCode' | 'agent'>> = {};
+    if (card.kind === 'shell' && shell) {
+      // A shell tells its folder only at a prompt, and `cd app && npm run dev` may never come back to one.
+      const dir = (shell.obstacle === 'busy' && !card.command && movedFolder(terminal, shell.dir)) || shell.dir;
+      if (dir !== card.dir) change.dir = dir;
+    }
+    if (terminal.exitCode !== card.exitCode) change.exitCode = terminal.exitCode;
+    if (card.kind === 'agent' && agent?.session && agent.session !== card.agent.session) {
+      change.agent = { ...card.agent, session: agent.session };
+    }
+    if (Object.keys(change).length > 0) canvas.changeCard<CardOf<'agent'>>(this.id, change).catch(journal.report);
+  }
+}
