@@ -2,9 +2,8 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import v8 from 'node:v8';
-import vm from 'node:vm';
 import { build } from 'esbuild';
+import { rehearse } from './rehearse.js';
 
 const root = path.resolve(import.meta.dirname, '..');
 const dist = path.join(root, 'dist');
@@ -24,22 +23,42 @@ async function bundle(entry, options) {
   return outputFiles;
 }
 
+/** For each import of one of Node's modules, esbuild would copy all that module's exports: some 150 copies at start. */
+const builtinsOnce = {
+  name: 'builtins-once',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ path: name, kind }) =>
+      kind === 'import-statement' ? { path: name, namespace: 'builtin' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, async ({ path: name }) => {
+      const names = Object.keys(await import(name)).filter((key) => key !== 'default');
+      const named = names.map((key) => `export const ${key} = /* @__PURE__ */ pick('${key}');`);
+      return {
+        contents: `const all = require('${name}'), pick = (key) => all[key]; export default all; ${named.join(' ')}`,
+      };
+    });
+  },
+};
+
 /** The server is one script, so that V8 can keep it compiled, and so that an upgrade cannot take a part from under it. */
 async function serverFiles() {
   const [{ text }] = await bundle('src/daemon.ts', {
     format: 'cjs',
     define: { 'import.meta.url': '__url' },
     supported: { 'dynamic-import': false },
+    // Half the text to read at each start. Names stay, for the stacks in the journal.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 2000,
+    plugins: [builtinsOnce],
   });
   const id = `// ${createHash('sha256').update(text).digest('hex')}\n`;
-  const source = `${id}(function (require, __url) {\n${text}})`;
-  // V8 caches only what it has compiled, and takes a cache only under the flags that it was saved with.
-  v8.setFlagsFromString('--no-lazy');
-  const script = new vm.Script(source);
-  v8.setFlagsFromString('--lazy');
+  // esbuild leaves other characters in patterns, and a single one makes V8 hold the whole text at two bytes each.
+  const ascii = text.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const source = `${id}(function (require, __url) {\n${ascii}})`;
   return [
     { path: path.join(dist, 'server.js'), contents: source },
-    { path: path.join(dist, 'server.cache'), contents: Buffer.concat([Buffer.from(id), script.createCachedData()]) },
+    { path: path.join(dist, 'server.cache'), contents: '' },
   ];
 }
 
@@ -56,11 +75,14 @@ const [client, loader, server] = await Promise.all([
   serverFiles(),
 ]);
 
-// A running client loads chunks late, so old ones stay and each file is swapped in whole, its entry point last.
-fs.mkdirSync(dist, { recursive: true });
-const isEntry = (file) => Number(path.basename(file.path) === 'cli.js');
-for (const file of [...server, ...loader, ...client].toSorted((a, b) => isEntry(a) - isEntry(b))) {
+function install(file) {
   const draft = `${file.path}.${process.pid}`;
   fs.writeFileSync(draft, file.contents);
   fs.renameSync(draft, file.path);
 }
+
+// A running client loads chunks late, so old ones stay and each file is swapped in whole, its entry point last.
+fs.mkdirSync(dist, { recursive: true });
+const isEntry = (file) => Number(path.basename(file.path) === 'cli.js');
+[...server, ...loader, ...client].toSorted((a, b) => isEntry(a) - isEntry(b)).forEach(install);
+install({ path: path.join(dist, 'server.cache'), contents: await rehearse(root) });

@@ -45,7 +45,7 @@ export async function claimSocket(server: net.Server, socket: string): Promise<b
 
   for (;;) {
     const last = newest();
-    const rival = await connectTo(path.join(dir, `lock.${last}`));
+    const rival = last > 0 && (await connectTo(path.join(dir, `lock.${last}`)));
     if (rival) {
       rival.destroy();
       server.close();

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import type net from 'node:net';
 import path from 'node:path';
@@ -6,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { connectTo } from '../bridge/socket.ts';
 import { Failure, hasCode } from '../core/failure.ts';
 import { PACKAGE_ROOT, type Home } from '../core/home.ts';
+import { childProcess } from '../core/machines/child-process.ts';
 
 const START_TIMEOUT_MS = 20_000;
 
@@ -30,7 +30,7 @@ function spawnServer(home: Home, env: NodeJS.ProcessEnv): Promise<void> {
   fs.mkdirSync(home.root, { recursive: true, mode: 0o700 });
   const logFile = home.path('server.log');
   const log = fs.openSync(logFile, 'a', 0o600);
-  const child = spawn(process.execPath, [path.join(PACKAGE_ROOT, 'dist/load-server.cjs')], {
+  const child = childProcess().spawn(process.execPath, [path.join(PACKAGE_ROOT, 'dist/load-server.cjs')], {
     cwd: '/',
     env: { ...env, OCTOPUS_HOME: home.root },
     detached: true,

@@ -1,5 +1,5 @@
-import { execFile } from 'node:child_process';
 import os from 'node:os';
+import { childProcess } from '../core/machines/child-process.ts';
 import { pathToFileURL } from 'node:url';
 import { Owner } from '../core/events.ts';
 import type { Terminal } from '../core/terminal/terminal.ts';
@@ -91,7 +91,7 @@ export class Outer {
     if (this.#forTmux) return void (this.#forTmux.next = base64);
     this.#forTmux = {};
     const options = { env: this.view.env, timeout: TMUX_TIMEOUT_MS };
-    const tmux = execFile('tmux', ['load-buffer', '-w', '-'], options, () => {
+    const tmux = childProcess().execFile('tmux', ['load-buffer', '-w', '-'], options, () => {
       const next = this.#forTmux?.next;
       this.#forTmux = undefined;
       if (next) this.#copyByTmux(next);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Owner } from '../core/events.ts';
 import type { Size } from '../core/machines/machine.ts';
 import { ALL_ROWS, type RowRange } from '../core/terminal/emulator.ts';
@@ -19,6 +20,7 @@ export interface Scene {
 
 type Aside = 'bell' | 'clipboard' | 'folder' | 'mouse' | 'notification' | 'title';
 
+const LONGEST_HOLD_MS = 200;
 const NO_ROWS: RowRange = { start: Infinity, end: -1 };
 
 /** Keeps one terminal showing a scene, doing no more for a change than that change needs. */
@@ -32,6 +34,7 @@ export class Painter {
   #isPainting = false;
   readonly #asides = new Map<Aside, string>();
   #wasSkipped = false;
+  #isHeld = false;
   /** Unset when the spinners are due to turn, so that the frames in between, such as echoes, spend nothing on them. */
   #spinnerTimer: NodeJS.Timeout | undefined;
 
@@ -70,6 +73,14 @@ export class Painter {
     this.pacer.request();
   }
 
+  /** Draws nothing until this is done, or has taken long enough to be noticed. */
+  async holdFor(work: Promise<unknown>): Promise<void> {
+    this.#isHeld = true;
+    await Promise.race([work, sleep(LONGEST_HOLD_MS, undefined, { ref: false })]);
+    this.#isHeld = false;
+    this.flush();
+  }
+
   /** Draws a change of the scene without waiting for its turn. */
   flush(): void {
     if (this.#isStale) this.pacer.now();
@@ -84,7 +95,7 @@ export class Painter {
 
   #paint(now: number): void {
     // A stalled terminal gets no backlog: only the difference, once it has caught up.
-    if ((this.#wasSkipped = this.link.isStalled)) return;
+    if ((this.#wasSkipped = this.link.isStalled || this.#isHeld)) return;
     this.#isPainting = true;
     try {
       this.#compose();

@@ -96,10 +96,12 @@ export class Screens implements ViewHost {
     this.#furnishing.add(name);
     view.isStarting = true;
     beginWelcome(view);
-    void openNewShell(view, 'tab').then(() => {
+    const furnished = openNewShell(view, 'tab').then(() => {
       this.#furnishing.delete(name);
       view.isStarting = false;
     });
+    // The first frames are slow, and those before the shell's would only hold it up.
+    void client.painter.holdFor(furnished);
   }
 
   #detach(link: Link, message: string): void {

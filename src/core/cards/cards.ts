@@ -121,8 +121,10 @@ export class Cards {
         card.recruiter,
       );
     try {
-      await canvas.edit(workspace, add);
-      if (isTerminalCard(card)) await this.#open(card);
+      const stored = canvas.edit(workspace, add);
+      // A plain shell does nothing by starting, so it need not wait for the disk.
+      if (card.kind !== 'shell' || card.command || !canvas.card(id)) await stored;
+      await Promise.all([stored, isTerminalCard(card) && this.#open(card)]);
     } catch (error) {
       await this.close(id);
       throw error;

@@ -1,14 +1,18 @@
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import { StringDecoder } from 'node:string_decoder';
 import type { ReadStream } from 'node:tty';
-import nodePty from 'node-pty';
+import type * as NodePty from 'node-pty';
 import { Emitter } from '../events.ts';
 import { InputQueue } from './input-queue.ts';
 import type { Launch, ProcessInfo, Pty, Size } from './machine.ts';
 import { folderOf, foregroundProcesses, killTree } from './processes.ts';
 
 /** Fields that node-pty has but does not declare; its version is pinned. */
-type UnixPty = nodePty.IPty & { readonly fd: number; readonly _socket: ReadStream };
+type UnixPty = NodePty.IPty & { readonly fd: number; readonly _socket: ReadStream };
+
+/** Loaded on first use, which a server arranges to be while its first client is still on the way. */
+export const loadNodePty = (): typeof NodePty => createRequire(import.meta.url)('node-pty') as typeof NodePty;
 
 export class LocalPty implements Pty {
   readonly output = new Emitter<string>();
@@ -17,7 +21,7 @@ export class LocalPty implements Pty {
   readonly #input: InputQueue;
 
   constructor({ file, args, dir, env }: Launch, size: Size) {
-    this.#pty = nodePty.spawn(file, [...args], { cwd: dir, env: { ...env }, name: env.TERM, ...size }) as UnixPty;
+    this.#pty = loadNodePty().spawn(file, [...args], { cwd: dir, env: { ...env }, name: env.TERM, ...size }) as UnixPty;
     this.#input = new InputQueue(this.#pty.fd);
 
     // node-pty sets the terminal's UTF-8 mode only when it also decodes. We decode, to keep one decoder to the end.

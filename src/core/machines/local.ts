@@ -1,6 +1,7 @@
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { childProcess } from './child-process.ts';
 import { LocalPty } from './local-pty.ts';
 import type { Environment, Launch, Machine, Pty, Size } from './machine.ts';
 import { killStrays, killTree } from './processes.ts';
@@ -35,7 +36,12 @@ export class LocalMachine implements Machine {
       fd <= 2 ? 'pipe' : masters.has(fd) ? nothing : 'ignore',
     );
     try {
-      return spawn(file, args, { cwd: dir, env, stdio, detached: true }) as ChildProcessWithoutNullStreams;
+      return childProcess().spawn(file, args, {
+        cwd: dir,
+        env,
+        stdio,
+        detached: true,
+      }) as ChildProcessWithoutNullStreams;
     } finally {
       fs.closeSync(nothing);
     }

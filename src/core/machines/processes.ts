@@ -1,8 +1,8 @@
 // The process table: from /proc on Linux, where `ps` may be absent, and from `ps` on macOS.
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { childProcess } from './child-process.ts';
 import type { ProcessInfo } from './machine.ts';
 
 interface Row {
@@ -47,7 +47,7 @@ async function processTable(): Promise<Row[]> {
     return pids.flatMap((pid) => rowFromProc(pid) ?? []);
   }
   const columns = 'stat=,pid=,ppid=,pgid=,tpgid=,args=';
-  const { stdout } = await promisify(execFile)('ps', ['-axo', columns], { maxBuffer: Infinity });
+  const { stdout } = await promisify(childProcess().execFile)('ps', ['-axo', columns], { maxBuffer: Infinity });
   return stdout.split('\n').flatMap((line) => {
     const [state, ...fields] = line.trim().split(/\s+/);
     if (!state || state.startsWith('Z')) return [];

@@ -50,6 +50,7 @@ export class Compositor {
   update(grid: Grid, cursor: Cursor | undefined, panes: readonly Rect[] = []): string {
     const encoder = this.#encoder;
     if (this.#shown?.cols !== grid.cols || this.#shown.rows !== grid.rows) {
+      panes = [];
       this.#shown = new Grid(grid.cols, grid.rows);
       encoder.clearScreen();
       grid.dirty.fill(1);
