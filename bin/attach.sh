@@ -10,7 +10,7 @@ octo_start_server() {
   octo_home=${octo_sock%/run/*}
   (
     [ -d "$octo_home" ] || mkdir -p "$octo_home"
-    setsid node "$octo_bin/../dist/load-server.cjs" 2>>"$octo_home/server.log" &
+    setsid node "$octo_bin/../dist/load-server.cjs" --early 2>>"$octo_home/server.log" &
   ) </dev/null 2>/dev/null | { read -r octo_word && [ "$octo_word" = ready ]; } && return
   (octo_node start) >/dev/null || exit
 }

@@ -29,7 +29,9 @@ async function main(): Promise<void> {
   const home = Home.from(process.env);
   process.chdir('/');
   if (fs.fstatSync(2).size > LOG_BYTES) fs.ftruncateSync(2);
-  const server = await startServer(home, process.env);
+  // The launcher can be on its way meanwhile. If the start then fails, it has the Node client find out why.
+  const onListening = () => process.argv.includes('--early') && tellStarter('ready');
+  const server = await startServer(home, process.env, onListening);
   if (server) {
     // One card's fault must not take every terminal with it.
     process.on('uncaughtException', server.core.journal.report);
@@ -42,7 +44,7 @@ async function main(): Promise<void> {
     });
   }
   tellStarter('ready');
-  // The starter now takes some 30 ms to call. The first terminal is quicker for having been rehearsed.
+  // The starter takes a while to call. The first terminal is quicker for having been rehearsed.
   loadNodePty();
   new Emulator(NEW_TERMINAL_SIZE, 0).write('\x1b[m$ ');
   // A rehearsal's code must be saved under the flags that it will be loaded with.

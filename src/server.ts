@@ -24,7 +24,11 @@ export interface Server {
 }
 
 /** Builds the parts and wires them together. Undefined when the home has a server already. */
-export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<Server | undefined> {
+export async function startServer(
+  home: Home,
+  env: NodeJS.ProcessEnv,
+  onListening?: () => void,
+): Promise<Server | undefined> {
   fs.mkdirSync(home.path('run'), { recursive: true, mode: 0o700 });
   for (const dir of [home.root, home.path('run')]) fs.chmodSync(dir, 0o700);
   // Calls may wait for hours, and the socket is private, so Node's guards against slow clients only cost a timer.
@@ -34,6 +38,7 @@ export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<S
     connectionsCheckingInterval: 2 ** 31 - 1,
   });
   if (!(await claimSocket(listener, home.socket))) return undefined;
+  onListening?.();
 
   const model = createCore(home, env, KEY_RULES);
   const screens: Screens = new Screens(model.core, () => gate);

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { realAgents } from '../support/real-agents.ts';
 import { runProgram, sandbox } from '../support/sandbox.ts';
-import { isRunning, ROOT, scratchDir } from '../support/scratch.ts';
+import { isRunning, ROOT, scratchDir, writeFile } from '../support/scratch.ts';
 import { attach } from '../support/screen.ts';
 import { failure, nextMail, puppet } from '../support/team.ts';
 
@@ -285,3 +285,11 @@ test.runIf(process.platform === 'linux')(
     expect(await box.ok('run', 'Work', 'pwd')).toBe(`${box.project}/app\n`);
   },
 );
+
+test('attaching says why a server cannot start', async () => {
+  const box = sandbox();
+  writeFile(path.join(box.env.OCTOPUS_HOME, 'jobs/1.json'), '{"version": 99, "data": 0}');
+  const screen = attach(box);
+  await screen.shows('written by a newer Octopus');
+  expect(await screen.exited).toBe(125);
+});

@@ -108,7 +108,7 @@ export async function killTree(leader: number): Promise<void> {
 }
 
 /** These detach in order to serve other terminals too, so ending one would end work that is not the card's. */
-const SHARED_DAEMON = /^(\S*\/)?(tmux|screen|zellij|ssh-agent|gpg-agent|ssh: |emacs)|\/load-server\.cjs$/i;
+const SHARED_DAEMON = /^(\S*\/)?(tmux|screen|zellij|ssh-agent|gpg-agent|ssh: |emacs)|\/load-server\.cjs\b/i;
 
 async function strays(marks: readonly string[]): Promise<number[]> {
   const table = await processTable();
