@@ -61,6 +61,7 @@ test('the mouse splits, focuses, drags a border, and works tabs, menus and forms
   await screen.shows('Rename "shell 2"');
   screen.type('logs');
   await click('Enter rename');
+  await screen.hides('Rename "shell 2"');
   await click('$ logs');
   await screen.shows(/▌1 shell \+1[^]*▌ +\$ logs/);
 });
