@@ -1,5 +1,5 @@
 // What the user can answer on the screen: the alerts that have choices, and a project's wish for trust.
-import type { Alert } from '../core/alerts/alerts.ts';
+import type { Alert } from '../core/alerts/alert.ts';
 import { Failure } from '../core/failure.ts';
 import type { View } from './view.ts';
 import { ALERT_MARK, shortPath } from './views/labels.ts';

@@ -2,7 +2,9 @@ import type { Events } from '../events.ts';
 import type { Home } from '../home.ts';
 import type { Environment, Machine } from '../machines/machine.ts';
 import type { Terminal } from '../terminal/terminal.ts';
+import type { Conversation } from './conversation.ts';
 import type { Pane } from './pane.ts';
+import type { Answer, Prompt } from './prompt.ts';
 
 export type AgentState = 'starting' | 'idle' | 'working' | 'waiting' | 'exited';
 
@@ -22,6 +24,21 @@ export interface AgentSpec {
   readonly permissions?: Permissions;
   /** The conversation to resume. */
   readonly session?: string;
+  /** It runs through its structured interface, with no terminal of its own. */
+  readonly isChat?: boolean;
+}
+
+/** A turn that is over while work of the agent's own goes on. */
+export interface Unclear {
+  readonly lastMessage: string;
+  /** A line for each piece of that work. */
+  readonly tasks: readonly string[];
+}
+
+export interface Verdict {
+  readonly waitsFor: 'user' | 'work';
+  /** Who decided, and why: for the diagnostics. */
+  readonly basis: string;
 }
 
 /** Where an agent runs. */
@@ -35,6 +52,8 @@ export interface AgentHost {
   readonly stateDir: string;
   /** Name, role and instructions, for the system prompt of programs that have one. */
   readonly briefing: string;
+  /** Settles within seconds, and never rejects: a judge that fails says `user`. */
+  readonly judge?: (unclear: Unclear, signal: AbortSignal) => Promise<Verdict>;
   /** Has the program started, in a new terminal or by the shell in which its name was typed. */
   readonly open: (program: string, args: readonly string[]) => Pane;
 }
@@ -71,14 +90,55 @@ export interface TurnEnd {
   readonly interrupted: boolean;
   /** Set when the turn ended on an error, such as a failed login. */
   readonly error?: string;
+  /** What kind of error that was. */
+  readonly cause?: StopCause;
+  /** The turn did nothing but compact the conversation. */
+  readonly isCompaction?: boolean;
+}
+
+/** `quit` is a program that ended in the middle of its turn. */
+export type StopCause = 'usage-limit' | 'login' | 'api' | 'quit';
+
+/** Work that an agent has left running. */
+export interface Task {
+  readonly id: string;
+  readonly kind: 'shell' | 'agent' | 'workflow';
+  /** One line. */
+  readonly text: string;
+  /** A workflow's agents. */
+  readonly progress?: { readonly done: number; readonly total: number };
+}
+
+/** Since the conversation began. What a program does not report is left out. */
+export interface Usage {
+  readonly tokens?: number;
+  readonly costUsd?: number;
+}
+
+/** A signal, or a verdict, for the diagnostics. It holds nothing that was typed, and none of the agent's words. */
+export interface Moment {
+  readonly at: number;
+  readonly what: string;
+  readonly state: AgentState;
 }
 
 /** A running agent, whatever its program. */
 export interface Agent {
+  /** For a chat agent it runs no program, and shows the conversation as plain text. */
   readonly terminal: Terminal;
+  /** Only a chat agent has one. */
+  readonly conversation?: Conversation;
   readonly state: AgentState;
   /** While `waiting`: what it asks the user, in its own words where known. */
   readonly waitingFor: string | undefined;
+  /** Set just while it is `waiting`. Of several, the oldest. */
+  readonly prompt?: Prompt | undefined;
+  readonly tasks?: readonly Task[];
+  /** Its turn is over, and it is `working` only through its tasks. */
+  readonly isInBackground?: boolean;
+  readonly usage?: Usage;
+  /** The latest few hundred, oldest first. */
+  readonly timeline?: readonly Moment[];
   readonly obstacle: Obstacle | undefined;
   readonly permissions: Permissions;
   /** Set once there is a conversation that can be resumed. */
@@ -89,6 +149,8 @@ export interface Agent {
   readonly turnEnded: Events<TurnEnd>;
   /** Call it with no obstacle, and one message at a time. Always settles, and never rejects. */
   deliver(message: Message): Promise<Delivery>;
+  /** Rejects with a `Failure`, having given no answer, unless the prompt with that id is still open. */
+  answer?(prompt: string, answer: Answer): Promise<void>;
   /** Takes what `octo hook` was given: any JSON at all, and the arguments after `hook`. */
   hook(payload: unknown, args: readonly string[]): void;
   /** Notes that the program called `octo inbox`. One that draws no input box is not typed at from then on. */

@@ -1,24 +1,20 @@
-import { Emitter, Owner } from '../events.ts';
+import { Owner } from '../events.ts';
 import type { Terminal, Typing } from '../terminal/terminal.ts';
-import type { TurnEnd } from './agent.ts';
 import { DraftWatch } from './input-box.ts';
 import type { Pane } from './pane.ts';
 import { parseReport } from './reports.ts';
 import { readScreen, type ScreenRules } from './screen.ts';
-import type { Signal } from './signals.ts';
-import { nextDeadline, openDialog, reduce, STARTING, STILL_MS, type Status } from './state.ts';
+import { openDialog, STILL_MS } from './state.ts';
+import { Tracker } from './tracker.ts';
 
 /** However fast a program prints, its screen is read no more often than this. */
 const LOOK_MS = 100;
 
-/** Turns what happens in a terminal, and the passing of time, into signals, and keeps the status that they give. */
-export class Watch {
-  status: Status = STARTING;
-  /** Each signal, once it has been applied, with the turn that it ended. */
-  readonly stepped = new Emitter<{ signal: Signal; ended?: TurnEnd }>();
+/** Turns what happens in a terminal into signals. */
+export class Watch extends Tracker {
   readonly terminal: Terminal;
   readonly #owner = new Owner();
-  readonly #timers = new Map<'look' | 'draft' | 'tick', NodeJS.Timeout>();
+  readonly #timers = new Map<'look' | 'draft', NodeJS.Timeout>();
   readonly #draft: DraftWatch;
   #screen = '';
 
@@ -26,10 +22,12 @@ export class Watch {
     readonly pane: Pane,
     private readonly rules: ScreenRules,
   ) {
+    super();
     this.terminal = pane.terminal;
     this.#draft = new DraftWatch(pane.terminal);
     this.#owner.own(
       pane.reports.on((report) => this.apply(parseReport(report))),
+      this.stepped.on(({ signal }) => signal.kind === 'prompt' && this.#draft.forget()),
       () => this.#timers.forEach(clearTimeout),
       pane.output.on(() => this.#timers.has('look') || this.#schedule('look', LOOK_MS, () => this.look())),
       pane.typed.on((key) => this.#typed(key)),
@@ -38,19 +36,6 @@ export class Watch {
         this.#owner.dispose();
       }),
     );
-  }
-
-  apply(signal: Signal | undefined): void {
-    if (!signal || this.status.presence === 'exited') return;
-    const before = this.status;
-    const { status, ended } = reduce(before, signal, performance.now());
-    this.status = status;
-    if (signal.kind === 'prompt') this.#draft.forget();
-    const deadline = nextDeadline(status);
-    if (deadline !== undefined && (signal.kind === 'tick' || deadline !== nextDeadline(before))) {
-      this.#schedule('tick', deadline - performance.now(), () => this.apply({ kind: 'tick' }));
-    }
-    this.stepped.emit({ signal, ended });
   }
 
   /** Reads the screen now. */
@@ -76,7 +61,7 @@ export class Watch {
     this.apply({ kind: 'typing', key });
   }
 
-  #schedule(name: 'look' | 'draft' | 'tick', delayMs: number, run: () => void): void {
+  #schedule(name: 'look' | 'draft', delayMs: number, run: () => void): void {
     clearTimeout(this.#timers.get(name));
     const timer = setTimeout(() => {
       this.#timers.delete(name);

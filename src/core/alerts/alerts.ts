@@ -6,28 +6,7 @@ import { approvalText, type Job } from '../operations/job.ts';
 import type { Jobs } from '../operations/jobs.ts';
 import { messageText, type Outbox } from '../operations/outbox.ts';
 import { oneLine, quoted, withControlsVisible } from '../text.ts';
-
-/** An answer to an alert: an `octopus` command, run as the user. */
-export interface Choice {
-  readonly key: string;
-  readonly label: string;
-  readonly args: readonly string[];
-  /** Asks for an optional line of text first, which goes last in the command. */
-  readonly prompt?: string;
-}
-
-/** Something that a card needs the user for. */
-export interface Alert {
-  /** The same for as long as the question is. */
-  readonly id: string;
-  readonly card: string;
-  readonly reason: string;
-  /** Safe to show, and to be shown whole before it is answered. It may have many lines. */
-  readonly text: string;
-  readonly since: number;
-  /** None when it is answered in the card itself. */
-  readonly choices: readonly Choice[];
-}
+import type { Alert } from './alert.ts';
 
 const PREVIEW_CHARACTERS = 500;
 
@@ -41,6 +20,7 @@ function approvalAlert(job: Job): Alert {
   return {
     id: `approval ${job.id} ${job.needs.map(({ target }) => target).join()}`,
     card: job.caller ?? '',
+    color: 'amber',
     reason: oneLine([...new Set(job.needs.map(({ reason }) => reason))].join('; ')),
     text: withControlsVisible(approvalText(job)),
     since: job.createdAt,
@@ -94,6 +74,7 @@ export class Alerts {
     return this.services.outbox.stuck().map(({ letter, cause }) => ({
       id: `unsent ${letter.to} ${letter.at}`,
       card: letter.to,
+      color: 'amber',
       reason: 'Message not sent',
       text: `${oneLine(cause)}\n\n${messageText(letter.message()).slice(0, PREVIEW_CHARACTERS)}`,
       since: letter.at,
@@ -112,6 +93,7 @@ export class Alerts {
       .map(({ pair: [a, b], since }) => ({
         id: `paused ${a} ${b} ${since}`,
         card: a,
+        color: 'amber',
         reason: 'Cable paused',
         text: `${name(a)} and ${name(b)} wrote to each other too often, and may be in a loop.`,
         since,
@@ -130,6 +112,7 @@ export class Alerts {
       .map(({ id }) => ({
         id: `dialog ${id} ${cards.since(id)}`,
         card: id,
+        color: 'amber',
         reason: 'Waiting for you',
         text: oneLine(cards.program(id)?.agent?.waitingFor ?? ''),
         since: cards.since(id),

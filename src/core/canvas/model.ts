@@ -42,6 +42,7 @@ const agentSpec = z.object({
   args: z.array(z.string()),
   permissions: z.optional(z.enum(PERMISSIONS)),
   session: z.optional(z.string()),
+  isChat: z.optional(z.boolean()),
 });
 
 const card = z.discriminatedUnion('kind', [

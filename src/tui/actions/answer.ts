@@ -1,5 +1,5 @@
 // Going to what needs the user, and answering it.
-import type { Alert, Choice } from '../../core/alerts/alerts.ts';
+import type { Alert, Choice } from '../../core/alerts/alert.ts';
 import { idOf, type Key } from '../input/keys.ts';
 import { questionsOf, type Question } from '../questions.ts';
 import type { Surface } from '../screen/surface.ts';
