@@ -102,6 +102,8 @@ export class Guests {
     const guest = await this.#inTurn(async () => {
       if (!driver || !(await isInteractive(driver.name, args))) return undefined;
       const isInFront = (await this.#look()).some((process) => process.pid === pid);
+      // The last guest's helpers may still hold the conversation that this one is to resume.
+      await this.#departures;
       if (!isInFront || this.present || this.#actor || this.#isClosed) return undefined;
       return this.#admit({ title: driver.title, driver: driver.name, dir, pid });
     });
