@@ -43,9 +43,18 @@ function parsed(data: Buffer): Fields {
   }
 }
 
+export type RequestId = string | number;
+
+export interface ServerEvent {
+  readonly method: string;
+  readonly params: Fields;
+  /** Only a request has one. */
+  readonly id?: RequestId;
+}
+
 export class AppServer {
-  /** Notifications, and the requests that the server puts to all its clients. We leave those to the user. */
-  readonly events = new Emitter<{ method: string; params: Fields }>();
+  /** Notifications, and the requests that the server puts to all its clients. The first to `respond` decides. */
+  readonly events = new Emitter<ServerEvent>();
   readonly closed = new Emitter();
   readonly #calls = new Map<unknown, (answer: Fields | Error) => void>();
   #lastId = 0;
@@ -58,7 +67,8 @@ export class AppServer {
     connection.on('message', (data: Buffer) => {
       const message = parsed(data);
       const method = stringOf(message.method);
-      if (method) this.events.emit({ method, params: fieldsOf(message.params) });
+      const id = typeof message.id === 'string' || typeof message.id === 'number' ? message.id : undefined;
+      if (method) this.events.emit({ method, params: fieldsOf(message.params), id });
       else this.#calls.get(message.id)?.(message);
     });
     connection.on('close', () => {
@@ -118,6 +128,10 @@ export class AppServer {
   /** For a call that the caller can do without. */
   attempt(method: string, params: Fields): Promise<Fields | undefined> {
     return this.call(method, params).catch(() => undefined);
+  }
+
+  respond(id: RequestId, result: Fields): void {
+    this.connection.send(JSON.stringify({ id, result }));
   }
 
   async #introduce(): Promise<boolean> {
