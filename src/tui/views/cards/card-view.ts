@@ -1,5 +1,6 @@
 import type { Terminal } from '../../../core/terminal/terminal.ts';
 import type { Scope } from '../../command.ts';
+import type { Key } from '../../input/keys.ts';
 import type { Surface } from '../../screen/surface.ts';
 import type { View } from '../../view.ts';
 import type { Reader } from './reader/reader.ts';
@@ -20,6 +21,11 @@ export interface CardView {
   readonly path?: string;
   /** Called when there is no terminal. */
   draw(inside: Surface, view: View): void;
+  /** Asked before the commands of its scope. Says whether the key was one of its own. */
+  key?(key: Key, isLone: boolean): boolean;
+  readonly paste?: (text: string) => void;
+  /** What it has in place of copy mode. */
+  readonly browse?: () => void;
   copyAll?(): void;
   /** Between Markdown as it is rendered and as it is written. */
   toggleSource?(): void;
