@@ -111,6 +111,7 @@ export class Router {
     else if (view.isWelcoming && id === LEADER_MENU_KEY) showLeaderMenu(view);
     else if (view.mode && !view.mode.yields?.(key)) void view.attempt(() => view.mode?.key(key, view));
     else if (this.terminal) return false;
+    else if (view.card && view.cardView(view.card).key?.(key, isLone)) view.changed.emit();
     else this.#run(keymap.find(scopeOf(view), id));
     return true;
   }
@@ -162,8 +163,12 @@ export class Router {
     const { view, terminal } = this;
     if (view.leader) this.#setLeader(undefined);
     endWelcome(view, 'for now');
+    const own = !view.mode && view.card ? view.cardView(view.card).paste : undefined;
     if (view.dialog || view.mode?.paste) {
       (view.dialog ?? view.mode)?.paste?.(text, view);
+      view.changed.emit();
+    } else if (own) {
+      own(text);
       view.changed.emit();
     } else if (!terminal) this.#refuse('has no running program to go to');
     else if (text && !this.#send(terminal, encodePaste(text, terminal.emulator), 'text')) {
