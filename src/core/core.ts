@@ -1,5 +1,6 @@
 import { Alerts } from './alerts/alerts.ts';
 import { journalChanges } from './alerts/history.ts';
+import { ALERT_FORMAT, AlertMemory } from './alerts/memory.ts';
 import { Canvas } from './canvas/canvas.ts';
 import { WORKSPACE_FORMAT } from './canvas/model.ts';
 import { Cards } from './cards/cards.ts';
@@ -51,7 +52,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   const jobs = new Jobs(records(JOB_FORMAT), new JobOutput(home.path(JOB_FORMAT.folder)), { ...base, cards });
   const notices = new Notices(records(NOTICE_FORMAT), canvas, settings);
   const outbox = new Outbox([requests, jobs, notices], cards, journal);
-  const alerts = new Alerts({ canvas, cards, jobs, outbox });
+  const alerts = new Alerts(new AlertMemory(records(ALERT_FORMAT), journal), { ...base, cards, jobs, outbox });
   const core = {
     ...base,
     cards,
@@ -70,6 +71,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     core,
     start(executor: Executor): void {
       owner.own(() => settings.dispose(), notes.watch(), followUpRequests(core), journalChanges(core));
+      owner.own(alerts.start());
       jobs.start(executor);
       cards.restore();
     },

@@ -27,9 +27,8 @@ export function notifyOfAlerts(view: View, outer: Outer, painter: Painter, isWin
     known = idsNow();
     const how = alert && settings.of(view.workspace).notification;
     if (!how || how === 'off') return;
-    if (how === 'bell') return painter.send('bell', '\x07');
     const words = `${canvas.card(alert.card)?.name} needs you: ${alert.text || alert.reason}`;
-    const sequence = SEQUENCES[how](outer.plain(words.slice(0, LONGEST_TEXT)));
+    const sequence = SEQUENCES[how === 'osc777' ? how : 'osc9'](outer.plain(words.slice(0, LONGEST_TEXT)));
     // tmux passes it on only where that has been allowed. The bell marks its window either way.
     painter.send('notification', isInTmux(view.env) ? `${throughTmux(sequence)}\x07` : sequence);
   });

@@ -1,5 +1,5 @@
 // For scripts that follow what happens.
-import { CARD_STATES } from '../../core/cards/runner.ts';
+import { CARD_STATES } from '../../core/alerts/alert.ts';
 import { Emitter, Owner, until } from '../../core/events.ts';
 import { EXIT, Failure } from '../../core/failure.ts';
 import { quoted } from '../../core/text.ts';

@@ -1,5 +1,9 @@
 import type { Prompt } from '../agents/prompt.ts';
 
+/** A card's state as users and scripts see it. `done` and `stopped` last until they are seen. */
+export const CARD_STATES = ['starting', 'idle', 'working', 'waiting', 'done', 'stopped', 'exited'] as const;
+export type CardState = (typeof CARD_STATES)[number];
+
 /** An answer to an alert: an `octopus` command, run as the user. */
 export interface Choice {
   readonly key: string;
@@ -9,10 +13,14 @@ export interface Choice {
   readonly prompt?: string;
 }
 
+/** These say what has happened, and are gone once seen. The other kinds stay until they are answered. */
+export const NEWS_KINDS = ['done', 'stopped', 'notice'] as const;
+
 /** Something that a card has for the user: amber if it needs them, green if it has finished. */
 export interface Alert {
   /** The same for as long as the question is. */
   readonly id: string;
+  readonly kind: (typeof NEWS_KINDS)[number] | 'prompt' | 'approval' | 'unsent' | 'paused';
   readonly card: string;
   readonly color: 'amber' | 'green';
   readonly reason: string;
@@ -24,6 +32,11 @@ export interface Alert {
   /** An agent's questions, safe to show. `args`, then `--answer N=TEXT` for each option or text, answers them. */
   readonly form?: { readonly questions: NonNullable<Prompt['questions']>; readonly args: readonly string[] };
 }
+
+export const isNews = ({ kind }: Alert): boolean => NEWS_KINDS.some((news) => news === kind);
+
+/** Octopus's own questions, which no card can show. */
+export const isOwn = (alert: Alert): boolean => !isNews(alert) && alert.kind !== 'prompt';
 
 /** A card that is at work. */
 export interface Running {

@@ -1,122 +1,190 @@
-import type { Canvas } from '../canvas/canvas.ts';
-import type { Cards } from '../cards/cards.ts';
-import type { CardState } from '../cards/runner.ts';
-import { Emitter } from '../events.ts';
-import { approvalText, type Job } from '../operations/job.ts';
-import type { Jobs } from '../operations/jobs.ts';
-import { messageText, type Outbox } from '../operations/outbox.ts';
-import { oneLine, quoted, withControlsVisible } from '../text.ts';
-import type { Alert } from './alert.ts';
+import { randomBytes } from 'node:crypto';
+import type { Agent } from '../agents/agent.ts';
+import { Emitter, Owner, type Dispose } from '../events.ts';
+import type { Settings } from '../store/settings.ts';
+import { activityOf, Hour } from './activity.ts';
+import { isNews, type Alert, type CardState, type Minute, type Running } from './alert.ts';
+import type { AlertMemory, News } from './memory.ts';
+import { openQuestions, type QuestionSources } from './questions.ts';
 
-const PREVIEW_CHARACTERS = 500;
+export const newsOf = (fields: Omit<News, 'id' | 'since'>): News => ({
+  ...fields,
+  id: `${fields.kind} ${randomBytes(4).toString('hex')}`,
+  since: Date.now(),
+});
 
-function approvalAlert(job: Job): Alert {
-  const approve = ['approve', String(job.id)];
-  const standing = [
-    { key: 'a', label: 'Always this command', args: [...approve, '--always'] },
-    { key: 't', label: 'Anything for 15 minutes', args: [...approve, '--for', '15m'] },
-    { key: 'f', label: 'Set Free', args: [...approve, '--free'] },
-  ];
-  return {
-    id: `approval ${job.id} ${job.needs.map(({ target }) => target).join()}`,
-    card: job.caller ?? '',
-    color: 'amber',
-    reason: oneLine([...new Set(job.needs.map(({ reason }) => reason))].join('; ')),
-    text: withControlsVisible(approvalText(job)),
-    since: job.createdAt,
-    choices: [
-      { key: 'y', label: 'Yes, once', args: approve },
-      ...(job.needs.some(({ lock }) => lock) ? standing : []),
-      { key: 'n', label: 'No', args: ['deny', String(job.id), '--'], prompt: 'A reason for the agent (optional)' },
-    ],
-  };
-}
-
-/** Who needs the user. Derived from states and operations; nothing here is stored. */
+/** Who needs the user: the open questions, the news, and which of them the user has seen. */
 export class Alerts {
-  /** The list, or any card's state, may differ. */
+  /** The lists, or any card's state, may differ. */
   readonly changed = new Emitter();
-  #list: Alert[] | undefined;
+  /** Once for each alert, as it joins `list`. */
+  readonly raised = new Emitter<Alert>();
+  /** It has left `list`. */
+  readonly cleared = new Emitter<Alert>();
+  /** The user has looked at this card, whether or not it had an alert. */
+  readonly looked = new Emitter<string>();
+  readonly #watchers = new Set<(card: string) => boolean>();
+  readonly #opened = new Set<string>();
+  readonly #hour = new Hour();
+  readonly #costs = new WeakMap<Agent, number | undefined>();
+  #all: readonly Alert[] = [];
+  #unseen: readonly Alert[] = [];
 
-  constructor(private readonly services: { canvas: Canvas; cards: Cards; jobs: Jobs; outbox: Outbox }) {
-    for (const source of [services.canvas, services.cards, services.jobs, services.outbox]) {
-      source.changed.on(() => {
-        this.#list = undefined;
-        this.changed.emit();
-      });
-    }
+  constructor(
+    readonly memory: AlertMemory,
+    private readonly services: QuestionSources & { readonly settings: Settings },
+  ) {}
+
+  start(): Dispose {
+    const { canvas, cards, jobs, outbox, settings } = this.services;
+    const owner = new Owner();
+    owner.own(cards.changed.on((card) => this.#noteCost(card)));
+    for (const source of [canvas, cards, jobs, outbox, settings]) owner.own(source.changed.on(() => this.#refresh()));
+    // What was there before a restart is not raised again.
+    this.#all = this.#gather();
+    this.#unseen = this.#all.filter(({ id }) => !this.memory.seen.has(id));
+    this.#refresh();
+    return () => owner.dispose();
   }
 
-  /** Longest wait first. */
+  /** Those not yet seen, longest wait first. */
   list(): readonly Alert[] {
-    const { canvas, jobs } = this.services;
-    return (this.#list ??= [
-      ...jobs.approvals().map(approvalAlert),
-      ...this.#unsent(),
-      ...this.#paused(),
-      ...this.#dialogs(),
-    ]
-      .filter(({ card }) => canvas.card(card))
-      .sort((a, b) => a.since - b.since));
+    return this.#unseen;
   }
 
+  /** Those, and the questions that were seen and not answered. */
+  needsYou(): readonly Alert[] {
+    return this.#all;
+  }
+
+  /** A card's most pressing unseen alert. */
   of(card: string): Alert | undefined {
-    return this.list().find((alert) => alert.card === card);
+    const own = this.#unseen.filter((alert) => alert.card === card);
+    return own.find(({ color }) => color === 'amber') ?? own[0];
   }
 
-  /** A card's state as users and scripts see it. */
   stateOf(card: string): CardState {
     const state = this.services.cards.state(card);
-    return state !== 'exited' && this.of(card) ? 'waiting' : state;
+    if (state === 'exited') return state;
+    if (this.#all.some((alert) => alert.card === card && !isNews(alert))) return 'waiting';
+    const news = this.memory.news.get(card);
+    if (!news || state === 'starting' || state === 'waiting') return state;
+    if (news.kind !== 'notice') return news.kind;
+    return news.color === 'amber' ? 'waiting' : state === 'idle' ? 'done' : state;
   }
 
-  #unsent(): Alert[] {
-    return this.services.outbox.stuck().map(({ letter, cause }) => ({
-      id: `unsent ${letter.to} ${letter.at}`,
-      card: letter.to,
-      color: 'amber',
-      reason: 'Message not sent',
-      text: `${oneLine(cause)}\n\n${messageText(letter.message()).slice(0, PREVIEW_CHARACTERS)}`,
-      since: letter.at,
-      choices: [
-        { key: 'y', label: 'Try again', args: ['retry', `#${letter.to}`] },
-        { key: 'n', label: 'Drop it', args: ['retry', `#${letter.to}`, '--drop'] },
-      ],
-    }));
-  }
-
-  #paused(): Alert[] {
-    const { canvas } = this.services;
-    const name = (id: string) => quoted(canvas.card(id)?.name ?? id);
-    return canvas.workspaces
-      .flatMap(({ paused }) => paused)
-      .map(({ pair: [a, b], since }) => ({
-        id: `paused ${a} ${b} ${since}`,
-        card: a,
-        color: 'amber',
-        reason: 'Cable paused',
-        text: `${name(a)} and ${name(b)} wrote to each other too often, and may be in a loop.`,
-        since,
-        choices: [
-          { key: 'y', label: 'Resume', args: ['connect', `#${a}`, `#${b}`] },
-          { key: 'n', label: 'Cut the cable', args: ['disconnect', `#${a}`, `#${b}`] },
-        ],
-      }));
-  }
-
-  #dialogs(): Alert[] {
+  /** The agents at work, longest first. */
+  running(): Running[] {
     const { canvas, cards } = this.services;
     return canvas.workspaces
       .flatMap((workspace) => workspace.cards)
-      .filter(({ id }) => cards.state(id) === 'waiting')
-      .map(({ id }) => ({
-        id: `dialog ${id} ${cards.since(id)}`,
-        card: id,
-        color: 'amber',
-        reason: 'Waiting for you',
-        text: oneLine(cards.program(id)?.agent?.waitingFor ?? ''),
-        since: cards.since(id),
-        choices: [],
-      }));
+      .flatMap(({ id }) => {
+        const agent = cards.state(id) === 'working' && cards.program(id)?.agent;
+        return agent ? { card: id, since: cards.since(id), activity: activityOf(agent) } : [];
+      })
+      .sort((a, b) => a.since - b.since);
+  }
+
+  /** Sixty of them, oldest first. */
+  lastHour(): Minute[] {
+    return this.#hour.minutes(Date.now());
+  }
+
+  /** Cheap enough to call for every key. */
+  see(card: string): void {
+    this.looked.emit(card);
+    this.#dismiss(this.#unseen.filter((alert) => alert.card === card));
+  }
+
+  seeAll(): void {
+    this.#dismiss(this.#unseen);
+  }
+
+  /** What comes up in a card while it is watched counts as seen from the start. */
+  watch(isWatched: (card: string) => boolean): Dispose {
+    this.#watchers.add(isWatched);
+    return () => void this.#watchers.delete(isWatched);
+  }
+
+  /** A client shows the workspace with this id. */
+  opened(workspace: string): void {
+    this.#opened.add(workspace);
+  }
+
+  /** Takes the place of the card's earlier news, though green never takes that of amber. */
+  post(news: News): void {
+    if (news.color === 'green' && this.memory.news.get(news.card)?.color === 'amber') return;
+    this.memory.news.set(news.card, news);
+    this.#refresh();
+  }
+
+  /** Takes back a card's news, and gives it. */
+  withdraw(card: string): News | undefined {
+    const news = this.memory.news.get(card);
+    if (this.memory.news.delete(card)) this.#refresh();
+    return news;
+  }
+
+  #dismiss(alerts: readonly Alert[]): void {
+    for (const alert of alerts) this.#markSeen(alert);
+    if (alerts.length > 0) this.#refresh();
+  }
+
+  #markSeen(alert: Alert): void {
+    if (isNews(alert)) this.memory.news.delete(alert.card);
+    else this.memory.seen.add(alert.id);
+  }
+
+  #isWanted({ card, color }: Alert): boolean {
+    const workspace = this.services.canvas.locate(card)?.workspace;
+    const values = this.services.settings.of(workspace);
+    return (
+      values.alerts &&
+      (color === 'amber' ? values.alert_asking : values.alert_done) &&
+      (values.alert_all_workspaces || this.#opened.has(workspace?.id ?? ''))
+    );
+  }
+
+  #gather(): Alert[] {
+    const began = new Map(this.#all.map(({ id, since }) => [id, since]));
+    return [
+      ...openQuestions(this.services),
+      ...[...this.memory.news.values()].map((news) => ({ ...news, choices: [] })),
+    ]
+      .filter(({ card }) => this.services.canvas.card(card))
+      .map((alert) => ({ ...alert, since: began.get(alert.id) ?? alert.since }))
+      .sort((a, b) => a.since - b.since);
+  }
+
+  #refresh(): void {
+    const { news, seen, sent } = this.memory;
+    const idsOf = (alerts: readonly Alert[]) => new Set(alerts.map(({ id }) => id));
+    const [known, before, gathered] = [idsOf(this.#all), this.#unseen, this.#gather()];
+    const isWatched = ({ id, card }: Alert) => !known.has(id) && [...this.#watchers].some((watches) => watches(card));
+    for (const alert of gathered) if (!this.#isWanted(alert) || isWatched(alert)) this.#markSeen(alert);
+    this.#all = gathered.filter((alert) => !isNews(alert) || news.has(alert.card));
+    const unseen = (this.#unseen = this.#all.filter(({ id }) => !seen.has(id)));
+
+    const open = idsOf(this.#all);
+    for (const ids of [seen, sent]) for (const id of ids) if (!open.has(id)) ids.delete(id);
+    for (const { id, card } of news.values()) if (!open.has(id)) news.delete(card);
+    this.memory.save();
+    const waiting = new Set(this.#all.filter(({ color }) => color === 'amber').map(({ card }) => card)).size;
+    this.#hour.count({ working: this.running().length, waiting }, Date.now());
+
+    const still = idsOf(unseen);
+    for (const alert of before) if (!still.has(alert.id)) this.cleared.emit(alert);
+    for (const alert of unseen) if (!known.has(alert.id)) this.raised.emit(alert);
+    this.changed.emit();
+  }
+
+  /** Programs report a conversation's total. For one that is resumed, the first figure is only the starting point. */
+  #noteCost(card: string): void {
+    const agent = this.services.cards.program(card)?.agent;
+    if (!agent) return;
+    const total = agent.usage?.costUsd;
+    const before = this.#costs.has(agent) ? this.#costs.get(agent) : agent.session ? undefined : 0;
+    if (total !== undefined && before !== undefined && total > before) this.#hour.spend(total - before, Date.now());
+    this.#costs.set(agent, total ?? before);
   }
 }

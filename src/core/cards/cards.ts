@@ -1,17 +1,18 @@
 import fs from 'node:fs';
 import type { TurnEnd } from '../agents/agent.ts';
-import { checkAgent } from '../agents/drivers.ts';
+import { checkAgent, DRIVERS } from '../agents/drivers.ts';
 import { addCard, connect, freeName, removeCard } from '../canvas/edits.ts';
 import { isTerminalCard, type Card, type TerminalCard, type Workspace } from '../canvas/model.ts';
 import { placed } from '../canvas/placement.ts';
 import { Emitter } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
 import type { Environment } from '../machines/machine.ts';
+import type { Judge } from '../store/setting-table.ts';
 import { quoted } from '../text.ts';
 import { cardEnvironment, cardMark, inheritable } from './environment.ts';
 import type { Launches } from './launches.ts';
 import { checkFolder, whyNotRestored, type Program } from './programs.ts';
-import { Runner, type CardServices, type CardState } from './runner.ts';
+import { Runner, type CardServices, type ProgramState } from './runner.ts';
 
 /** An empty secret would be the user's. */
 const NO_SECRET = 'none';
@@ -47,7 +48,7 @@ export class Cards {
   }
 
   /** The program's own state. `Alerts.stateOf` adds what the card needs the user for. */
-  state(id: string): CardState {
+  state(id: string): ProgramState {
     return this.#runners.get(id)?.state ?? 'idle';
   }
 
@@ -75,6 +76,14 @@ export class Cards {
 
   bySecret(secret: string): Card | undefined {
     return this.services.canvas.card(this.launches.owner(secret) ?? '');
+  }
+
+  /** Whether the program that a `judge` setting names is on the PATH of the server or of a card. `auto` needs any one. */
+  hasJudge(judge: Judge): boolean {
+    const { machine, home } = this.services;
+    const environments = [this.launches.fallbackEnv, ...this.launches.cards.map((id) => this.inherited(id))];
+    const isFound = (program: string) => environments.some((env) => machine.which(program, env, home.root));
+    return judge === 'rules' || DRIVERS.some(({ name, program }) => [name, 'auto'].includes(judge) && isFound(program));
   }
 
   /** Until someone else types there, what runs in that shell is taken to be this agent's doing. */

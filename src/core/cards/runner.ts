@@ -12,8 +12,7 @@ import { NEW_TERMINAL_SIZE } from '../terminal/terminal.ts';
 import { HUNG_UP, movedFolder, startProgram, type Program } from './programs.ts';
 import { endedTerminal, readScrollback, ScrollbackKeeper, showScrollback } from './scrollback.ts';
 
-export const CARD_STATES = ['starting', 'idle', 'working', 'waiting', 'exited'] as const;
-export type CardState = (typeof CARD_STATES)[number];
+export type ProgramState = 'starting' | 'idle' | 'working' | 'waiting' | 'exited';
 
 export interface CardServices {
   readonly canvas: Canvas;
@@ -26,7 +25,7 @@ export interface CardServices {
 /** How long after a shell turns busy its folder is looked at again. */
 const SECOND_LOOK_MS = 500;
 
-function stateOf(program: Program | undefined, failure: string | undefined): CardState {
+function stateOf(program: Program | undefined, failure: string | undefined): ProgramState {
   if (!program) return failure ? 'exited' : 'starting';
   if (program.terminal.exitCode !== undefined || program.agent?.obstacle === 'not-running') return 'exited';
   if (program.agent) return program.agent.state;
@@ -44,7 +43,7 @@ export class Runner {
   failure: string | undefined;
   /** Settles once the program has started or failed to. */
   opening: Promise<void> | undefined;
-  state: CardState = 'starting';
+  state: ProgramState = 'starting';
   since = Date.now();
   /** The agent whose keys were the last typed here. */
   typist: string | undefined;

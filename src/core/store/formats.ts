@@ -1,5 +1,6 @@
 // Every folder of stored documents, with its format.
 import fs from 'node:fs';
+import { ALERT_FORMAT } from '../alerts/memory.ts';
 import { WORKSPACE_FORMAT } from '../canvas/model.ts';
 import { LAUNCH_FORMAT } from '../cards/launches.ts';
 import type { Home } from '../home.ts';
@@ -8,7 +9,15 @@ import { NOTICE_FORMAT } from '../operations/notices.ts';
 import { REQUEST_FORMAT } from '../operations/request.ts';
 import { TRUST_FORMAT } from './trust.ts';
 
-export const FORMATS = [WORKSPACE_FORMAT, LAUNCH_FORMAT, REQUEST_FORMAT, JOB_FORMAT, NOTICE_FORMAT, TRUST_FORMAT];
+export const FORMATS = [
+  WORKSPACE_FORMAT,
+  LAUNCH_FORMAT,
+  REQUEST_FORMAT,
+  JOB_FORMAT,
+  NOTICE_FORMAT,
+  TRUST_FORMAT,
+  ALERT_FORMAT,
+];
 
 /** The documents that a later Octopus wrote, any of which keeps this one from starting. */
 export const newerDocuments = (home: Home): string[] =>

@@ -61,6 +61,53 @@ const leaderKey = (fallback: string, about: string): Setting<string> => ({
   read: (text) => LEADERS.exec(keyNamed(text.toLowerCase()) ?? '')?.[0],
 });
 
+/** A text that is empty for none, and that makes Octopus run or send something. */
+const outlet = (expects: string, isValid: (text: string) => boolean, about: string): Setting<string> => ({
+  fallback: '',
+  about,
+  expects: `${expects}, or "" for none`,
+  read: (text) => (text === '' || isValid(text) ? text : undefined),
+  needsTrust: (value, own) => value !== '' && value !== own,
+});
+
+const JUDGES = ['auto', 'claude', 'codex', 'rules'] as const;
+export type Judge = (typeof JUDGES)[number];
+
+/** In the order of their page. */
+export const ALERT_SETTINGS = {
+  alerts: toggle(true, 'Whether cards call you at all'),
+  alert_asking: toggle(true, 'Alert when a card asks for something, or stops on an error'),
+  alert_done: toggle(true, 'Alert when an agent is done'),
+  alert_all_workspaces: toggle(true, 'Also watch the workspaces that you have not opened since the start'),
+  notification: oneOf(
+    ['auto', 'osc9', 'osc777', 'osc99', 'off'],
+    'auto',
+    'How your terminal is asked for a desktop notification',
+  ),
+  title_count: toggle(true, "Show the number of alerts in your terminal's title"),
+  sound: oneOf(
+    ['octopus', 'bell', 'off'],
+    'octopus',
+    "Octopus's own chime where it can be played, or the terminal bell",
+  ),
+  judge: {
+    ...oneOf(JUDGES, 'auto', "Who decides if an agent with background work waits for you; auto is the agent's program"),
+    // It would show an agent's words to a vendor that the user did not choose.
+    needsTrust: (value: Judge, own: Judge) => value !== 'rules' && value !== own,
+  },
+  alert_command: outlet(
+    'a shell command',
+    (text) => !text.includes('\0'),
+    'A command that gets each unseen alert as JSON',
+  ),
+  alert_webhook: outlet(
+    'an http or https URL',
+    (text) => /^https?:\/\/\S+$/i.test(text) && URL.canParse(text),
+    'A URL that gets each unseen alert as JSON',
+  ),
+  alert_after: count(30, 0, 86_400, 'Seconds that an alert stays unseen before the command or URL gets it'),
+};
+
 export const SETTINGS = {
   language: oneOf(LANGUAGES, 'en', 'The language of the messages that agents get'),
   default_lock: {
@@ -76,12 +123,8 @@ export const SETTINGS = {
   mouse: toggle(true, 'Whether Octopus takes the mouse'),
   ascii: toggle(false, 'Draw with ASCII characters only'),
   copy_keys: oneOf(['auto', 'vi', 'emacs'], 'auto', 'The keys of copy mode; auto follows $EDITOR'),
-  notification: oneOf(
-    ['osc9', 'osc777', 'bell', 'off'],
-    'osc9',
-    'How your terminal is told that a card out of view needs you',
-  ),
   title: toggle(true, "Set your terminal's title to the focused card"),
+  ...ALERT_SETTINGS,
 };
 
 export type SettingName = keyof typeof SETTINGS;

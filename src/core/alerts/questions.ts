@@ -1,0 +1,134 @@
+// The alerts that stand until they are answered. Each is derived from a state or a record.
+import { randomBytes } from 'node:crypto';
+import type { Agent } from '../agents/agent.ts';
+import type { Prompt, Question } from '../agents/prompt.ts';
+import type { Canvas } from '../canvas/canvas.ts';
+import type { Cards } from '../cards/cards.ts';
+import { approvalText, type Job } from '../operations/job.ts';
+import type { Jobs } from '../operations/jobs.ts';
+import { messageText, type Outbox } from '../operations/outbox.ts';
+import { oneLine, quoted, withControlsVisible } from '../text.ts';
+import type { Alert, Choice } from './alert.ts';
+
+const PREVIEW_CHARACTERS = 500;
+const WHY_NOT = 'A reason for the agent (optional)';
+
+export interface QuestionSources {
+  readonly canvas: Canvas;
+  readonly cards: Cards;
+  readonly jobs: Jobs;
+  readonly outbox: Outbox;
+}
+
+const marks = new WeakMap<Agent, string>();
+
+/** Unlike the prompt's own id, this is not repeated by the card's next agent. */
+export function promptId(agent: Agent, prompt: Prompt): string {
+  if (!marks.has(agent)) marks.set(agent, randomBytes(3).toString('hex'));
+  return `${marks.get(agent)}.${prompt.id}`;
+}
+
+function approvalAlert(job: Job): Alert {
+  const approve = ['approve', String(job.id)];
+  const standing = [
+    { key: 'a', label: 'Always this command', args: [...approve, '--always'] },
+    { key: 't', label: 'Anything for 15 minutes', args: [...approve, '--for', '15m'] },
+    { key: 'f', label: 'Set Free', args: [...approve, '--free'] },
+  ];
+  return {
+    id: `approval ${job.id} ${job.needs.map(({ target }) => target).join()}`,
+    kind: 'approval',
+    card: job.caller ?? '',
+    color: 'amber',
+    reason: oneLine([...new Set(job.needs.map(({ reason }) => reason))].join('; ')),
+    text: withControlsVisible(approvalText(job)),
+    since: job.createdAt,
+    choices: [
+      { key: 'y', label: 'Yes, once', args: approve },
+      ...(job.needs.some(({ lock }) => lock) ? standing : []),
+      { key: 'n', label: 'No', args: ['deny', String(job.id), '--'], prompt: WHY_NOT },
+    ],
+  };
+}
+
+const shown = (question: Question): Question => ({
+  ...question,
+  text: withControlsVisible(question.text),
+  options: question.options.map(({ label, about }) => ({ label: oneLine(label), about: about && oneLine(about) })),
+});
+
+function promptAlert(card: string, agent: Agent): Alert {
+  const { prompt } = agent;
+  const id = promptId(agent, prompt ?? { id: '', kind: 'dialog', text: '', isAnswerable: false });
+  const args = ['answer', `#${card}`, `--prompt=${id}`];
+  const isAllowable = prompt?.kind === 'permission' || prompt?.kind === 'plan';
+  const allow: Choice = { key: 'y', label: prompt?.kind === 'plan' ? 'Approve' : 'Yes', args: [...args, '--allow'] };
+  const deny: Choice = {
+    key: 'n',
+    label: isAllowable ? 'No' : 'Decline',
+    args: [...args, '--deny', '--'],
+    prompt: WHY_NOT,
+  };
+  return {
+    id,
+    kind: 'prompt',
+    card,
+    color: 'amber',
+    reason: prompt?.kind === 'permission' ? 'Asked for permission' : 'Asked',
+    text: withControlsVisible(prompt?.text ?? agent.waitingFor ?? ''),
+    since: Date.now(),
+    choices: !prompt?.isAnswerable ? [] : isAllowable ? [allow, deny] : [deny],
+    ...(prompt?.isAnswerable && prompt.questions && { form: { questions: prompt.questions.map(shown), args } }),
+  };
+}
+
+function prompts({ canvas, cards }: QuestionSources): Alert[] {
+  return canvas.workspaces
+    .flatMap((workspace) => workspace.cards)
+    .flatMap(({ id }) => {
+      const agent = cards.state(id) === 'waiting' && cards.program(id)?.agent;
+      return agent ? promptAlert(id, agent) : [];
+    });
+}
+
+function unsent({ outbox }: QuestionSources): Alert[] {
+  return outbox.stuck().map(({ letter, cause }) => ({
+    id: `unsent ${letter.to} ${letter.at}`,
+    kind: 'unsent',
+    card: letter.to,
+    color: 'amber',
+    reason: 'Message not sent',
+    text: `${oneLine(cause)}\n\n${messageText(letter.message()).slice(0, PREVIEW_CHARACTERS)}`,
+    since: letter.at,
+    choices: [
+      { key: 'y', label: 'Try again', args: ['retry', `#${letter.to}`] },
+      { key: 'n', label: 'Drop it', args: ['retry', `#${letter.to}`, '--drop'] },
+    ],
+  }));
+}
+
+function paused({ canvas }: QuestionSources): Alert[] {
+  const name = (id: string) => quoted(canvas.card(id)?.name ?? id);
+  return canvas.workspaces
+    .flatMap((workspace) => workspace.paused)
+    .map(({ pair: [a, b], since }) => ({
+      id: `paused ${a} ${b} ${since}`,
+      kind: 'paused',
+      card: a,
+      color: 'amber',
+      reason: 'Cable paused',
+      text: `${name(a)} and ${name(b)} wrote to each other too often, and may be in a loop.`,
+      since,
+      choices: [
+        { key: 'y', label: 'Resume', args: ['connect', `#${a}`, `#${b}`] },
+        { key: 'n', label: 'Cut the cable', args: ['disconnect', `#${a}`, `#${b}`] },
+      ],
+    }));
+}
+
+export const openQuestions = (sources: QuestionSources): Alert[] => [
+  ...sources.jobs.approvals().map(approvalAlert),
+  ...unsent(sources),
+  ...paused(sources),
+  ...prompts(sources),
+];
