@@ -24,12 +24,14 @@ export type Entry = { readonly id: string } & (
 );
 
 export interface Conversation {
-  /** Oldest first. */
+  /** Oldest first. The list is changed in place, and the oldest drop off a long one. */
   readonly entries: readonly Entry[];
   /** What the user said during a turn, and what is sent when it ends. */
   readonly queued: readonly string[];
+  /** The slash commands that `say` takes, without their slash. */
+  readonly commands?: readonly { readonly name: string; readonly about: string }[];
   readonly changed: Events;
-  /** The user's next message. */
+  /** The user's next message. Throws a `Failure` if the program has ended, or too many are queued. */
   say(text: string): void;
   interrupt(): void;
 }

@@ -4,12 +4,13 @@ import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import WebSocket from 'ws';
-import { Emitter } from '../../events.ts';
 import type { AgentHost } from '../agent.ts';
-import { fieldsOf, stringOf, type Fields } from '../json.ts';
+import { fieldsOf, type Fields } from '../json.ts';
+import { CALL_TIMEOUT_MS, Rpc } from './rpc.ts';
+
+export type { RequestId, ServerEvent } from './rpc.ts';
 
 const START_TIMEOUT_MS = 30_000;
-const CALL_TIMEOUT_MS = 30_000;
 const CONNECT_RETRY_MS = 25;
 /** A socket's whole path has 104 bytes on macOS. */
 const LONGEST_PARENT_BYTES = 80;
@@ -43,38 +44,14 @@ function parsed(data: Buffer): Fields {
   }
 }
 
-export type RequestId = string | number;
-
-export interface ServerEvent {
-  readonly method: string;
-  readonly params: Fields;
-  /** Only a request has one. */
-  readonly id?: RequestId;
-}
-
-export class AppServer {
-  /** Notifications, and the requests that the server puts to all its clients. The first to `respond` decides. */
-  readonly events = new Emitter<ServerEvent>();
-  readonly closed = new Emitter();
-  readonly #calls = new Map<unknown, (answer: Fields | Error) => void>();
-  #lastId = 0;
-
+export class AppServer extends Rpc {
   private constructor(
     readonly address: string,
-    private readonly connection: WebSocket,
+    connection: WebSocket,
     readonly close: () => Promise<void>,
   ) {
-    connection.on('message', (data: Buffer) => {
-      const message = parsed(data);
-      const method = stringOf(message.method);
-      const id = typeof message.id === 'string' || typeof message.id === 'number' ? message.id : undefined;
-      if (method) this.events.emit({ method, params: fieldsOf(message.params), id });
-      else this.#calls.get(message.id)?.(message);
-    });
-    connection.on('close', () => {
-      for (const settle of this.#calls.values()) settle(new Error("Codex's app-server has stopped"));
-      this.closed.emit();
-    });
+    super((message) => connection.send(JSON.stringify(message)));
+    connection.on('message', (data: Buffer) => this.receive(parsed(data))).on('close', () => this.end());
   }
 
   /** Gives nothing if the server does not come up, as with a Codex too old to have one, or a broken config. */
@@ -103,43 +80,12 @@ export class AppServer {
       await sleep(CONNECT_RETRY_MS);
     }
     const server = connection && new AppServer(address, connection, () => (closing ??= close()));
-    if (server && (await server.#introduce())) return server;
+    const isUp = await server?.introduce(UNWANTED).then(
+      () => true,
+      () => false,
+    );
+    if (isUp) return server;
     await close();
     return undefined;
-  }
-
-  call(method: string, params: Fields): Promise<Fields> {
-    return new Promise((resolve, reject) => {
-      if (this.connection.readyState !== WebSocket.OPEN) throw new Error("Codex's app-server has stopped");
-      const id = ++this.#lastId;
-      const settle = (answer: Fields | Error) => {
-        clearTimeout(timer);
-        this.#calls.delete(id);
-        if (answer instanceof Error) reject(answer);
-        else if (answer.error) reject(new Error(stringOf(fieldsOf(answer.error).message) ?? `${method} failed`));
-        else resolve(fieldsOf(answer.result));
-      };
-      const timer = setTimeout(() => settle(new Error(`Codex did not answer ${method}`)), CALL_TIMEOUT_MS);
-      this.#calls.set(id, settle);
-      this.connection.send(JSON.stringify({ id, method, params }));
-    });
-  }
-
-  /** For a call that the caller can do without. */
-  attempt(method: string, params: Fields): Promise<Fields | undefined> {
-    return this.call(method, params).catch(() => undefined);
-  }
-
-  respond(id: RequestId, result: Fields): void {
-    this.connection.send(JSON.stringify({ id, result }));
-  }
-
-  async #introduce(): Promise<boolean> {
-    const answer = await this.attempt('initialize', {
-      clientInfo: { name: 'octopus', version: '1' },
-      capabilities: { experimentalApi: true, optOutNotificationMethods: UNWANTED },
-    });
-    if (answer) this.connection.send(JSON.stringify({ method: 'initialized' }));
-    return answer !== undefined;
   }
 }
