@@ -1,5 +1,6 @@
 // OSC 7501, the state report: `ESC ] 7501 ; state=S[:app=A][:kind=K][:id=I][:msg=BASE64][:title=BASE64] ST`.
 import { oneLine } from '../text.ts';
+import type { Prompt } from './prompt.ts';
 import type { Reported, Signal } from './signals.ts';
 
 export const REPORT_OSC = 7501;
@@ -24,6 +25,11 @@ const fieldsIn = (data: string) =>
 
 export const appOf = (data: string): string | undefined => fieldsIn(data).get('app');
 
+function promptKind(kind: string | undefined, text: string | undefined): Prompt['kind'] {
+  if (text === 'approve plan') return 'plan';
+  return kind === 'permission' || kind === 'question' ? kind : 'dialog';
+}
+
 export function parseReport(data: string): Signal | undefined {
   const fields = fieldsIn(data);
   const state = STATES.find((known) => known === fields.get('state'));
@@ -33,5 +39,5 @@ export function parseReport(data: string): Signal | undefined {
   const text = summary(words) || STARTUP_DIALOGS.get(id ?? '');
   if (state === 'blocked' && fields.get('kind') === 'auth') return { kind: 'report', state: 'login', id, text };
   if (state === 'working' && ONLY_BACKGROUND.test(words)) return { kind: 'report', state: 'background', id, text };
-  return { kind: 'report', state, id, text };
+  return { kind: 'report', state, id, text, asks: promptKind(fields.get('kind'), text) };
 }

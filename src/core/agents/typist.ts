@@ -5,7 +5,7 @@ import type { Delivery, Message } from './agent.ts';
 import { glance, wasSubmitted, type Glance } from './input-box.ts';
 import { asLines, asOneLine, closed } from './messages.ts';
 import { squashed } from './screen.ts';
-import { GRACE_MS, obstacleOf, openDialog } from './state.ts';
+import { GRACE_MS, obstacleOf, openDialog } from './status.ts';
 import type { Watch } from './watch.ts';
 
 /** Some programs take an Enter that follows text within 400 ms for part of a paste. */

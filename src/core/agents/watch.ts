@@ -1,10 +1,11 @@
 import { Owner } from '../events.ts';
 import type { Terminal, Typing } from '../terminal/terminal.ts';
+import type { AgentHost } from './agent.ts';
 import { DraftWatch } from './input-box.ts';
 import type { Pane } from './pane.ts';
 import { parseReport } from './reports.ts';
 import { readScreen, type ScreenRules } from './screen.ts';
-import { openDialog, STILL_MS } from './state.ts';
+import { openDialog, STILL_MS } from './status.ts';
 import { Tracker } from './tracker.ts';
 
 /** However fast a program prints, its screen is read no more often than this. */
@@ -21,8 +22,9 @@ export class Watch extends Tracker {
   constructor(
     readonly pane: Pane,
     private readonly rules: ScreenRules,
+    judge: AgentHost['judge'],
   ) {
-    super();
+    super(judge);
     this.terminal = pane.terminal;
     this.#draft = new DraftWatch(pane.terminal);
     this.#owner.own(

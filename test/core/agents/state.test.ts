@@ -5,7 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { parseHook } from '../../../src/core/agents/hooks.ts';
 import { parseReport } from '../../../src/core/agents/reports.ts';
 import type { Signal } from '../../../src/core/agents/signals.ts';
-import { nextDeadline, obstacleOf, reduce, STARTING, stateOf, waitingFor } from '../../../src/core/agents/state.ts';
+import { nextDeadline, reduce } from '../../../src/core/agents/state.ts';
+import { obstacleOf, STARTING, stateOf, waitingFor } from '../../../src/core/agents/status.ts';
 import { ROOT } from '../../support/scratch.ts';
 
 /** Plays signals at one instant. `'later'` lets time pass until nothing more is due. */
@@ -34,6 +35,12 @@ const stop = (turn?, more = {}): Signal => ({ kind: 'stop', turn, lastMessage: `
 const key = (name): Signal => ({ kind: 'typing', key: name });
 const screen = (shows): Signal => ({ kind: 'screen', shows });
 const hook = (name, more = {}) => parseHook({ hook_event_name: name, ...more });
+const asks = (id = 'p', more = {}): Signal => ({
+  kind: 'asks',
+  ask: { id, kind: 'permission', text: `may I ${id}?`, isAnswerable: true, isUntracked: true, ...more },
+});
+const verdict = (waitsFor, hold = 1): Signal => ({ kind: 'verdict', hold, waitsFor, basis: 'test' });
+const TESTS = { id: 't', kind: 'shell', text: 'npm test' };
 const said = (turn) => ({ lastMessage: `words of ${turn}`, interrupted: false });
 
 describe('a turn', () => {
@@ -57,29 +64,23 @@ describe('a turn', () => {
   });
 
   test('ends once, after its background work', () => {
-    const held = [
-      report('working'),
-      prompt('a'),
-      stop('a', { hasBackground: true }),
-      report('background'),
-      'later' as const,
-    ];
+    const held = [report('working'), prompt('a'), stop('a', { tasks: [TESTS] }), verdict('work'), report('background')];
     expect(play(...held)).toMatchObject({ ends: [], state: 'working', obstacle: undefined });
     expect(play(...held, report('working'), prompt('b'), stop('b'), report('done'), 'later').ends).toEqual([said('b')]);
-    expect(play(...held, report('idle'), 'later').ends).toEqual([said('a')]);
+    expect(play(...held, report('done'), 'later').ends).toEqual([said('a')]);
   });
 
-  test('ends on a failed login, which calls the user and holds no message back', () => {
+  test('ends on a failed login, which holds no message back', () => {
     expect(play(report('working'), prompt('a'), report('login', 'Run /login'), 'later')).toMatchObject({
-      ends: [{ interrupted: false, error: 'Run /login' }],
-      waitingFor: 'Run /login',
+      ends: [{ interrupted: false, error: 'Run /login', cause: 'login' }],
+      state: 'idle',
       obstacle: undefined,
     });
   });
 
   test('ends with an error when the program exits in it', () => {
     expect(play(prompt('a'), { kind: 'exit' }).ends).toEqual([
-      { interrupted: true, error: expect.stringMatching('quit') },
+      { interrupted: true, error: expect.stringMatching('quit'), cause: 'quit' },
     ]);
   });
 
@@ -120,20 +121,20 @@ describe('properties', () => {
     fc.constantFrom(...states).map((state) => report(state)),
     fc.record({ kind: fc.constant('report'), state: fc.constantFrom(...states), id: fc.constantFrom('x', 'y') }),
     fc.record({ kind: fc.constantFrom('prompt', 'step'), turn }),
-    fc.tuple(turn, fc.boolean()).map(([id, hasBackground]) => stop(id, { hasBackground })),
+    fc.tuple(turn, fc.boolean()).map(([id, hasWork]) => stop(id, { tasks: hasWork ? [TESTS] : [] })),
     fc.constantFrom('text', 'submit', 'erase', 'discard', 'escape', 'other').map(key),
     fc.constantFrom('working', 'dialog', 'idle', 'other', 'plain').map(screen),
     fc.record({ kind: fc.constant('box'), hasText: fc.boolean() }),
-    fc.constantFrom({ kind: 'session' }, { kind: 'ready' }, { kind: 'asks', text: 'may I?' }, 'later'),
+    fc.constantFrom({ kind: 'session' }, { kind: 'ready' }, asks(), 'later'),
   );
   const anyScript = fc.array(anyItem, { maxLength: 40, size: 'max' });
   const check = (property) => fc.assert(property, { numRuns: 1000 });
 
   test('whatever came before, an open dialog is an obstacle', () => {
-    const dialog = fc.constantFrom(report('blocked'), screen('dialog'), { kind: 'asks', text: 'may I?' });
+    const dialog = fc.constantFrom(report('blocked'), screen('dialog'), asks());
     check(
       fc.property(anyScript, dialog, (script, opens) => {
-        expect(play(...script, opens)).toMatchObject({ obstacle: 'dialog', state: 'waiting' });
+        expect(play(...script, opens)).toMatchObject({ obstacle: 'dialog' });
       }),
     );
   });
@@ -208,10 +209,10 @@ describe.skipIf(!fs.existsSync(STREAMS))('recordings of the real programs', () =
 
   test.each(
     Object.entries({
-      idle: ['claude-idle', 'codex-idle', 'codex-error'],
+      idle: ['claude-idle', 'codex-idle', 'codex-error', 'claude-error'],
       working: ['claude-working', 'codex-working', 'claude-background'],
       waiting: [
-        ...['claude-permission', 'claude-plan', 'claude-trust', 'claude-question', 'claude-error'],
+        ...['claude-permission', 'claude-plan', 'claude-trust', 'claude-question'],
         ...['codex-permission', 'codex-trust', 'codex-question'],
       ],
     }).flatMap(([state, names]) => names.map((name) => [name, state])),

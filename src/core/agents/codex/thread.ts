@@ -43,7 +43,10 @@ function stopOf(turn: Fields, { lastMessage, asked, question }: Words): Stop {
     lastMessage: [asked, lastMessage].filter(Boolean).join('\n\n') || undefined,
     interrupted: turn.status === 'interrupted',
     error: failure && summary(failure),
-    question: turn.status === 'completed' ? question : undefined,
+    question:
+      turn.status === 'completed' && question
+        ? { id: 'left', kind: question === PLAN_QUESTION ? 'plan' : 'question', text: question, isAnswerable: false }
+        : undefined,
   };
 }
 
@@ -101,7 +104,11 @@ export class ThreadFollower {
       this.#setPermissions(sandboxPolicy, approvalPolicy);
     } else {
       const text = requestOf(method, params);
-      if (text) this.signals.emit({ kind: 'asks', text: summary(text) });
+      if (text)
+        this.signals.emit({
+          kind: 'asks',
+          ask: { id: method, kind: 'permission', text, isAnswerable: false, isUntracked: true },
+        });
     }
   }
 
