@@ -62,7 +62,19 @@ async function serverFiles() {
   ];
 }
 
-const [client, loader, server] = await Promise.all([
+/** Of blessed-contrib only the line chart goes in, and none of blessed. */
+const standIns = './src/tui/now/plot/stand-ins.ts';
+const plotFiles = () =>
+  bundle('src/tui/now/plot/plot.ts', {
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    alias: { blessed: standIns, lodash: standIns },
+    // Its canvas calls `new Buffer(size)`, of which Node warns.
+    define: { Buffer: 'Uint8Array' },
+    minify: true,
+  });
+
+const [client, loader, server, plot] = await Promise.all([
   bundle('src/cli.ts', {
     format: 'esm',
     splitting: true,
@@ -73,6 +85,7 @@ const [client, loader, server] = await Promise.all([
   }),
   bundle('src/load-server.ts', { format: 'cjs', outExtension: { '.js': '.cjs' } }),
   serverFiles(),
+  plotFiles(),
 ]);
 
 function install(file) {
@@ -84,5 +97,5 @@ function install(file) {
 // A running client loads chunks late, so old ones stay and each file is swapped in whole, its entry point last.
 fs.mkdirSync(dist, { recursive: true });
 const isEntry = (file) => Number(path.basename(file.path) === 'cli.js');
-[...server, ...loader, ...client].toSorted((a, b) => isEntry(a) - isEntry(b)).forEach(install);
+[...server, ...plot, ...loader, ...client].toSorted((a, b) => isEntry(a) - isEntry(b)).forEach(install);
 install({ path: path.join(dist, 'server.cache'), contents: await rehearse(root) });

@@ -8,7 +8,7 @@ import type { Input } from './input/keys.ts';
 import { Pointers, type MouseReport } from './input/pointer.ts';
 import { Router, type Typed } from './input/router.ts';
 import type { Link } from './link/link.ts';
-import { notifyOfAlerts } from './notify.ts';
+import { notifyOfAlerts } from './notify/notify.ts';
 import { Outer } from './outer.ts';
 import { Painter } from './painter.ts';
 import { colorDepthOf, type ColorDepth } from './screen/colors.ts';
@@ -20,6 +20,8 @@ import { drawScreen } from './views/screen.ts';
 
 /** How long the keyboard must rest before the focus may be moved for the user. */
 const TYPING_PAUSE_MS = 1200;
+/** After this long with no input, the user may have walked away from a terminal that still has the focus. */
+const PRESENT_MS = 60_000;
 
 /** One attached terminal: its bytes in, and its frames out. */
 export class Client {
@@ -42,6 +44,7 @@ export class Client {
   readonly #colors: { foreground?: number; background?: number } = {};
   readonly #timers: { input?: NodeJS.Timeout; focus?: NodeJS.Timeout } = {};
   #isWindowFocused = true;
+  #pointedAt = -Infinity;
   #focused: Terminal | undefined;
 
   constructor(
@@ -59,7 +62,9 @@ export class Client {
     this.#outer = new Outer(view, this.painter);
     this.#owner.own(
       () => link.write(this.#outer.leave()),
-      notifyOfAlerts(view, this.#outer, this.painter, () => this.#isWindowFocused),
+      notifyOfAlerts(view, this.#outer, this.painter),
+      host.core.alerts.watch((card) => this.#isWatching(card)),
+      view.bellAsked.on(() => this.painter.send('bell', '\x07')),
       () => this.#tellFocus(undefined),
       () => clearTimeout(this.#timers.focus),
       () => (this.#timers.input = void clearTimeout(this.#timers.input)),
@@ -88,6 +93,12 @@ export class Client {
   close(code: number, message: string): void {
     this.#owner.dispose();
     this.link.close(code, message);
+  }
+
+  #isWatching(card: string): boolean {
+    const { view } = this;
+    const isPresent = performance.now() - Math.max(this.typedAt, this.#pointedAt) < PRESENT_MS;
+    return isPresent && this.#isWindowFocused && view.card?.id === card && !view.page && !view.dialog;
   }
 
   #resize(size: Size): void {
@@ -135,6 +146,7 @@ export class Client {
   }
 
   #point(report: MouseReport): void {
+    this.#pointedAt = performance.now();
     // What is clicked must be what the last event left on the screen.
     if (!report.isUp && report.button < 32) {
       this.painter.flush();

@@ -1,5 +1,6 @@
 // The commands of the screen. The keymap, the hints, the help, the palette and the settings page all come from this table.
 import type { Side } from '../core/canvas/tabs.ts';
+import { NO_LEADER } from '../core/store/setting-keys.ts';
 import { goToAlert } from './actions/answer.ts';
 import * as arrange from './actions/arrange.ts';
 import { cableCard, closeCard, colorCard, renameCard, restartCard, showCardMenu } from './actions/card.ts';
@@ -12,6 +13,7 @@ import { COPY_COMMANDS } from './copy/commands.ts';
 import { NARROWEST_WITH_SIDEBAR } from './geometry.ts';
 import { keyRulesOf } from './keymap.ts';
 import { MAP_COMMANDS } from './map/commands.ts';
+import { Now } from './now/now.ts';
 import { Palette } from './palette/palette.ts';
 import type { View } from './view.ts';
 import { CARD_VIEW_COMMANDS } from './views/cards/commands.ts';
@@ -79,6 +81,7 @@ export const COMMANDS: readonly ViewCommand[] = [
   ...MAP_COMMANDS,
   ...group('Octopus', 'leader', [
     ['palette', [':'], 'command palette', (view) => (view.dialog = new Palette(view)), { hint: 'commands' }],
+    ['now', ['o', 'O', `${NO_LEADER}C-S-o`], 'Now: who waits, who works', (view) => (view.dialog = new Now(view)), { hint: 'now' }],
     ['next-alert', ['j', 'J'], 'what needs you', goToAlert],
     ['workspaces', ['w'], 'workspaces', workspaces.pickWorkspace],
     ['rename-workspace', ['$'], 'rename workspace', (view) => workspaces.renameWorkspace(view)],

@@ -1,20 +1,22 @@
-// What the user can answer on the screen: the alerts that have choices, and a project's wish for trust.
+// What Octopus itself asks of the user: its own alerts, and a project's wish for trust.
 import type { Alert } from '../core/alerts/alert.ts';
 import { Failure } from '../core/failure.ts';
 import type { View } from './view.ts';
-import { ALERT_MARK, shortPath } from './views/labels.ts';
+import { ALERT_MARK, alertMark, shortPath } from './views/labels.ts';
 
-export interface Question extends Pick<Alert, 'id' | 'reason' | 'text' | 'choices'> {
+export interface Question extends Pick<Alert, 'id' | 'reason' | 'text' | 'choices' | 'form'> {
+  readonly color?: Alert['color'];
   readonly title: string;
   readonly card?: string;
   /** Takes a choice's `args`. */
   answer(args: readonly string[]): Promise<unknown>;
 }
 
-function fromAlert(view: View, alert: Alert): Question {
+export function fromAlert(view: View, alert: Alert): Question {
   const placed = view.core.canvas.locate(alert.card);
   const where = placed?.workspace.id === view.workspace.id ? '' : ` in ${placed?.workspace.name}`;
-  return { ...alert, title: `${ALERT_MARK} ${placed?.card.name}${where} needs you`, answer: (args) => view.run(args) };
+  const title = `${alertMark(view.theme, alert).text} ${placed?.card.name}${where} ${alert.color === 'amber' ? 'needs' : 'is waiting for'} you`;
+  return { ...alert, title, answer: (args) => view.run(args) };
 }
 
 function trustQuestion(view: View): Question | undefined {
@@ -43,6 +45,6 @@ function trustQuestion(view: View): Question | undefined {
 
 /** Longest wait first. */
 export function questionsOf(view: View): Question[] {
-  const alerts = view.core.alerts.list().filter(({ choices }) => choices.length > 0);
+  const alerts = view.core.alerts.needsYou().filter(({ isOwn }) => isOwn);
   return [...alerts.map((alert) => fromAlert(view, alert)), trustQuestion(view) ?? []].flat();
 }

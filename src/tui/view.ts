@@ -37,6 +37,7 @@ export class View {
   /** Work has begun that decides where keys go. It gives false if it failed. */
   readonly holdAsked = new Emitter<Promise<boolean>>();
   readonly detachAsked = new Emitter();
+  readonly bellAsked = new Emitter();
   /** Text for the clipboard of the user's terminal. */
   readonly copied = new Emitter<string>();
   /** Text to be taken as if the user had pasted it. */
@@ -65,6 +66,8 @@ export class View {
   message: { readonly text: string; readonly isProblem: boolean } | undefined;
   /** The alert that the user last jumped to. */
   lastAlert: string | undefined;
+  /** The alerts that were there on attaching. They are offered until the user turns to a card. */
+  readonly offered: Set<string>;
   #workspace: Workspace;
   #dialog: Dialog | undefined;
   #subject: { dialog: Dialog; card: Card } | undefined;
@@ -89,6 +92,8 @@ export class View {
     this.#workspace = workspace;
     this.#places = new Map(host.lastPlaces);
     this.#settle();
+    alerts.opened(this.#workspace.id);
+    this.offered = new Set(alerts.list().map(({ id }) => id));
     this.#clashes = this.keymap.clashes;
     this.#owner.own(
       canvas.changed.on(() => this.#settle()),
@@ -149,7 +154,7 @@ export class View {
   }
 
   get dialog(): Dialog | undefined {
-    if (this.#dialog?.isClosed) this.#dialog = undefined;
+    if (this.#dialog?.isClosed) this.#dialog = void this.#dialog.dispose?.();
     return this.#dialog;
   }
 
@@ -215,6 +220,21 @@ export class View {
     this.#moveTo(movedTo(this.place, tab, id));
   }
 
+  /** The user has turned to a card, which clears its alert. */
+  see(id: string | undefined): void {
+    if (this.offered.size > 0) {
+      this.offered.clear();
+      this.changed.emit();
+    }
+    if (id && this.core.alerts.of(id)) this.core.alerts.see(id);
+  }
+
+  /** Goes to a card's pane at the user's own wish. */
+  visit(id: string | undefined): void {
+    this.focus(id);
+    this.see(id);
+  }
+
   zoom(isZoomed: boolean): void {
     this.#moveTo({ ...this.place, isZoomed });
   }
@@ -227,7 +247,7 @@ export class View {
     const change = (current: Workspace) =>
       opening === 'tab' || !beside ? openInTab(current, id) : openBeside(current, id, beside, opening);
     const saved = change(workspace) === workspace ? undefined : canvas.edit(workspace, change);
-    this.focus(id);
+    this.visit(id);
     await saved;
   }
 
@@ -286,6 +306,7 @@ export class View {
 
   #moveTo(place: Place): void {
     for (const places of [this.#places, this.host.lastPlaces]) places.set(this.#workspace.id, place);
+    this.core.alerts.opened(this.#workspace.id);
     this.changed.emit();
   }
 

@@ -7,6 +7,7 @@ import { membersOf, type Group } from '../views/labels.ts';
 import type { Point } from '../widgets/dialog.ts';
 import { Entry } from '../widgets/form.ts';
 import { Menu } from '../widgets/menu.ts';
+import { nextAlert, openQuestion } from './answer.ts';
 import { runs } from './prompts.ts';
 import { findCard } from './navigation.ts';
 import { showForm } from './new-cards.ts';
@@ -38,6 +39,13 @@ export function groupCard(view: View, card: Card): void {
     { key: 'n', label: 'New group…', run: () => askNewGroup(view, card) },
     own ? { key: 'l', label: `Leave ${quoted(own.name)}`, run: () => runs(view, 'ungroup', `#${card.id}`) } : false,
   ]);
+}
+
+/** Says whether one of its cards was waiting. */
+export function openWaitingIn(view: View, group: Group): boolean {
+  const alert = nextAlert(view, group.cards);
+  if (alert) void view.attempt(() => openQuestion(view, alert));
+  return alert !== undefined;
 }
 
 export const showGroup = (view: View, group: Group): void => findCard(view, group.name, () => membersOf(view, group));

@@ -29,8 +29,10 @@ export function goBack(view: View, to: 'pane' | 'tab'): void {
 
 export function goToTab(view: View, index: number): void {
   const tab = view.workspace.tabs.at(index);
-  if (tab) view.focus(latestOf(view.place, cardsIn(tab.layout)));
-  else view.say(`There is no tab ${index + 1}.`);
+  if (!tab) return view.say(`There is no tab ${index + 1}.`);
+  const cards = cardsIn(tab.layout);
+  view.visit(latestOf(view.place, cards));
+  if (!view.place.isZoomed) for (const card of cards) view.see(card);
 }
 
 export function goToNextTab(view: View, step: 1 | -1): void {

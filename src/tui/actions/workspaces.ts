@@ -4,7 +4,7 @@ import { nameFrom, unusedName } from '../../core/canvas/names.ts';
 import { counted, quoted } from '../../core/text.ts';
 import { span } from '../screen/text.ts';
 import type { View } from '../view.ts';
-import { pulseOf, shortPath, workspaceLabel } from '../views/labels.ts';
+import { marksOf, shortPath, workspaceLabel } from '../views/labels.ts';
 import type { Point } from '../widgets/dialog.ts';
 import { Entry } from '../widgets/form.ts';
 import { Menu } from '../widgets/menu.ts';
@@ -81,7 +81,7 @@ export function pickWorkspace(view: View): void {
       'dir' in item
         ? {
             left: [workspaceLabel(view, item), span(`  ${shortPath(view, item.dir)}`, theme.muted)],
-            right: [pulseOf(view, [item], 'marks'), span(` ${counted(item.cards.length, 'card')}`, theme.muted)],
+            right: [marksOf(view, item.cards), span(` ${counted(item.cards.length, 'card')}`, theme.muted)],
           }
         : { left: [span('+ ', theme.key), item.name] },
     actions: [

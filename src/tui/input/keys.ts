@@ -62,7 +62,7 @@ const LABELS: Readonly<Record<string, string>> = { Up: '↑', Down: '↓', Left:
 /** For people: `Ctrl+Space`, `Ctrl+A`, `Shift+Tab`, `↑`. */
 export const labelOf = (id: string): string =>
   id
-    .replace(/^C-[a-z]$/, (whole) => whole.toUpperCase())
+    .replace(/^C-(?:S-)?[a-z]$/, (whole) => whole.toUpperCase())
     .replace(/\w+$/, (name) => LABELS[name] ?? name)
     .replace('C-', 'Ctrl+')
     .replace('M-', 'Alt+')

@@ -103,9 +103,11 @@ export class Router {
       return true;
     }
     const bound = repeated?.command.repeats ? repeated : keymap.findAlone(id);
+    if (!dialog && !bound && !view.page) view.see(view.card?.id);
     if (dialog) {
-      if ((id === 'Escape' || id === 'C-c') && !dialog.takesEveryKey) view.dialog = undefined;
-      else dialog.key(key, isLone);
+      if ((id === 'Escape' || id === 'C-c') && !dialog.takesEveryKey) {
+        if (!dialog.back?.()) view.dialog = undefined;
+      } else dialog.key(key, isLone);
       view.changed.emit();
     } else if (bound) this.#run(bound);
     else if (view.isWelcoming && id === LEADER_MENU_KEY) showLeaderMenu(view);
@@ -163,6 +165,7 @@ export class Router {
     const { view, terminal } = this;
     if (view.leader) this.#setLeader(undefined);
     endWelcome(view, 'for now');
+    if (!view.dialog && !view.page) view.see(view.card?.id);
     const own = !view.mode && view.card ? view.cardView(view.card).paste : undefined;
     if (view.dialog || view.mode?.paste) {
       (view.dialog ?? view.mode)?.paste?.(text, view);

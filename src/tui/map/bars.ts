@@ -6,7 +6,7 @@ import type { Surface } from '../screen/surface.ts';
 import { span, widthOf, type Text } from '../screen/text.ts';
 import { solid } from '../screen/theme.ts';
 import type { View } from '../view.ts';
-import { cardLabel, pulseOf, workspaceLabel } from '../views/labels.ts';
+import { cardLabel, alertStyle, marksOf, workspaceLabel } from '../views/labels.ts';
 import type { Editor } from './editor.ts';
 import { ZOOMS, type Zoom } from './scales.ts';
 
@@ -23,8 +23,8 @@ export function drawHeader(line: Surface, view: View, zoom: Zoom): void {
     `${counted(workspace.cards.length, 'card')} · ${counted(workspace.cables.length, 'cable')}  `,
     theme.muted,
   );
-  const full = [title, counts, pulseOf(view, [workspace], 'words')];
-  line.part({ cols: room }).write(0, 0, widthOf(full) <= room ? full : [title, pulseOf(view, [workspace], 'marks')]);
+  const full = [title, counts, marksOf(view, workspace.cards)];
+  line.part({ cols: room }).write(0, 0, widthOf(full) <= room ? full : [title, marksOf(view, workspace.cards)]);
   const zooms = ZOOMS.map((one) => (one === zoom ? span(` ● ${one} `, theme.key) : span(` ○ ${one} `, theme.muted)));
   if (hasZooms) line.write(line.cols - ZOOM_COLS, 0, zooms);
 }
@@ -55,8 +55,8 @@ export function drawFooter(line: Surface, view: View, editor: Editor): void {
     const to = card === source ? span('… go to the other card', theme.muted) : label(card);
     line.write(0, 0, [verb, ' ', label(source), span(' ⇄ ', theme.cable), to]);
   } else {
-    const reason = core.alerts.of(card.id)?.reason;
+    const alert = core.alerts.of(card.id);
     const picked = editor.marked.size > 0 && span(`✓ ${editor.marked.size} picked  `, theme.cable);
-    line.write(1, 0, [picked, label(card), '  ', reason && span(`${reason}  `, theme.alert), reachOf(view, card)]);
+    line.write(1, 0, [picked, label(card), '  ', alert && span(`${alert.reason}  `, alertStyle(theme, alert)), reachOf(view, card)]);
   }
 }

@@ -4,7 +4,7 @@ import type { Style } from '../screen/style.ts';
 import type { Surface } from '../screen/surface.ts';
 import { span, type Text } from '../screen/text.ts';
 import { solid } from '../screen/theme.ts';
-import { KIND_MARKS, MAESTRO_MARK } from '../views/labels.ts';
+import { alertStyle, KIND_MARKS, MAESTRO_MARK } from '../views/labels.ts';
 import { kindOf, type Chart } from './chart.ts';
 import { aboutOf } from './faces.ts';
 import type { Zoom } from './scales.ts';
@@ -25,7 +25,8 @@ export const colorOf = (chart: Chart, card: Card): Style =>
 
 export function borderStyle(chart: Chart, card: Card, isSelected: boolean): Style {
   const { theme } = chart;
-  if (chart.statusOf(card).needsUser) return theme.alert;
+  const { alert } = chart.statusOf(card);
+  if (alert) return alertStyle(theme, alert);
   return isSelected || isMaestro(card) ? theme.accent : card.color ? colorOf(chart, card) : theme.muted;
 }
 

@@ -1,4 +1,5 @@
 // All that a drawing of the map needs to know, as of one moment.
+import type { Alert } from '../../core/alerts/alert.ts';
 import type { Card, CardKind, Workspace } from '../../core/canvas/model.ts';
 import { placesOf } from '../../core/canvas/placement.ts';
 import type { Places } from '../../core/canvas/slots.ts';
@@ -14,7 +15,7 @@ export interface Status {
   readonly mark: Span | undefined;
   /** The mark and a word. */
   readonly label: Text;
-  readonly needsUser: boolean;
+  readonly alert?: Pick<Alert, 'color'> | undefined;
   /** The program's title, while an agent that was started by hand has the card's shell. */
   readonly guest?: string | undefined;
 }
@@ -34,7 +35,7 @@ export function chartOf(core: Core, workspace: Workspace, theme: Theme): Chart {
   const statusOf = (card: Card) => ({
     mark: stateMark(view, card),
     label: stateLabel(view, card),
-    needsUser: core.alerts.of(card.id) !== undefined,
+    alert: core.alerts.of(card.id),
     guest: guestOf(card, core.cards)?.title,
   });
   return { workspace, theme, now: Date.now(), waits, links: linksOf(workspace, waits), statusOf };

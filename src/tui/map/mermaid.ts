@@ -9,19 +9,20 @@ import { notesOn } from './notes.ts';
 const asText = (text: string) => text.replace(/[^\w ,.'/()+\P{ASCII}-]|_/gu, (mark) => `#${mark.charCodeAt(0)};`);
 
 const SHAPES = { agent: ['(', ')'], shell: ['[', ']'], note: ['>', ']'], file: ['[/', '/]'], tree: ['[[', ']]'] };
+const CLASSES = { amber: ':::waiting', green: ':::done' };
 
 export function mapMermaid(chart: Chart): string {
   const { cards, groups } = chart.workspace;
   const byId = new Map(cards.map((card, at) => [card.id, { card, node: `n${at + 1}` }]));
   function nodeOf(card: Card): string {
-    const { label, needsUser, guest } = chart.statusOf(card);
+    const { label, alert, guest } = chart.statusOf(card);
     const state = glyphsOf(label)
       .slice(2)
       .map(({ text }) => text)
       .join('');
     const lines = [card.name, aboutOf(card, guest), [state, card.machine].filter(Boolean).join(' · ')];
     const [open, close] = SHAPES[card.kind];
-    const style = needsUser ? ':::waiting' : isMaestro(card) ? ':::maestro' : '';
+    const style = alert ? CLASSES[alert.color] : isMaestro(card) ? ':::maestro' : '';
     return `${byId.get(card.id)!.node}${open}"${lines.map(asText).join('<br>')}"${close}${style}`;
   }
   const grouped = new Set(groups.flatMap((group) => group.cards));
@@ -45,6 +46,7 @@ export function mapMermaid(chart: Chart): string {
     ...edges,
     'classDef maestro stroke:#8a63e6,stroke-width:3px',
     'classDef waiting stroke:#e69500,stroke-width:3px',
+    'classDef done stroke:#2e9e50,stroke-width:3px',
   ];
   return ['flowchart TD', ...body.map((line) => `  ${line}`)].join('\n');
 }

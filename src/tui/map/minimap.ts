@@ -3,7 +3,7 @@ import type { Rect } from '../../core/canvas/tabs.ts';
 import type { Size } from '../../core/machines/machine.ts';
 import type { Surface } from '../screen/surface.ts';
 import { span, type Span } from '../screen/text.ts';
-import { ALERT_MARK } from '../views/labels.ts';
+import { alertMark } from '../views/labels.ts';
 import { colorOf } from './boxes.ts';
 import type { Chart } from './chart.ts';
 import { contains, middleOf, type Plan, type Point } from './plan.ts';
@@ -55,11 +55,12 @@ export function drawMinimap(
   const marks = new Map<number, { rank: number; cell: Point; mark: Span }>();
   for (const box of plan.boxes.values()) {
     const cell = cellOf(middleOf(box));
-    const rank = box.card.id === selected ? 2 : Number(chart.statusOf(box.card).needsUser);
+    const { alert } = chart.statusOf(box.card);
+    const rank = box.card.id === selected ? 3 : !alert ? 0 : alert.color === 'amber' ? 2 : 1;
     if (rank <= (marks.get(cell.y * cols + cell.x)?.rank ?? -1)) continue;
     const isShown = contains(shown, cell);
     const plain = isShown ? span('▪', colorOf(chart, box.card)) : span('·', theme.muted);
-    const { text, style } = [plain, span(ALERT_MARK, theme.alert), span('■', theme.key)][rank]!;
+    const { text, style } = rank === 3 ? span('■', theme.key) : alert ? alertMark(theme, alert) : plain;
     marks.set(cell.y * cols + cell.x, { rank, cell, mark: span(text, { ...style, ...(isShown && lit) }) });
   }
   for (const { cell, mark } of marks.values()) inside.write(cell.x, cell.y, mark);

@@ -1,6 +1,6 @@
 // An alert's text is an agent's, and the user judges by it: nothing in it may be hidden or pass for our own words.
 import { counted } from '../../core/text.ts';
-import { questionsOf, type Question } from '../questions.ts';
+import { fromAlert, questionsOf, type Question } from '../questions.ts';
 import type { Surface } from '../screen/surface.ts';
 import { span, wrap, type Text } from '../screen/text.ts';
 import type { Theme } from '../screen/theme.ts';
@@ -24,39 +24,50 @@ export const alertLines = ({ text }: Question): string[] =>
   );
 
 /** The bar marks each row as the agent's text, and tells a wrapped row from a new line. */
-export function alertRows(line: string, cols: number, theme: Theme): Text[] {
+export function alertRows(line: string, cols: number, theme: Theme, bar = theme.alert): Text[] {
   const parts = line
     .split(COUNT)
     .map((part, at) => span(part, at % 2 ? { ...theme.alert, inverse: true } : theme.strong));
-  return wrap(parts, cols - 2).map((row, at) => [span(at === 0 ? '│ ' : '┆ ', theme.alert), row]);
+  return wrap(parts, cols - 2).map((row, at) => [span(at === 0 ? '│ ' : '┆ ', bar), row]);
 }
 
 export const reasonRows = ({ reason }: Question, cols: number, theme: Theme): Text[] =>
   wrap(span(reason, theme.muted), cols);
 
-/** The oldest alert that can be answered from here. It never takes the keyboard, and keeps clear of the cursor. */
+/** What was raised while the user was away, and is still unseen. */
+function offersOf(view: View): Question[] {
+  const offered = view.offered.size > 0 ? view.core.alerts.list().filter(({ id }) => view.offered.has(id)) : [];
+  return offered.map((alert) => fromAlert(view, alert));
+}
+
+/**
+ * The oldest of Octopus's own questions, or else the card that is offered on attaching.
+ * It never takes the keyboard, and keeps clear of the cursor.
+ */
 export function drawAlertPanel(area: Surface, view: View, open: (question: Question) => void): void {
   const { theme, card, keymap } = view;
-  const [alert, ...others] = questionsOf(view);
+  const questions = questionsOf(view);
+  const [alert, ...others] = questions.length > 0 ? questions : offersOf(view);
   if (!alert) return;
+  const style = alert.color === 'green' ? theme.good : theme.alert;
   const cols = panelCols(area, PANEL.cols);
-  const lines = alertLines(alert);
-  const text = lines.slice(0, PANEL.textRows).flatMap((line) => alertRows(line, cols, theme));
+  const lines = alert.text ? alertLines(alert) : [];
+  const text = lines.slice(0, PANEL.textRows).flatMap((line) => alertRows(line, cols, theme, style));
   const isCut = text.length > PANEL.textRows || lines.length > PANEL.textRows;
   const rows = [
     ...reasonRows(alert, cols, theme).slice(0, 2),
     ...text.slice(0, PANEL.textRows),
-    ...(isCut ? [span('┆ … and more', theme.alert)] : []),
+    ...(isCut ? [span('┆ … and more', style)] : []),
   ];
   const top = view.panes.find((pane) => pane.card === card?.id)?.y ?? 0;
   const cursorRow = top + ((card && view.cardView(card).terminal?.emulator.cursor.y) ?? area.rows);
   const inside = drawPanel(area, theme, {
     title: alert.title,
-    aside: others.length > 0 && span(`+${counted(others.length, 'other')}`, theme.alert),
+    aside: others.length > 0 && span(`+${counted(others.length, 'other')}`, style),
     cols,
     rows: rows.length,
-    style: theme.alert,
-    hints: [[keymap.chordOf('next-alert') || 'Click', 'to answer', () => open(alert)]],
+    style,
+    hints: [[keymap.chordOf('next-alert') || 'Click', questions.length > 0 ? 'to answer' : 'to open', () => open(alert)]],
     onClick: () => open(alert),
     across: 1,
     down: cursorRow < area.rows / 2 ? 1 : 0,

@@ -6,7 +6,7 @@ import type { Theme } from '../screen/theme.ts';
 import type { View } from '../view.ts';
 import { drawPanel, hintText, panelCols, type Dialog, type Hint } from '../widgets/dialog.ts';
 import { Pager } from '../widgets/pager.ts';
-import { ALERT_MARK, KIND_MARKS, leaderOf, MAESTRO_MARK } from './labels.ts';
+import { ALERT_MARK, DONE_MARK, KIND_MARKS, leaderOf, MAESTRO_MARK } from './labels.ts';
 
 export type { KeyGroup };
 
@@ -74,6 +74,8 @@ const MARKS: readonly KeyGroup[] = [
       ['⠹', 'agent working'],
       ['▸', 'command running'],
       [ALERT_MARK, 'needs you'],
+      [DONE_MARK, 'done, not yet seen'],
+      ['■', 'stopped on an error'],
       ['✕', 'exited'],
     ],
   },

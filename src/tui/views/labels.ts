@@ -1,9 +1,11 @@
 // How cards, states and workspaces are named wherever they appear. Every state has a shape as well as a colour.
+import type { Alert } from '../../core/alerts/alert.ts';
 import { isMaestro, isTerminalCard, type Card, type CardKind, type Workspace } from '../../core/canvas/model.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
 import { labelOf } from '../input/keys.ts';
 import type { Style } from '../screen/style.ts';
 import { joined, span, spinner, type Span, type Text } from '../screen/text.ts';
+import type { Theme } from '../screen/theme.ts';
 import type { View } from '../view.ts';
 
 export const KIND_MARKS: Readonly<Record<CardKind, string>> = {
@@ -14,6 +16,7 @@ export const KIND_MARKS: Readonly<Record<CardKind, string>> = {
   tree: '▤',
 };
 export const ALERT_MARK = '▲';
+export const DONE_MARK = '✓';
 export const MAESTRO_MARK = '★';
 
 type Looks = Pick<View, 'core' | 'theme'>;
@@ -22,22 +25,38 @@ export const kindMark = ({ core }: Looks, card: Card): string => KIND_MARKS[pres
 
 export const leaderOf = (view: View): string => labelOf(view.leaderKey);
 
+type Colored = Pick<Alert, 'color'>;
+
+export const alertStyle = (theme: Theme, { color }: Colored): Style => (color === 'amber' ? theme.alert : theme.good);
+
+export const alertMark = (theme: Theme, alert: Colored): Span =>
+  span(alert.color === 'amber' ? ALERT_MARK : DONE_MARK, { ...alertStyle(theme, alert), bold: true });
+
+export const workSpinner = (theme: Theme): Span => spinner(theme.color('coral'));
+
+export const isAgentAtWork = ({ core }: Looks, card: Card): boolean =>
+  core.alerts.stateOf(card.id) === 'working' && !isShellNow(card, core.cards);
+
 /** Only an agent's mark spins: a shell may run a server for days, and a still screen costs nothing. */
 function stateOf({ core, theme }: Looks, card: Card): { mark: Span; word: string } | undefined {
   const look = (mark: string, word: string, style: Style) => ({ mark: span(mark, style), word });
-  if (core.alerts.of(card.id)) return look(ALERT_MARK, 'needs you', { ...theme.alert, bold: true });
+  const alert = core.alerts.of(card.id);
+  if (alert) return { mark: alertMark(theme, alert), word: alert.color === 'amber' ? 'needs you' : 'done' };
   if (!isTerminalCard(card)) return undefined;
-  switch (core.cards.state(card.id)) {
+  switch (core.alerts.stateOf(card.id)) {
     case 'starting':
       return look('◌', 'starting', theme.muted);
     case 'idle':
+    case 'done':
       return look('○', 'idle', theme.muted);
     case 'working':
       return isShellNow(card, core.cards)
         ? look('▸', 'running', theme.good)
-        : { mark: spinner(theme.good), word: 'working' };
+        : { mark: workSpinner(theme), word: 'working' };
     case 'waiting':
       return look(ALERT_MARK, 'needs you', theme.alert);
+    case 'stopped':
+      return look('■', 'stopped', theme.bad);
     case 'exited':
       return look('✕', 'exited', card.exitCode ? theme.bad : theme.muted);
   }
@@ -67,23 +86,27 @@ export function workspaceLabel({ theme, workspace: present }: View, { id, name, 
   return [span(isHere ? '●' : '○', theme.color(color)), ' ', span(name, isHere ? theme.strong : undefined)];
 }
 
-/** How many agents are working and how many cards need the user; undefined when none. */
-export function pulseOf(
-  { core, theme }: Looks,
-  sets: readonly Pick<Workspace, 'cards'>[],
-  form: 'words' | 'marks',
-): Text {
-  const cards = sets.flatMap((set) => set.cards);
-  const waiting = cards.filter(({ id }) => core.alerts.of(id)).length;
-  const working = cards.filter(
-    (card) => core.alerts.stateOf(card.id) === 'working' && !isShellNow(card, core.cards),
-  ).length;
-  const count = (number: number, words: string) => (form === 'words' ? ` ${number} ${words}` : ` ${number}`);
-  const parts = [
-    working > 0 && [spinner(theme.good), span(count(working, 'working'), theme.good)],
-    waiting > 0 && span(ALERT_MARK + count(waiting, 'waiting'), { ...theme.alert, bold: true }),
-  ];
-  return working + waiting > 0 ? joined(parts, '  ') : undefined;
+/** For a workspace or a group: a spinner while an agent works, and how many need the user or are done. */
+export function marksOf(view: Looks, cards: readonly Card[]): Text {
+  const { core, theme } = view;
+  const ids = new Set(cards.map(({ id }) => id));
+  const alerts = core.alerts.needsYou().filter(({ card }) => ids.has(card));
+  const counts = (['amber', 'green'] as const).map((color) => {
+    const [mark, { length }] = [alertMark(theme, { color }), alerts.filter((alert) => alert.color === color)];
+    return length > 0 && span(`${mark.text} ${length}`, mark.style);
+  });
+  const parts = [cards.some((card) => isAgentAtWork(view, card)) && workSpinner(theme), ...counts];
+  return parts.some(Boolean) ? joined(parts, ' ') : undefined;
+}
+
+/** Of every workspace: how many wait, with a spinner if others work; else how many run; else a dim dot. */
+export function pulseOf({ core, theme }: Looks, form: 'words' | 'marks' = 'words'): Text {
+  const [waiting, running] = [core.alerts.needsYou().length, core.alerts.running().length];
+  const words = (text: string) => (form === 'words' ? ` ${text}` : '');
+  if (waiting === 0 && running === 0) return span(`○${words('all quiet')}`, theme.veil);
+  if (waiting === 0) return span(`● ${running}${words('running')}`, theme.muted);
+  const count = span(`${ALERT_MARK} ${waiting}${words('waiting')}`, { ...theme.alert, bold: true });
+  return [count, running > 0 && [' ', workSpinner(theme)]];
 }
 
 export type Group = Workspace['groups'][number];

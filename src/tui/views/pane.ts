@@ -10,7 +10,9 @@ import { solid } from '../screen/theme.ts';
 import type { View } from '../view.ts';
 import { hintsText } from '../widgets/dialog.ts';
 import { listenOnBorders } from './borders.ts';
-import { cardLabel, kindMark, lockLabel, MAESTRO_MARK, shortPath, stateLabel, stateMark } from './labels.ts';
+import { alertStyle, cardLabel, isAgentAtWork, kindMark, lockLabel, MAESTRO_MARK, shortPath, stateLabel, stateMark } from './labels.ts';
+
+const LONGEST_REASON = 32;
 
 const spaced = (text: Text): Text => text && [' ', text, ' '];
 
@@ -31,6 +33,19 @@ function cablesOf({ workspace, theme }: View, card: Card): Text {
   return names.length > 0 && [span('⇄ ', theme.cable), span(names.slice(0, 20).join(', '), theme.muted)];
 }
 
+/** What follows the name, and what stands at the other end of the border, as far as there is room. */
+function stateTexts(view: View, card: Card, cols: number): [Text, Text] {
+  const alert = view.core.alerts.of(card.id);
+  const mark = stateMark(view, card);
+  const isWaiting = alert || view.core.alerts.stateOf(card.id) === 'waiting';
+  const words = isWaiting ? '· waiting for you' : isAgentAtWork(view, card) && '· working';
+  if (!words) return [undefined, spaced(cols >= 12 ? stateLabel(view, card) : mark)];
+  const style = { ...mark?.style, bold: false };
+  const room = cols - words.length - 7;
+  const reason = alert && room >= 8 && [' ', truncate(span(alert.reason, style), Math.min(room, LONGEST_REASON))];
+  return [room >= -2 && span(words, style), spaced([mark, reason])];
+}
+
 /** A card in a titled border. The focused one's title is a solid block, which needs no colour. */
 export function drawPane(pane: Surface, view: View, id: string): void {
   const { core, theme } = view;
@@ -39,7 +54,8 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   const cardView = view.cardView(card);
   const { terminal } = cardView;
   const isFocused = card === view.card;
-  const style = core.alerts.of(id) ? theme.alert : isFocused ? theme.accent : theme.faint;
+  const alert = core.alerts.of(id);
+  const style = alert ? alertStyle(theme, alert) : isFocused ? theme.accent : theme.faint;
 
   const inside = pane.inset(1, 1);
   const hasEnded = terminal?.exitCode !== undefined;
@@ -53,14 +69,15 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   else if (!terminal) cardView.draw(inside, view);
   if (terminal) inside.onPointer(terminalPointer(view, id, terminal, inside));
   pane.onPointer(({ kind }) => {
-    if (kind === 'down') view.focus(id);
+    if (kind === 'down') view.visit(id);
     return 'pass';
   });
 
   const title = `${kindMark(view, card)} ${card.name}${isMaestro(card) ? ` ${MAESTRO_MARK}` : ''}`;
-  const name = isFocused ? span(` ${title} `, solid(style)) : spaced(cardLabel(view, card));
-  const state = spaced(pane.cols - widthOf(name) >= 18 ? stateLabel(view, card) : stateMark(view, card));
-  const spare = pane.cols - widthOf([name, state]) - 8;
+  const label = isFocused ? span(` ${title} `, solid(style)) : spaced(cardLabel(view, card));
+  const [doing, state] = stateTexts(view, card, pane.cols - widthOf(label) - 6);
+  const name = [label, doing && [isFocused && ' ', doing, ' ']];
+  const spare = pane.cols - widthOf([name, state]) - 10;
   const subtitle = spare >= 6 && subtitleOf(view, card, hasEnded ? '' : terminal?.emulator.title.text);
   const ending =
     hasEnded &&
@@ -74,7 +91,7 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   const lock = lockLabel(view, card);
   pane.box({
     style,
-    title: [name, subtitle && [isFocused && ' ', truncate(span(subtitle, theme.muted), spare), ' ']],
+    title: [name, subtitle && [doing ? span('· ', theme.muted) : isFocused && ' ', truncate(span(subtitle, theme.muted), spare), ' ']],
     aside:
       spaced(mode?.note && span(mode.note, theme.key)) ||
       state ||

@@ -1,4 +1,4 @@
-import { showQuestion } from '../actions/answer.ts';
+import { openQuestion } from '../actions/answer.ts';
 import type { Question } from '../questions.ts';
 import type { Page } from '../mode.ts';
 import type { Surface } from '../screen/surface.ts';
@@ -35,7 +35,7 @@ export function drawScreen(screen: Surface, view: View): void {
   if (view.isWelcoming && card && !view.mode) drawWelcome(middle.inset(2, 1), view);
   if (dialog) middle.veil(view.theme.veil);
   else if (view.leader !== 'paused' && !view.page) {
-    const open = (question: Question) => void view.attempt(() => showQuestion(view, question));
+    const open = (question: Question) => void view.attempt(() => openQuestion(view, question));
     drawAlertPanel(middle.inset(middle.cols > 60 ? 2 : 0, 1), view, open);
   }
 

@@ -2,13 +2,13 @@ import type { Card } from '../../core/canvas/model.ts';
 import { cabledTo } from '../../core/canvas/reach.ts';
 import { cardsIn } from '../../core/canvas/tabs.ts';
 import { showCardMenu } from '../actions/card.ts';
-import { showGroupMenu } from '../actions/groups.ts';
+import { openWaitingIn, showGroupMenu } from '../actions/groups.ts';
 import { showWorkspaceMenu } from '../actions/workspaces.ts';
 import type { Surface } from '../screen/surface.ts';
 import { clickable, span, type Text } from '../screen/text.ts';
 import type { View } from '../view.ts';
 import { scrolledTo, type Point } from '../widgets/dialog.ts';
-import { cardLabel, lockLabel, membersOf, pulseOf, stateMark, workspaceLabel, type Group } from './labels.ts';
+import { cardLabel, lockLabel, marksOf, membersOf, pulseOf, stateMark, workspaceLabel, type Group } from './labels.ts';
 
 const MOST_WORKSPACES = 5;
 const WHEEL_ROWS = 2;
@@ -50,16 +50,17 @@ function drawGroup(line: Surface, view: View, group: Group, margin: Text): void 
   const key = foldKey(view, group);
   const isFolded = foldedGroups.has(key);
   const cards = membersOf(view, group);
-  const name = span(`${isFolded ? '▸' : '▾'} ${group.name}`, { ...theme.muted, bold: true });
-  line.spread(
-    0,
-    [margin, name],
-    isFolded && [pulseOf(view, [{ cards }], 'marks') ?? span(`${cards.length}`, theme.muted), ' '],
-  );
+  const fold = () => foldedGroups.delete(key) || foldedGroups.add(key);
+  const style = { ...theme.muted, bold: true };
   listen(
     line,
-    () => foldedGroups.delete(key) || foldedGroups.add(key),
+    () => openWaitingIn(view, group) || fold(),
     (at) => showGroupMenu(view, group, at),
+  );
+  line.spread(
+    0,
+    [margin, clickable(span(isFolded ? '▸ ' : '▾ ', style), fold), span(group.name, style)],
+    [marksOf(view, cards) ?? (isFolded && span(`${cards.length}`, theme.muted)), ' '],
   );
 }
 
@@ -111,15 +112,14 @@ export function drawSidebar(sidebar: Surface, view: View): void {
   const all = stored.includes(workspace) ? stored : [...stored, workspace];
 
   inner.spread(0, clickable(span('◉ octopus', theme.key), keymap.clickOf('palette')), button(' ‹', 'sidebar'));
-  const pulse = pulseOf(view, all, 'words') ?? span('○ all quiet', theme.muted);
-  inner.write(0, 1, clickable(pulse, keymap.clickOf('next-alert')));
+  inner.write(0, 1, clickable(pulseOf(view), keymap.clickOf('now')));
 
   const first = scrolledTo(all.indexOf(workspace), all.length, MOST_WORKSPACES);
   const shown = all.slice(first, first + MOST_WORKSPACES);
   const count = all.length > shown.length && button(`${shown.length} of ${all.length}`, 'workspaces');
   inner.spread(3, button('WORKSPACES', 'workspaces'), [count, button(' +', 'new-workspace')]);
   shown.forEach((one, y) => {
-    inner.spread(4 + y, workspaceLabel(view, one), all.length > 1 && pulseOf(view, [one], 'marks'));
+    inner.spread(4 + y, workspaceLabel(view, one), marksOf(view, one.cards));
     listen(
       sidebar.row(4 + y),
       () => view.enter(one),

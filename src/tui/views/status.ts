@@ -1,4 +1,4 @@
-import { showGroup } from '../actions/groups.ts';
+import { openWaitingIn, showGroup } from '../actions/groups.ts';
 import { scopeOf } from '../command.ts';
 import { questionsOf } from '../questions.ts';
 import type { Surface } from '../screen/surface.ts';
@@ -6,7 +6,7 @@ import { clickable, fitting, span, truncate, widthOf, wrap, type Text } from '..
 import { solid } from '../screen/theme.ts';
 import type { View } from '../view.ts';
 import { hintsText, hintText, type Hint } from '../widgets/dialog.ts';
-import { ALERT_MARK, leaderOf, membersOf, pulseOf } from './labels.ts';
+import { ALERT_MARK, leaderOf, marksOf, membersOf, pulseOf } from './labels.ts';
 
 const MOST_MESSAGE_ROWS = 4;
 const LONGEST_GROUP = 12;
@@ -18,7 +18,7 @@ function pressingHints(view: View): Hint[] {
   const { core, keymap } = view;
   const offer = `restart --when-idle${view.size.cols >= 100 ? ' (Octopus was upgraded)' : ''}`;
   return [
-    (core.alerts.list().length > 0 || questionsOf(view).length > 0) && keymap.hint('next-alert', 'needs you'),
+    (core.alerts.needsYou().length > 0 || questionsOf(view).length > 0) && keymap.hint('next-alert', 'needs you'),
     core.installation.isUpgraded && !view.isRestartPending && keymap.hint('upgrade', offer),
     scopeOf(view) === 'ended' && keymap.hint('close', 'close'),
   ].filter((hint) => hint !== false);
@@ -26,21 +26,20 @@ function pressingHints(view: View): Hint[] {
 
 /** What a hidden sidebar would have shown: the groups, as far as they fit, and the pulse. */
 function overviewOf(view: View, cols: number): Text {
-  const { theme, core, workspace, keymap } = view;
-  const pulse = pulseOf(view, core.canvas.workspaces, cols >= 100 ? 'words' : 'marks');
+  const { theme, workspace, keymap } = view;
+  const pulse = pulseOf(view, cols >= 100 ? 'words' : 'marks');
   const groups = workspace.groups.map((group) => {
     const cards = membersOf(view, group);
-    const waiting = cards.filter(({ id }) => core.alerts.of(id)).length;
     const name = truncate(
       span(group.name, view.card && cards.includes(view.card) ? theme.strong : theme.muted),
       LONGEST_GROUP,
     );
-    const count = waiting > 0 ? span(` ${ALERT_MARK}${waiting}`, theme.alert) : span(` ${cards.length}`, theme.muted);
-    return clickable([span('[', theme.faint), name, count, span(']', theme.faint)], () => showGroup(view, group));
+    const count = [' ', marksOf(view, cards) ?? span(`${cards.length}`, theme.muted)];
+    return clickable([span('[', theme.faint), name, count, span(']', theme.faint)], () => openWaitingIn(view, group) || showGroup(view, group));
   });
   const keyCols = KEY_COLS + widthOf(hintsText(pressingHints(view), theme, cols));
   const shown = fitting(groups, ' ', Math.min(cols / 2, cols - keyCols) - widthOf(pulse));
-  return [shown, pulse && ['  ', clickable(pulse, keymap.clickOf('next-alert'))], ' '];
+  return [shown, ' ', clickable([' ', pulse, ' '], keymap.clickOf('now'))];
 }
 
 function drawKeys(line: Surface, view: View): void {

@@ -5,7 +5,7 @@ import { goToNextTab, goToTab } from '../actions/navigation.ts';
 import type { Surface } from '../screen/surface.ts';
 import { clickable, span, truncate, widthOf, type Text } from '../screen/text.ts';
 import type { View } from '../view.ts';
-import { ALERT_MARK, workspaceLabel } from './labels.ts';
+import { alertMark, alertStyle, isAgentAtWork, workspaceLabel, workSpinner } from './labels.ts';
 
 const LONGEST_NAME = 18;
 const NEW_TAB = ' + ';
@@ -15,21 +15,18 @@ function tabLabel(view: View, tab: Tab, index: number): Text {
   const { core, theme } = view;
   const cards = cardsIn(tab.layout);
   const isHere = tab === view.tab;
-  const needsUser = cards.some((id) => core.alerts.of(id));
-  const style = isHere
-    ? { ...theme.selected, ...(needsUser ? theme.alert : theme.accent) }
-    : needsUser
-      ? theme.alert
-      : theme.muted;
-  const marks = [
-    cards.length > 1 && `+${cards.length - 1}`,
-    isHere && view.place.isZoomed && 'zoomed',
-    needsUser && ALERT_MARK,
-  ];
+  const alerts = cards.flatMap((id) => core.alerts.of(id) ?? []);
+  const alert = alerts.find(({ color }) => color === 'amber') ?? alerts[0];
+  const base = isHere ? theme.selected : {};
+  const style = { ...base, ...(alert ? alertStyle(theme, alert) : isHere ? theme.accent : theme.muted) };
+  const isAtWork = cards.flatMap((id) => core.canvas.card(id) ?? []).some((card) => isAgentAtWork(view, card));
+  const state = alert ? alertMark(theme, alert) : isAtWork && workSpinner(theme);
+  const marks = [cards.length > 1 && `+${cards.length - 1}`, isHere && view.place.isZoomed && 'zoomed'];
   return [
     span(`${isHere ? '▌' : ' '}${index + 1} `, style),
     truncate(span(core.canvas.card(cards[0]!)?.name ?? '', style), LONGEST_NAME),
     span(['', ...marks.filter(Boolean), ''].join(' '), style),
+    state && [{ ...state, style: { ...base, ...state.style } }, span(' ', style)],
   ];
 }
 

@@ -17,6 +17,8 @@ export interface Dialog {
   /** A key `isLone` when it came by itself, as from a finger: not in a burst, and not typed ahead. */
   key(key: Key, isLone: boolean): void;
   paste?(text: string): void;
+  /** Asked on Esc. True if it has left an inner step, and stays open. */
+  back?(): boolean;
   /** Esc and the leader are keys like any other to it. */
   readonly takesEveryKey?: boolean;
   dispose?(): void;
