@@ -88,6 +88,7 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['color-workspace', [], 'colour this workspace', (view) => workspaces.colorWorkspace(view)],
     ['close-workspace', [], 'close this workspace', (view) => workspaces.closeWorkspace(view)],
     ['settings', ['s'], 'settings and keys', (view) => (view.page = view.page instanceof SettingsPage ? undefined : new SettingsPage(view))],
+    ['alert-settings', [], 'settings of alerts', (view) => (view.page = new SettingsPage(view, 'alerts'))],
     ['sidebar', ['b'], 'sidebar', toggleSidebar],
     ['upgrade', ['U'], 'restart if upgraded', upgrade],
     ['detach', ['d'], 'detach', (view) => view.detachAsked.emit(), { hint: 'detach' }],

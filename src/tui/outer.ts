@@ -81,8 +81,10 @@ export class Outer {
     const { view } = this;
     const { core, workspace, card } = view;
     const own = card && view.cardView(card).terminal?.emulator.title.text;
-    const parts = core.settings.of(workspace).title ? [own, card?.name, workspace.name] : [];
-    const title = this.plain(parts.filter(Boolean).join(' - '));
+    const settings = core.settings.of(workspace);
+    const count = settings.title_count ? core.alerts.list().length : 0;
+    const name = settings.title ? [own, card?.name, workspace.name].filter(Boolean).join(' - ') : '';
+    const title = this.plain(count > 0 ? `(${count}) ${name || 'Octopus'}` : name);
     if (title !== this.#told.title) this.painter.send('title', `\x1b]2;${(this.#told.title = title)}\x1b\\`);
   }
 

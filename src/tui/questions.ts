@@ -1,5 +1,5 @@
 // What Octopus itself asks of the user: its own alerts, and a project's wish for trust.
-import type { Alert } from '../core/alerts/alert.ts';
+import { isOwn, type Alert } from '../core/alerts/alert.ts';
 import { Failure } from '../core/failure.ts';
 import type { View } from './view.ts';
 import { ALERT_MARK, alertMark, shortPath } from './views/labels.ts';
@@ -45,6 +45,6 @@ function trustQuestion(view: View): Question | undefined {
 
 /** Longest wait first. */
 export function questionsOf(view: View): Question[] {
-  const alerts = view.core.alerts.needsYou().filter(({ isOwn }) => isOwn);
+  const alerts = view.core.alerts.needsYou().filter(isOwn);
   return [...alerts.map((alert) => fromAlert(view, alert)), trustQuestion(view) ?? []].flat();
 }

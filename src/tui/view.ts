@@ -226,7 +226,7 @@ export class View {
       this.offered.clear();
       this.changed.emit();
     }
-    if (id && this.core.alerts.of(id)) this.core.alerts.see(id);
+    if (id) this.core.alerts.see(id);
   }
 
   /** Goes to a card's pane at the user's own wish. */

@@ -1,5 +1,5 @@
 // Going to what needs the user, and answering it.
-import type { Alert } from '../../core/alerts/alert.ts';
+import { isOwn, type Alert } from '../../core/alerts/alert.ts';
 import { idOf, type Key } from '../input/keys.ts';
 import { questionsOf, type Question } from '../questions.ts';
 import type { Surface } from '../screen/surface.ts';
@@ -71,7 +71,7 @@ export function nextAlert(view: View, cards?: readonly string[]): Alert | undefi
   const { alerts } = view.core;
   const isWanted = ({ card }: Alert) => !cards || cards.includes(card);
   const open = alerts.needsYou().filter(isWanted);
-  const isPassed = ({ id, card, isOwn }: Alert) => card === view.card?.id && (id === view.lastAlert || !isOwn);
+  const isPassed = (one: Alert) => one.card === view.card?.id && (one.id === view.lastAlert || !isOwn(one));
   return alerts.list().find(isWanted) ?? open[open.findLastIndex(isPassed) + 1] ?? open[0];
 }
 

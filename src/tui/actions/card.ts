@@ -9,7 +9,7 @@ import {
   type TerminalCard,
 } from '../../core/canvas/model.ts';
 import { tabOf } from '../../core/canvas/tabs.ts';
-import { isShellNow } from '../../core/cards/presence.ts';
+import { isShellNow, presentKind } from '../../core/cards/presence.ts';
 import { quoted } from '../../core/text.ts';
 import { enterCopyMode } from '../copy/enter.ts';
 import { span } from '../screen/text.ts';
@@ -20,6 +20,7 @@ import { Entry } from '../widgets/form.ts';
 import { Menu, type MenuItem } from '../widgets/menu.ts';
 import { Picker } from '../widgets/picker.ts';
 import { moveBeside, moveToOwnTab, swapWith } from './arrange.ts';
+import { copyDiagnostics, copySession } from './diagnostics.ts';
 import { groupCard, groupOf } from './groups.ts';
 import { showForm } from './new-cards.ts';
 import { askColor, confirm, isBusy, runs } from './prompts.ts';
@@ -117,6 +118,7 @@ export function showCardMenu(view: View, card: Card, at?: Point): void {
     run: () => void view.attempt(() => view.about(card, () => run(view, card))),
   });
   const turned = isMaestro(card) ? 'off' : 'on';
+  const isAgent = presentKind(card, view.core.cards) === 'agent';
   const tab = tabOf(view.workspace, card.id);
   const hasOtherPanes = view.workspace.tabs.some(({ layout }) => !('card' in layout) || layout.card !== card.id);
   const copy = () => {
@@ -140,6 +142,8 @@ export function showCardMenu(view: View, card: Card, at?: Point): void {
     tab !== undefined &&
       item('h', 'Hide pane', () => view.edit((current) => hideCard(current, card.id)), 'the card stays'),
     isTerminalCard(card) && item('r', 'Reconnect', restartCard, 'start its program again'),
+    isAgent && item('i', 'Copy session id', copySession),
+    isAgent && item('d', 'Copy alert diagnostics', copyDiagnostics),
     item('x', 'Close card', closeCard),
   ];
   view.about(card, () => (view.dialog = new Menu(card.name, items, '', at)));

@@ -57,6 +57,12 @@ export function drawFooter(line: Surface, view: View, editor: Editor): void {
   } else {
     const alert = core.alerts.of(card.id);
     const picked = editor.marked.size > 0 && span(`✓ ${editor.marked.size} picked  `, theme.cable);
-    line.write(1, 0, [picked, label(card), '  ', alert && span(`${alert.reason}  `, alertStyle(theme, alert)), reachOf(view, card)]);
+    line.write(1, 0, [
+      picked,
+      label(card),
+      '  ',
+      alert && span(`${alert.reason}  `, alertStyle(theme, alert)),
+      reachOf(view, card),
+    ]);
   }
 }

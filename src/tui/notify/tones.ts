@@ -10,7 +10,8 @@ const TUNES = { amber: [659.25, 987.77], green: [783.99, 659.25, 523.25] };
 /** A struck bar: a quick start, a long fade, and one overtone that fades sooner. */
 function strike(hertz: number, seconds: number): number {
   if (seconds < 0) return 0;
-  const wave = (times: number, fade: number) => Math.sin(2 * Math.PI * hertz * times * seconds) * Math.exp(-fade * seconds);
+  const wave = (times: number, fade: number) =>
+    Math.sin(2 * Math.PI * hertz * times * seconds) * Math.exp(-fade * seconds);
   return Math.min(1, seconds / 0.004) * (wave(1, 13) + 0.2 * wave(4, 40));
 }
 

@@ -34,7 +34,12 @@ function seriesOf({ core, theme }: View): Series[] {
   const agents = (title: string, field: keyof Minute, style: Style) => {
     const values = valuesOf(field);
     const total = sum(values);
-    const summary = total < 1 ? `${Math.round(total * 60)} s` : total < 120 ? `${Math.round(total)} min` : `${(total / 60).toFixed(1)} h`;
+    const summary =
+      total < 1
+        ? `${Math.round(total * 60)} s`
+        : total < 120
+          ? `${Math.round(total)} min`
+          : `${(total / 60).toFixed(1)} h`;
     return { title, style, values, summary };
   };
   const costs = valuesOf('costUsd');

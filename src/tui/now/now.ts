@@ -132,7 +132,7 @@ export class Now implements Dialog {
     const row = (this.#chosen = rows[at]);
     if (!row) return;
     this.#at = at;
-    if (row.id === this.#answering?.question.id) return;
+    if (isAlert(row) && this.#answering?.isFor(row)) return;
     this.#isInForm = false;
     this.#answering = isAlert(row) ? new Answering(this.view, fromAlert(this.view, row), false) : undefined;
   }
@@ -187,7 +187,10 @@ export class Now implements Dialog {
     if (isEmpty) return note(span('Nothing needs you, and nothing is running.', theme.strong));
     if (!row) return note(answering && gone, quiet('↓ chooses the next.'));
     if (!isAlert(row) || !answering) return note(quiet('It is at work. Enter opens its card.'));
-    const title = [span(` ${core.canvas.card(row.card)?.name} `, theme.strong), span(`${row.reason} `, alertStyle(theme, row))];
+    const title = [
+      span(` ${core.canvas.card(row.card)?.name} `, theme.strong),
+      span(`${row.reason} `, alertStyle(theme, row)),
+    ];
     area.write(0, 0, span('─'.repeat(area.cols), theme.faint));
     area.write(2, 0, title);
     const body = area.inset(1).part({ y: 1 });

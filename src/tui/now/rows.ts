@@ -24,7 +24,9 @@ export function rowsOf({ core: { alerts, canvas }, workspace }: View): Row[] {
 function placeOf({ core, theme }: View, { card }: Row): Text {
   const workspace = core.canvas.locate(card)?.workspace;
   const group = workspace?.groups.find(({ cards }) => cards.includes(card));
-  return workspace && [span(workspace.name, theme.color(workspace.color)), group && span(` › ${group.name}`, theme.muted)];
+  return (
+    workspace && [span(workspace.name, theme.color(workspace.color)), group && span(` › ${group.name}`, theme.muted)]
+  );
 }
 
 const nameOf = ({ core }: View, { card }: Row) => core.canvas.card(card)?.name ?? '';

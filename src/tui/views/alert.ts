@@ -67,7 +67,9 @@ export function drawAlertPanel(area: Surface, view: View, open: (question: Quest
     cols,
     rows: rows.length,
     style,
-    hints: [[keymap.chordOf('next-alert') || 'Click', questions.length > 0 ? 'to answer' : 'to open', () => open(alert)]],
+    hints: [
+      [keymap.chordOf('next-alert') || 'Click', questions.length > 0 ? 'to answer' : 'to open', () => open(alert)],
+    ],
     onClick: () => open(alert),
     across: 1,
     down: cursorRow < area.rows / 2 ? 1 : 0,

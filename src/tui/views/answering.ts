@@ -49,6 +49,12 @@ export class Answering {
     this.form = form && new QuestionForm(form.questions, give);
   }
 
+  /** An agent may fill in its prompt a moment after it has opened it. What was read before that does not count. */
+  isFor({ id, text, choices, form }: Omit<Question, 'title' | 'answer'>): boolean {
+    const own = this.question;
+    return id === own.id && text === own.text && choices.length === own.choices.length && !form === !own.form;
+  }
+
   /** Says whether the key is that of a choice. */
   choose(key: Key, isLone: boolean): boolean {
     const choice = this.question.choices.find((one) => one.key === idOf(key));

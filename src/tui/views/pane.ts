@@ -10,7 +10,17 @@ import { solid } from '../screen/theme.ts';
 import type { View } from '../view.ts';
 import { hintsText } from '../widgets/dialog.ts';
 import { listenOnBorders } from './borders.ts';
-import { alertStyle, cardLabel, isAgentAtWork, kindMark, lockLabel, MAESTRO_MARK, shortPath, stateLabel, stateMark } from './labels.ts';
+import {
+  alertStyle,
+  cardLabel,
+  isAgentAtWork,
+  kindMark,
+  lockLabel,
+  MAESTRO_MARK,
+  shortPath,
+  stateLabel,
+  stateMark,
+} from './labels.ts';
 
 const LONGEST_REASON = 32;
 
@@ -91,7 +101,14 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   const lock = lockLabel(view, card);
   pane.box({
     style,
-    title: [name, subtitle && [doing ? span('· ', theme.muted) : isFocused && ' ', truncate(span(subtitle, theme.muted), spare), ' ']],
+    title: [
+      name,
+      subtitle && [
+        doing ? span('· ', theme.muted) : isFocused && ' ',
+        truncate(span(subtitle, theme.muted), spare),
+        ' ',
+      ],
+    ],
     aside:
       spaced(mode?.note && span(mode.note, theme.key)) ||
       state ||

@@ -1,7 +1,6 @@
-// The settings page: a row for each setting and for each command's keys, made from their tables.
-import { SETTING_NAMES, SETTINGS, variableOf, type EntryName } from '../../core/store/setting-table.ts';
-import { changeKeys, changeSetting, saveSetting } from '../actions/settings.ts';
-import { idOf, labelOf, type Key } from '../input/keys.ts';
+// The settings page, with a row for each setting and for each command's keys, and its page for alerts.
+import { saveSetting } from '../actions/settings.ts';
+import { idOf, type Key } from '../input/keys.ts';
 import type { Mode } from '../mode.ts';
 import type { Surface } from '../screen/surface.ts';
 import { padded, span, truncate, wrap, type Text } from '../screen/text.ts';
@@ -10,46 +9,9 @@ import { drawChoice, type Hint } from '../widgets/dialog.ts';
 import { LIST_STEPS, searchKey } from '../widgets/picker.ts';
 import { TextField } from '../widgets/text-field.ts';
 import { shortPath } from './labels.ts';
+import { alertRowsOf, mainRows, type Row } from './setting-rows.ts';
 
-interface Row {
-  readonly entry: EntryName;
-  readonly section: string;
-  readonly name: string;
-  readonly value: string;
-  readonly about: string;
-  change(): unknown;
-}
-
-const COLS = { name: 20, value: 18, source: 10, leastAbout: 24 };
-
-function rowsOf(view: View): Row[] {
-  const { keymap } = view;
-  const values = view.core.settings.of(view.workspace);
-  const settings = SETTING_NAMES.map((name): Row => {
-    const isVariable = view.core.settings.sourceOf(name, view.workspace) === 'variable';
-    return {
-      entry: name,
-      section: 'Settings',
-      name,
-      value: name === 'leader' ? labelOf(values.leader) : String(values[name]),
-      about: isVariable ? `Set by ${variableOf(name)} when the server started` : SETTINGS[name].about,
-      change: () => changeSetting(view, name),
-    };
-  });
-  const commands = keymap.commands.filter((one, at, all) => all.findIndex(({ name }) => name === one.name) === at);
-  const sections = [...new Set(commands.map(({ group }) => group))];
-  const keys = sections
-    .flatMap((section) => commands.filter(({ group }) => group === section))
-    .map((command): Row => ({
-      entry: `keys.${command.name}`,
-      section: `Keys: ${command.group}`,
-      name: command.name,
-      value: keymap.labelOf(command) || 'none',
-      about: keymap.clashes.find((clash) => clash.endsWith(` ${command.name}.`)) ?? command.summary,
-      change: () => changeKeys(view, command),
-    }));
-  return [...settings, ...keys];
-}
+const COLS = { name: 22, value: 20, source: 10, leastAbout: 24 };
 
 export class SettingsPage implements Mode {
   readonly hints: readonly Hint[] = [
@@ -62,7 +24,14 @@ export class SettingsPage implements Mode {
   #at = 0;
   #first = 0;
 
-  constructor(private readonly view: View) {}
+  readonly #alertRows: (() => Row[]) | undefined;
+
+  constructor(
+    private readonly view: View,
+    part?: 'alerts',
+  ) {
+    this.#alertRows = part && alertRowsOf(view);
+  }
 
   key(key: Key): unknown {
     const { view } = this;
@@ -70,8 +39,8 @@ export class SettingsPage implements Mode {
     const [step, row] = [LIST_STEPS[id], rows[this.#at]];
     if (step) this.#at = Math.max(0, Math.min(rows.length - 1, this.#at + step));
     else if (id === 'Enter') return row?.change();
-    else if (id === 'Delete') return row && saveSetting(view, row.entry);
-    else if (id === 'Escape' || id === 'C-c') view.page = undefined;
+    else if (id === 'Delete') return row?.entry && saveSetting(view, row.entry);
+    else if (id === 'Escape' || id === 'C-c') view.page = this.#alertRows && new SettingsPage(view);
     else if (this.#query.key(key)) this.#at = 0;
     return undefined;
   }
@@ -85,7 +54,7 @@ export class SettingsPage implements Mode {
     const { view } = this;
     const { theme, core } = view;
     const rows = this.#rows;
-    const title = span(' Settings ', { ...theme.accent, bold: true });
+    const title = span(this.#alertRows ? ' Settings › Alerts ' : ' Settings ', { ...theme.accent, bold: true });
     const aside = page.cols >= 70 && span(` ${shortPath(view, core.home.path('config.toml'))} `, theme.muted);
     const inside = page.box({ style: theme.accent, title, aside }).inset(1);
     inside.write(1, 0, span('›', theme.key));
@@ -128,20 +97,20 @@ export class SettingsPage implements Mode {
   get #rows(): Row[] {
     const words = searchKey(this.#query.value).split(' ');
     const isNamed = ({ name }: Row) => name === this.#query.value.trim();
-    const rows = rowsOf(this.view).filter(({ entry, about }) =>
-      words.every((word) => searchKey(`${entry} ${about}`).includes(word)),
+    const rows = (this.#alertRows?.() ?? mainRows(this.view, this.#query.value !== '')).filter(
+      ({ entry = '', name, about }) => words.every((word) => searchKey(`${entry} ${name} ${about}`).includes(word)),
     );
     return [...rows.filter(isNamed), ...rows.filter((row) => !isNamed(row))];
   }
 
   #cells({ entry, name, value, about }: Row, cols: number, hasAbout: boolean): Text {
     const { theme, core, workspace } = this.view;
-    const source = core.settings.sourceOf(entry, workspace);
+    const source = entry ? core.settings.sourceOf(entry, workspace) : '';
     const cell = (text: Text, width: number) => padded(truncate(text, width - 1), width);
     const quiet = { ...theme.muted, bold: false };
     return [
       cell(name, COLS.name),
-      cell(span(value, theme.key), Math.min(COLS.value, cols - COLS.name - COLS.source)),
+      cell(value, Math.min(COLS.value, cols - COLS.name - COLS.source)),
       cell(span(source, source === 'default' ? quiet : theme.good), COLS.source - 1),
       hasAbout && span(` ${about}`, quiet),
     ];

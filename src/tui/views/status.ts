@@ -35,7 +35,10 @@ function overviewOf(view: View, cols: number): Text {
       LONGEST_GROUP,
     );
     const count = [' ', marksOf(view, cards) ?? span(`${cards.length}`, theme.muted)];
-    return clickable([span('[', theme.faint), name, count, span(']', theme.faint)], () => openWaitingIn(view, group) || showGroup(view, group));
+    return clickable(
+      [span('[', theme.faint), name, count, span(']', theme.faint)],
+      () => openWaitingIn(view, group) || showGroup(view, group),
+    );
   });
   const keyCols = KEY_COLS + widthOf(hintsText(pressingHints(view), theme, cols));
   const shown = fitting(groups, ' ', Math.min(cols / 2, cols - keyCols) - widthOf(pulse));

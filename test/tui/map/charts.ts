@@ -52,7 +52,11 @@ export function chartOf(workspace, { waits = [], states = {}, theme = themeFor('
     const word = states[id] ?? 'idle';
     const marks = { working: spinner(theme.good), 'needs you': span('▲', theme.alert), idle: span('○', theme.muted) };
     const mark = kind === 'agent' || kind === 'shell' ? marks[word] : undefined;
-    return { mark, label: mark && [mark, span(` ${word}`, mark.style)], alert: word === 'needs you' ? { color: 'amber' } : undefined };
+    return {
+      mark,
+      label: mark && [mark, span(` ${word}`, mark.style)],
+      alert: word === 'needs you' ? { color: 'amber' } : undefined,
+    };
   }
   return { workspace, theme, now: NOW, waits, links: linksOf(workspace, waits), statusOf };
 }
