@@ -14,8 +14,11 @@ export async function octo(home: Home, args: readonly string[]): Promise<number>
   const fields = callFields(home, 'octo', args);
 
   if (args[0] === 'hook') {
-    setTimeout(() => process.exit(0), HOOK_TIMEOUT_MS).unref();
-    await sendCall(open, { ...fields, stdin: await readStdin(Infinity) }, () => {}).catch(() => {});
+    if (args[1] !== 'held') setTimeout(() => process.exit(0), HOOK_TIMEOUT_MS).unref();
+    const answer: Uint8Array[] = [];
+    const call = { ...fields, stdin: await readStdin(Infinity) };
+    const code = await sendCall(open, call, (_, data) => void answer.push(data)).catch(() => 1);
+    if (code === 0) process.stdout.write(Buffer.concat(answer));
     return 0;
   }
   if (args[0] !== 'mcp') return sendCall(open, fields);

@@ -232,7 +232,11 @@ const hook = defineCommand({
     // A hook tells of the terminal that it comes from, whoever's rights its program has.
     const origin = originOf(cards, call.secret);
     const program = await cards.opened(origin && actorIn(cards, origin) === caller.id ? origin.id : caller.id);
-    await (program?.guests ?? program?.agent)?.hook(payload, args);
+    const isHeld = args[0] === 'held';
+    let output = Promise.resolve('');
+    const holder = { signal: call.signal, awaits: (answer: Promise<string>) => void (output = answer) };
+    await (program?.guests ?? program?.agent)?.hook(payload, args.slice(Number(isHeld)), isHeld ? holder : undefined);
+    await call.out(await output);
   },
 });
 

@@ -122,6 +122,14 @@ export interface Moment {
   readonly state: AgentState;
 }
 
+/** A hook that can wait for an answer. */
+export interface HookCaller {
+  /** Aborts when it has stopped waiting. */
+  readonly signal: AbortSignal;
+  /** Keeps it waiting, and has it print the output. An empty one decides nothing. */
+  awaits(output: Promise<string>): void;
+}
+
 /** A running agent, whatever its program. */
 export interface Agent {
   /** For a chat agent it runs no program, and shows the conversation as plain text. */
@@ -132,13 +140,13 @@ export interface Agent {
   /** While `waiting`: what it asks the user, in its own words where known. */
   readonly waitingFor: string | undefined;
   /** Set just while it is `waiting`. Of several, the oldest. */
-  readonly prompt?: Prompt | undefined;
-  readonly tasks?: readonly Task[];
+  readonly prompt: Prompt | undefined;
+  readonly tasks: readonly Task[];
   /** Its turn is over, and it is `working` only through its tasks. */
-  readonly isInBackground?: boolean;
-  readonly usage?: Usage;
+  readonly isInBackground: boolean;
+  readonly usage: Usage;
   /** The latest few hundred, oldest first. */
-  readonly timeline?: readonly Moment[];
+  readonly timeline: readonly Moment[];
   readonly obstacle: Obstacle | undefined;
   readonly permissions: Permissions;
   /** Set once there is a conversation that can be resumed. */
@@ -150,9 +158,9 @@ export interface Agent {
   /** Call it with no obstacle, and one message at a time. Always settles, and never rejects. */
   deliver(message: Message): Promise<Delivery>;
   /** Rejects with a `Failure`, having given no answer, unless the prompt with that id is still open. */
-  answer?(prompt: string, answer: Answer): Promise<void>;
+  answer(prompt: string, answer: Answer): Promise<void>;
   /** Takes what `octo hook` was given: any JSON at all, and the arguments after `hook`. */
-  hook(payload: unknown, args: readonly string[]): void;
+  hook(payload: unknown, args: readonly string[], caller?: HookCaller): void;
   /** Notes that the program called `octo inbox`. One that draws no input box is not typed at from then on. */
   pulled(): void;
   /** Ends the program and its helpers. */

@@ -13,7 +13,9 @@ const showingFirst = (asks: readonly OpenAsk[]): OpenAsk[] =>
 
 export function withAsk(status: Status, ask: Ask, now: number): Status {
   const { report, asks } = status;
-  if (asks.length >= MOST_ASKS || asks.some(({ id }) => id === ask.id)) return status;
+  if (asks.some(({ id }) => id === ask.id))
+    return { ...status, asks: asks.map((open) => (open.id === ask.id ? { ...open, ...ask } : open)) };
+  if (asks.length >= MOST_ASKS) return status;
   if (!ask.isUntracked || !report) return { ...status, asks: [...asks, ask] };
   const isUp = report.state === 'blocked' && status.answeredUntil === undefined;
   return { ...status, asks: isUp ? showingFirst([...asks, ask]) : [...asks, { ...ask, expiresAt: now + SHOW_MS }] };

@@ -1,11 +1,19 @@
+import { until } from '../events.ts';
+import { Failure } from '../failure.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import type { AgentHost, Delivery, Message, Obstacle, TurnEnd } from './agent.ts';
+import { causeOf } from './causes.ts';
 import type { Pane } from './pane.ts';
+import { summary } from './reports.ts';
 import type { ScreenRules } from './screen.ts';
+import { AN_ERROR } from './state.ts';
 import { obstacleOf } from './status.ts';
 import { TrackedAgent } from './tracked-agent.ts';
 import { Typist, type Reader } from './typist.ts';
 import { Watch } from './watch.ts';
+
+const KEY_EFFECT_MS = 2000;
+const PRESSES = 3;
 
 /** An agent in a terminal, and typing as the way to reach it. */
 export abstract class PaneAgent extends TrackedAgent {
@@ -18,7 +26,7 @@ export abstract class PaneAgent extends TrackedAgent {
   constructor(
     protected readonly host: AgentHost,
     protected readonly pane: Pane,
-    rules: ScreenRules,
+    private readonly rules: ScreenRules,
   ) {
     const watch = new Watch(pane, rules, host.judge);
     super(watch);
@@ -51,7 +59,27 @@ export abstract class PaneAgent extends TrackedAgent {
   }
 
   protected override explained(end: TurnEnd): TurnEnd {
-    return this.#isClosing ? { ...end, cause: undefined } : end;
+    if (this.#isClosing) return { ...end, cause: undefined };
+    const { error: rule } = this.rules;
+    const shown = end.error === AN_ERROR && rule ? [...this.terminal.text().matchAll(rule)].at(-1)?.[1] : undefined;
+    return shown ? { ...end, error: summary(shown), cause: causeOf(shown) } : end;
+  }
+
+  /** Answers the open prompt by the number of an option on the screen, where nothing but a key will do. */
+  protected async choose(label: RegExp): Promise<void> {
+    const { prompt } = this;
+    const option = new RegExp(`^\\W*(\\d)\\. ${label.source}`, 'gm');
+    const key = () => [...this.terminal.text().matchAll(option)].at(-1)?.[1];
+    const isOver = () => this.prompt?.id !== prompt?.id;
+    const wait = (isMet: () => boolean) => until([this.watch.stepped], isMet, { timeoutMs: KEY_EFFECT_MS });
+    // A dialog ignores keys in its first moments.
+    for (let presses = 0; presses < PRESSES; presses++) {
+      await wait(() => isOver() || key() !== undefined);
+      const digit = key();
+      if (isOver() || !digit || !this.pane.write(digit)) break;
+      if (await wait(() => isOver() || key() === undefined)) return;
+    }
+    throw new Failure('failed', 'The agent did not take the answer. Open its card and answer there.');
   }
 
   /** Whether messages go through the keyboard. A driver with a channel of its own overrides this and `send`. */

@@ -6,6 +6,8 @@ export interface ScreenRules {
   readonly needsYou: readonly RegExp[];
   readonly working: readonly RegExp[];
   readonly idle: readonly RegExp[];
+  /** Its last match holds, in the first group, the words of an error that was reported without any. */
+  readonly error?: RegExp;
 }
 
 export const NO_RULES: ScreenRules = { needsYou: [], working: [], idle: [] };

@@ -101,8 +101,11 @@ function seenDialog({ report, blockedPart, screen, isReady }: Status): Ask | und
   return screen.shows === 'dialog' ? seen(screen.text) : undefined;
 }
 
-/** The dialog that would take a key pressed now, or may be about to. */
-export const openDialog = (status: Status): Ask | undefined => status.asks[0] ?? seenDialog(status);
+/** A hook alone does not show that a dialog is up: another of the user's hooks may answer it. */
+const firstAsk = ({ asks }: Status): Ask | undefined => asks.find(({ expiresAt }) => expiresAt === undefined);
+
+/** The dialog that would take a key pressed now. */
+export const openDialog = (status: Status): Ask | undefined => firstAsk(status) ?? seenDialog(status);
 
 /** Its turn is over, and only its own work keeps it from being idle. */
 export const isInBackground = ({ turn, hold, tasks, report }: Status): boolean =>
@@ -118,10 +121,9 @@ function isWorking(status: Status): boolean {
   return screen.shows === 'other' || (screen.shows === 'plain' && status.movingUntil !== undefined);
 }
 
-/** What the user is asked. A hook alone does not show that: another of the user's hooks may answer it. */
+/** What the user is asked. */
 export function askedOf(status: Status): Ask | undefined {
-  const ask = status.asks.find(({ expiresAt }) => expiresAt === undefined);
-  return ask ?? status.question ?? (status.answeredUntil === undefined ? seenDialog(status) : undefined);
+  return firstAsk(status) ?? status.question ?? (status.answeredUntil === undefined ? seenDialog(status) : undefined);
 }
 
 export function waitingFor(status: Status): string | undefined {
@@ -139,7 +141,7 @@ export function stateOf(status: Status): AgentState {
 /** A draft is in the way only of a message that `isTyped`. */
 export function obstacleOf(status: Status, isTyped: boolean): Obstacle | undefined {
   if (status.presence !== 'present') return 'not-running';
-  if (openDialog(status) ?? status.question) return 'dialog';
+  if (status.asks[0] ?? seenDialog(status) ?? status.question) return 'dialog';
   // A server left running in the background may never end, and the agent is at its prompt meanwhile.
   if (isWorking(status) && !isInBackground(status)) return 'working';
   if (!status.isReady) return 'starting';

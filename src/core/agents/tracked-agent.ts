@@ -5,6 +5,7 @@ import type {
   Agent,
   AgentState,
   Delivery,
+  HookCaller,
   Message,
   Moment,
   Obstacle,
@@ -99,7 +100,7 @@ export abstract class TrackedAgent implements Agent {
     this.tracker.apply({ kind: 'settled', id: ask.id });
   }
 
-  abstract hook(payload: unknown, args: readonly string[]): void;
+  abstract hook(payload: unknown, args: readonly string[], caller?: HookCaller): void;
   abstract pulled(): void;
   abstract close(): Promise<void>;
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Emitter } from '../events.ts';
 import type { AgentHost, Moment, TurnEnd, Verdict } from './agent.ts';
 import type { Prompt } from './prompt.ts';
@@ -51,8 +52,8 @@ export class Tracker {
     if (!ask) this.prompt = undefined;
     else {
       const { kind, text, questions, isAnswerable } = ask;
-      if (id && before?.id === ask.id && this.prompt?.text === text && this.prompt.kind === kind) return;
-      this.prompt = { id: id ?? randomUUID().slice(0, 8), kind, text, questions, isAnswerable };
+      const prompt = { id: id ?? randomUUID().slice(0, 8), kind, text, questions, isAnswerable };
+      if (!isDeepStrictEqual(prompt, this.prompt)) this.prompt = prompt;
     }
   }
 

@@ -1,7 +1,7 @@
 // Agents that are started by hand in a card's shell. Each makes it an agent card for as long as its process lives.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Agent, AgentHost, TurnEnd } from '../agents/agent.ts';
+import type { Agent, AgentHost, HookCaller, TurnEnd } from '../agents/agent.ts';
 import { DRIVERS, isInteractive, openAgent } from '../agents/drivers.ts';
 import { isHookCall, isLeftToShell, isProgram, isRelayed, programName } from '../agents/foreground.ts';
 import { parseHook } from '../agents/hooks.ts';
@@ -117,10 +117,10 @@ export class Guests {
   }
 
   /** Takes what `octo hook` was given. A driver's own hooks carry a token, by which it knows them. */
-  async hook(payload: unknown, args: readonly string[]): Promise<void> {
+  async hook(payload: unknown, args: readonly string[], caller?: HookCaller): Promise<void> {
     const signal = args.length === 0 ? parseHook(payload) : undefined;
     if (signal && signal.kind !== 'presence' && !this.#receiver) await this.#inTurn(() => this.#notice(undefined));
-    for (const guest of this.#all) if (args.length > 0 || guest === this.present) guest.agent?.hook(payload, args);
+    for (const guest of this.#all) if (args.length > 0 || guest === this.present) guest.agent?.hook(payload, args, caller);
   }
 
   /** Ends the guests and their helpers, and leaves word of how to resume them. */

@@ -2,14 +2,17 @@
 import { randomUUID } from 'node:crypto';
 import net from 'node:net';
 import { until } from '../../events.ts';
-import type { Agent, AgentHost, AgentSpec, Delivery, Message, Permissions } from '../agent.ts';
+import type { Agent, AgentHost, AgentSpec, Delivery, HookCaller, Message, Permissions } from '../agent.ts';
 import { isFromSubagent, parseHook } from '../hooks.ts';
 import { fieldsOf, stringOf } from '../json.ts';
 import { asLines, withoutMentions } from '../messages.ts';
 import { PaneAgent } from '../pane-agent.ts';
+import type { Answer } from '../prompt.ts';
 import type { ScreenRules } from '../screen.ts';
+import type { Ask } from '../signals.ts';
 import { installSkills } from '../skills.ts';
 import { unconfirmed } from '../typist.ts';
+import { HeldHooks } from './held-hooks.ts';
 import { claudeHome, permissionsOf, prepareLaunch, type ClaudeLaunch } from './launch.ts';
 
 export { isInteractive } from './launch.ts';
@@ -44,6 +47,7 @@ function post(socketPath: string, content: string): Promise<boolean> {
 class ClaudeAgent extends PaneAgent {
   permissions: Permissions;
   session: string | undefined;
+  readonly #held = new HeldHooks(this.watch);
   #inbox: string | undefined;
   #hasAwaitedHooks = false;
 
@@ -58,7 +62,7 @@ class ClaudeAgent extends PaneAgent {
     this.session = spec.session;
   }
 
-  hook(payload: unknown, [token, inbox]: readonly string[]): void {
+  hook(payload: unknown, [token, inbox]: readonly string[], caller?: HookCaller): void {
     // The agent may run `octo hook` unasked, and must not be able to claim a wider mode or another socket.
     if (token !== this.token) return;
     const hook = fieldsOf(payload);
@@ -70,9 +74,16 @@ class ClaudeAgent extends PaneAgent {
       if (signal?.kind === 'prompt' || hook.source === 'resume') this.session = stringOf(hook.session_id);
       else if (hook.source === 'clear') this.session = undefined;
     }
+    if (signal?.kind === 'asks' && caller && hook.mode !== 'url') this.#held.hold(hook, signal.ask, caller);
     // The end of its process tells when it has left.
-    if (signal?.kind !== 'presence') this.watch.apply(signal);
+    else if (signal?.kind !== 'presence') this.watch.apply(signal);
     this.publish();
+  }
+
+  protected override async respond({ id, kind }: Ask, answer: Answer): Promise<void> {
+    // Claude Code ignores a hook that allows a plan.
+    if (kind === 'plan' && answer.kind === 'allow') await this.choose(/Yes, (?:and )?manually approve edits/);
+    else this.#held.answer(id, answer);
   }
 
   protected override get isTyped(): boolean {

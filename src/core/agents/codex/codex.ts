@@ -11,12 +11,15 @@ import { isFromSubagent, parseHook } from '../hooks.ts';
 import { fieldsOf, stringOf, type Fields } from '../json.ts';
 import { asLines } from '../messages.ts';
 import { PaneAgent } from '../pane-agent.ts';
+import type { Answer } from '../prompt.ts';
 import type { ScreenRules } from '../screen.ts';
+import type { Ask } from '../signals.ts';
 import { installSkills } from '../skills.ts';
 import { unconfirmed } from '../typist.ts';
 import { AppServer } from './app-server.ts';
 import { CodexLaunch } from './launch.ts';
 import { ThreadFollower } from './thread.ts';
+import { leftAnswer } from './turns.ts';
 
 export { isInteractive } from './launch.ts';
 
@@ -28,6 +31,7 @@ export const RULES: ScreenRules = {
   ],
   working: [/esc to interrupt/],
   idle: [/^›/m],
+  error: /^■ (.+(?:\n.+)*)/gm,
 };
 const TRUST_DIALOG = 'startup/trust';
 
@@ -48,6 +52,7 @@ class AttachedCodex extends PaneAgent {
     this.#thread = new ThreadFollower(server);
     this.#thread.signals.on((signal) => this.watch.apply(signal));
     this.#thread.changed.on(() => {
+      this.usage = { tokens: this.#thread.tokens };
       if (this.#trust === 'asked') void this.#applyTrust(launch.dir, config);
       this.publish();
     });
@@ -94,6 +99,14 @@ class AttachedCodex extends PaneAgent {
     } catch (error) {
       return unconfirmed(messageOf(error));
     }
+  }
+
+  protected override async respond(ask: Ask, answer: Answer): Promise<void> {
+    if (this.#thread.requests.answer(ask.id, answer)) return;
+    // The plan's dialog is the interface's own, and the server knows nothing of it.
+    if (ask.kind === 'plan') await this.choose(answer.kind === 'allow' ? /Yes, implement this plan/ : /No, stay in Plan/);
+    const words = ask.kind === 'plan' && answer.kind === 'allow' ? undefined : leftAnswer(ask, answer);
+    if (words) await this.#thread.startTurn(words);
   }
 
   /** An attached interface picks its sandbox before it asks about the folder, and stays read-only after a yes. */

@@ -40,6 +40,9 @@ const TOOL_TIMEOUT_S = 24 * 60 * 60;
 /** By name, the key and default time limit that go into a hook's digest. */
 const HOOKS = {
   UserPromptSubmit: ['user_prompt_submit', 600],
+  PermissionRequest: ['permission_request', 600],
+  PreCompact: ['pre_compact', 600],
+  PostCompact: ['post_compact', 600],
   Stop: ['stop', 600],
   Interrupt: ['interrupt', 1],
 } as const;

@@ -3,59 +3,22 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Emitter } from '../../events.ts';
 import type { Permissions } from '../agent.ts';
 import { fieldsOf, listOf, stringOf, type Fields } from '../json.ts';
-import { summary } from '../reports.ts';
 import type { Signal, Stop } from '../signals.ts';
 import type { AppServer } from './app-server.ts';
 import { permissionsOf } from './launch.ts';
+import { OpenRequests } from './open-requests.ts';
+import { CodexTasks } from './tasks.ts';
+import { stopOf, withItem, type Words } from './turns.ts';
 
 /** A thread can be joined only once its first prompt is on disk, a moment after its first turn starts. */
 const JOIN_TRIES = 8;
 const FIRST_RETRY_MS = 20;
-const PLAN_QUESTION = 'Implement this plan?';
+/** A report of the same end waits only a little longer than this for its words. */
+const TASKS_TIMEOUT_MS = 1000;
 
 /** Codex also runs threads for titles, memories and subagents. */
 const isUsers = (thread: Fields): boolean =>
   thread.ephemeral !== true && !thread.parentThreadId && (thread.threadSource ?? 'user') === 'user';
-
-/** What a turn has said so far. */
-interface Words {
-  readonly lastMessage?: string;
-  readonly asked?: string;
-  readonly question?: string;
-}
-
-function withItem(words: Words, item: Fields): Words {
-  const text = stringOf(item.text);
-  if (item.type === 'userMessage') return {};
-  if (item.type === 'plan') return { lastMessage: text, question: PLAN_QUESTION };
-  if (item.type !== 'agentMessage' || !text) return words;
-  const title = stringOf(fieldsOf(listOf(item.questions)[0]).title);
-  if (title) return { ...words, asked: text, question: summary(title) };
-  // Words after a plan only introduce it.
-  return words.question === PLAN_QUESTION ? words : { ...words, lastMessage: text };
-}
-
-function stopOf(turn: Fields, { lastMessage, asked, question }: Words): Stop {
-  const failure = turn.status === 'failed' ? (stringOf(fieldsOf(turn.error).message) ?? 'API error') : undefined;
-  return {
-    kind: 'stop',
-    turn: stringOf(turn.id),
-    lastMessage: [asked, lastMessage].filter(Boolean).join('\n\n') || undefined,
-    interrupted: turn.status === 'interrupted',
-    error: failure && summary(failure),
-    question:
-      turn.status === 'completed' && question
-        ? { id: 'left', kind: question === PLAN_QUESTION ? 'plan' : 'question', text: question, isAnswerable: false }
-        : undefined,
-  };
-}
-
-function requestOf(method: string, params: Fields): string | undefined {
-  if (method === 'item/tool/requestUserInput') return stringOf(fieldsOf(listOf(params.questions)[0]).question);
-  if (method === 'mcpServer/elicitation/request') return stringOf(params.message);
-  if (!method.endsWith('/requestApproval')) return undefined;
-  return `approve: ${stringOf(params.command) ?? stringOf(params.reason) ?? 'a change'}`;
-}
 
 export class ThreadFollower {
   readonly signals = new Emitter<Signal>();
@@ -65,6 +28,11 @@ export class ThreadFollower {
   /** Whether the thread has had a turn, and so can be resumed. */
   isSaved = false;
   permissions: Permissions | undefined;
+  tokens: number | undefined;
+  readonly requests: OpenRequests;
+  readonly #tasks: CodexTasks;
+  /** A stop waits for the list of tasks, and no later signal overtakes it. */
+  #emitted: Promise<void> = Promise.resolve();
   #isJoined = false;
   /** Threads that the interface showed earlier. */
   readonly #left = new Set<string>();
@@ -74,11 +42,24 @@ export class ThreadFollower {
 
   constructor(private readonly server: AppServer) {
     server.events.on(({ method, params }) => this.#onEvent(method, params));
+    this.requests = new OpenRequests(server, () => this.id);
+    this.requests.signals.on((signal) => this.#emit(signal));
+    this.#tasks = new CodexTasks(server);
+    this.#tasks.listed.on((tasks) => this.signals.emit({ kind: 'tasks', tasks }));
   }
 
   async startTurn(text: string): Promise<void> {
     const { turn } = await this.server.call('turn/start', { threadId: this.id, input: [{ type: 'text', text }] });
     this.#started(fieldsOf(turn));
+    await this.#emitted;
+  }
+
+  #emit(signal: Signal, after?: Promise<void>): void {
+    this.#emitted = Promise.all([this.#emitted, after]).then(() => this.signals.emit(signal));
+  }
+
+  #stopped(stop: Stop): void {
+    this.#emit(stop, Promise.race([this.#tasks.refresh(this.id), sleep(TASKS_TIMEOUT_MS, undefined, { ref: false })]));
   }
 
   #onEvent(method: string, params: Fields): void {
@@ -98,17 +79,13 @@ export class ThreadFollower {
     else if (method === 'turn/started') this.#started(fieldsOf(params.turn));
     else if (method === 'item/completed') this.#words = withItem(this.#words, fieldsOf(params.item));
     else if (method === 'turn/completed') this.#completed(fieldsOf(params.turn));
-    else if (method === 'serverRequest/resolved') this.signals.emit({ kind: 'step' });
     else if (method === 'thread/settings/updated') {
       const { sandboxPolicy, approvalPolicy } = fieldsOf(params.threadSettings);
       this.#setPermissions(sandboxPolicy, approvalPolicy);
-    } else {
-      const text = requestOf(method, params);
-      if (text)
-        this.signals.emit({
-          kind: 'asks',
-          ask: { id: method, kind: 'permission', text, isAnswerable: false, isUntracked: true },
-        });
+    } else if (method === 'thread/tokenUsage/updated') {
+      const { totalTokens } = fieldsOf(fieldsOf(params.tokenUsage).total);
+      if (typeof totalTokens === 'number') this.tokens = totalTokens;
+      this.changed.emit();
     }
   }
 
@@ -159,14 +136,14 @@ export class ThreadFollower {
     if (threadId !== this.id || !turn.id) return;
     this.#started(turn);
     if (turn.status === 'inProgress') return;
-    this.signals.emit(stopOf(turn, listOf(turn.items).map(fieldsOf).reduce(withItem, {})));
+    this.#stopped(stopOf(turn, listOf(turn.items).map(fieldsOf).reduce(withItem, {})));
   }
 
   #started(turn: Fields): void {
     const id = stringOf(turn.id);
     if (id === this.#lastStarted) return;
     this.#lastStarted = id;
-    this.signals.emit({ kind: 'prompt', turn: id });
+    this.#emit({ kind: 'prompt', turn: id });
   }
 
   #completed(turn: Fields): void {
@@ -175,7 +152,7 @@ export class ThreadFollower {
       : listOf(turn.items).map(fieldsOf).reduce(withItem, this.#words);
     this.#words = {};
     this.#started(turn);
-    this.signals.emit(stopOf(turn, words));
+    this.#stopped(stopOf(turn, words));
   }
 
   #setPermissions(sandbox: unknown, approval: unknown): void {
