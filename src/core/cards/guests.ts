@@ -120,7 +120,8 @@ export class Guests {
   async hook(payload: unknown, args: readonly string[], caller?: HookCaller): Promise<void> {
     const signal = args.length === 0 ? parseHook(payload) : undefined;
     if (signal && signal.kind !== 'presence' && !this.#receiver) await this.#inTurn(() => this.#notice(undefined));
-    for (const guest of this.#all) if (args.length > 0 || guest === this.present) guest.agent?.hook(payload, args, caller);
+    for (const guest of this.#all)
+      if (args.length > 0 || guest === this.present) guest.agent?.hook(payload, args, caller);
   }
 
   /** Ends the guests and their helpers, and leaves word of how to resume them. */

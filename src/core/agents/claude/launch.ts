@@ -9,9 +9,12 @@ import { lastValue, only, parseFlags, subcommandIn, without, wordsOf, type Flag 
 import { fieldsOf, isFields, listOf, type Fields } from '../json.ts';
 import { messagesDir } from '../messages.ts';
 
+/** These wait for an answer that is given outside the pane, for as long as a dialog may be left open. */
+const HELD_HOOKS = ['PermissionRequest', 'Elicitation'];
+const HELD_TIMEOUT_S = 14 * 24 * 60 * 60;
 const HOOKS = [
-  ...['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PermissionRequest'],
-  ...['Stop', 'StopFailure', 'SessionEnd'],
+  ...['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', ...HELD_HOOKS],
+  ...['Stop', 'StopFailure', 'PreCompact', 'PostCompact', 'SessionEnd'],
 ];
 
 const SKIP_PERMISSIONS = '--dangerously-skip-permissions';
@@ -99,11 +102,17 @@ function merged(ours: unknown, theirs: unknown): unknown {
 }
 
 function ourSettings({ home, stateDir }: AgentHost, token: string): Fields {
-  const report = `${shellWord(path.join(home.bin, 'octo'))} hook ${token} "$CLAUDE_CODE_MESSAGING_SOCKET"`;
+  const report = (how: string) =>
+    `${shellWord(path.join(home.bin, 'octo'))} ${how} ${token} "$CLAUDE_CODE_MESSAGING_SOCKET"`;
   // The shell tool reads this file after the user's start-up files, which may have replaced the PATH.
   const keepOnPath = `printf '%s\\n' ${shellWord(`export PATH=${shellWord(home.bin)}:"$PATH"`)} >> "$CLAUDE_ENV_FILE"`;
   const hooks = (event: string) =>
-    [report, ...(event === 'SessionStart' ? [keepOnPath] : [])].map((command) => ({ type: 'command', command }));
+    HELD_HOOKS.includes(event)
+      ? [{ type: 'command', command: report('hook held'), timeout: HELD_TIMEOUT_S }]
+      : [report('hook'), ...(event === 'SessionStart' ? [keepOnPath] : [])].map((command) => ({
+          type: 'command',
+          command,
+        }));
   const messages = messagesDir(stateDir).replace(/[*?[\]\\]/g, '\\$&');
   return {
     hooks: Object.fromEntries(HOOKS.map((event) => [event, [{ hooks: hooks(event) }]])),

@@ -104,7 +104,8 @@ class AttachedCodex extends PaneAgent {
   protected override async respond(ask: Ask, answer: Answer): Promise<void> {
     if (this.#thread.requests.answer(ask.id, answer)) return;
     // The plan's dialog is the interface's own, and the server knows nothing of it.
-    if (ask.kind === 'plan') await this.choose(answer.kind === 'allow' ? /Yes, implement this plan/ : /No, stay in Plan/);
+    if (ask.kind === 'plan')
+      await this.choose(answer.kind === 'allow' ? /Yes, implement this plan/ : /No, stay in Plan/);
     const words = ask.kind === 'plan' && answer.kind === 'allow' ? undefined : leftAnswer(ask, answer);
     if (words) await this.#thread.startTurn(words);
   }

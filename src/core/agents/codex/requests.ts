@@ -15,7 +15,12 @@ function questionOf({ question, options, isOther }: Fields): Question {
   const choices = listOf(options)
     .map(fieldsOf)
     .map(({ label, description }) => ({ label: stringOf(label) ?? '', about: stringOf(description) }));
-  return { text: stringOf(question) ?? '', options: choices, takesMany: false, takesText: isOther === true || choices.length === 0 };
+  return {
+    text: stringOf(question) ?? '',
+    options: choices,
+    takesMany: false,
+    takesText: isOther === true || choices.length === 0,
+  };
 }
 
 /** `item` is the one that the request names, which alone has the diff of a change. */
@@ -30,7 +35,11 @@ export function requestPrompt(method: string, params: Fields, item: Fields = {})
   if (method === ELICITATION) {
     const message = lines(stringOf(params.message) ?? stringOf(params.title), stringOf(params.url));
     const details = spelledOut('Input', fieldsOf(params._meta).tool_params);
-    return { ...elicitationPrompt(lines(message, details), params.requestedSchema), summary: message, isAnswerable: params.mode === 'form' };
+    return {
+      ...elicitationPrompt(lines(message, details), params.requestedSchema),
+      summary: message,
+      isAnswerable: params.mode === 'form',
+    };
   }
   if (!method.endsWith('/requestApproval')) return undefined;
   const changes = listOf(item.changes).map(fieldsOf);
@@ -38,7 +47,11 @@ export function requestPrompt(method: string, params: Fields, item: Fields = {})
   const text = lines(
     stringOf(params.command),
     ...changes.map(({ path, kind, diff }) =>
-      lines(`${stringOf(fieldsOf(kind).type) ?? 'change'} ${stringOf(path) ?? ''}`, spelledOut('Moved to', fieldsOf(kind).move_path), stringOf(diff)),
+      lines(
+        `${stringOf(fieldsOf(kind).type) ?? 'change'} ${stringOf(path) ?? ''}`,
+        spelledOut('Moved to', fieldsOf(kind).move_path),
+        stringOf(diff),
+      ),
     ),
     spelledOut('Permissions', params.permissions ?? params.additionalPermissions),
     spelledOut('Network', params.networkApprovalContext),
@@ -46,7 +59,12 @@ export function requestPrompt(method: string, params: Fields, item: Fields = {})
   );
   const reason = stringOf(params.reason);
   // What cannot be shown is not approved from afar.
-  return { kind: 'permission', text: lines(text || 'A change', reason), summary: `approve: ${subject ?? reason ?? 'a change'}`, isAnswerable: text !== '' };
+  return {
+    kind: 'permission',
+    text: lines(text || 'A change', reason),
+    summary: `approve: ${subject ?? reason ?? 'a change'}`,
+    isAnswerable: text !== '',
+  };
 }
 
 export function requestResult(method: string, params: Fields, answer: Answer): Fields {

@@ -24,15 +24,25 @@ export class CodexTasks {
     return (this.#latest = this.#latest.then(async () => {
       const [terminals, ...agents] = await Promise.all([
         this.server.attempt('thread/backgroundTerminals/list', { threadId }),
-        ...[...this.#active].filter((id) => id !== threadId).map((id) => this.server.attempt('thread/read', { threadId: id })),
+        ...[...this.#active]
+          .filter((id) => id !== threadId)
+          .map((id) => this.server.attempt('thread/read', { threadId: id })),
       ]);
       this.#terminals = listOf(terminals?.data)
         .map(fieldsOf)
-        .map(({ itemId, command }) => ({ id: stringOf(itemId) ?? '', kind: 'shell', text: summary(stringOf(command) ?? 'A command') }));
+        .map(({ itemId, command }) => ({
+          id: stringOf(itemId) ?? '',
+          kind: 'shell',
+          text: summary(stringOf(command) ?? 'A command'),
+        }));
       const subagents = agents
         .map((answer) => fieldsOf(answer?.thread))
         .filter(({ parentThreadId, ephemeral }) => parentThreadId && ephemeral !== true)
-        .map(({ id, agentNickname }): Task => ({ id: stringOf(id) ?? '', kind: 'agent', text: summary(stringOf(agentNickname) ?? 'A subagent') }));
+        .map(({ id, agentNickname }): Task => ({
+          id: stringOf(id) ?? '',
+          kind: 'agent',
+          text: summary(stringOf(agentNickname) ?? 'A subagent'),
+        }));
       this.listed.emit([...this.#terminals, ...subagents]);
     }));
   }

@@ -30,7 +30,10 @@ export function withItem(words: Words, item: Fields): Words {
   if (item.type === 'userMessage') return { hasPrompt: true };
   if (item.type === 'contextCompaction') return { ...words, hasCompacted: true };
   if (item.type === 'plan')
-    return { lastMessage: text, question: { ...left, kind: 'plan', text: text ?? PLAN_QUESTION, summary: PLAN_QUESTION } };
+    return {
+      lastMessage: text,
+      question: { ...left, kind: 'plan', text: text ?? PLAN_QUESTION, summary: PLAN_QUESTION },
+    };
   if (item.type !== 'agentMessage' || !text) return words;
   const questions = listOf(item.questions).map(fieldsOf).map(questionOf);
   if (questions.length > 0) {
