@@ -18,11 +18,9 @@ export class HeldHooks {
 
   hold(hook: Fields, ask: Ask, caller: HookCaller): void {
     if (this.#held.has(ask.id)) return;
-    const { promise, resolve: release } = Promise.withResolvers<string>();
-    this.#held.set(ask.id, { hook, release });
-    caller.awaits(promise);
+    caller.awaits(new Promise((release) => this.#held.set(ask.id, { hook, release })));
     caller.signal.addEventListener('abort', () => {
-      if (this.#held.get(ask.id)?.release !== release) return;
+      if (this.#held.get(ask.id)?.hook !== hook) return;
       this.#release(ask.id, '');
       this.tracker.apply({ kind: 'asks', ask });
     });
