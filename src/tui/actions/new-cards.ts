@@ -115,7 +115,10 @@ function placingInTab(view: View) {
   };
 }
 
-export function askNewAgent(view: View): void {
+export const askNewAgent = (view: View): void => askAgent(view, 'terminal');
+export const askNewChat = (view: View): void => askAgent(view, 'chat');
+
+function askAgent(view: View, face: 'terminal' | 'chat'): void {
   const installed = DRIVERS.find(({ program }) => view.core.machine.which(program, view.env, folderOf(view)));
   const programs = [...DRIVERS.map(({ name, title }) => [name, title] as const), ['', 'another'] as const];
   const driver = new Options(
@@ -124,6 +127,11 @@ export function askNewAgent(view: View): void {
     (installed ?? DRIVERS[0])?.name ?? '',
     `It starts in ${shortPath(view, folderOf(view))}.`,
   );
+  const faces = [
+    ['terminal', 'its own terminal'],
+    ['chat', 'a chat'],
+  ] as const;
+  const shownAs = new Options<typeof face>('Show as', faces, face, 'A chat is drawn by Octopus, with no terminal.');
   const command = new Entry('Command', { about: 'Any program that takes text at a prompt, as a shell command.' });
   const usualName = () => {
     const title = DRIVERS.find(({ name }) => name === driver.value)?.title ?? command.value;
@@ -140,10 +148,11 @@ export function askNewAgent(view: View): void {
   showForm(view, {
     title: 'New agent',
     verb: 'start',
-    fields: () => [driver, !driver.value && command, name, maestro, ...place.fields],
+    fields: () => [driver, !driver.value && command, name, maestro, driver.value !== '' && shownAs, ...place.fields],
     submit() {
       const program = driver.value ? `--agent=${driver.value}` : `--command=${command.value}`;
-      return place.make(['agent', program, ...(maestro.value ? ['--maestro'] : []), '--', name.value]);
+      const flags = [maestro.value && '--maestro', driver.value !== '' && shownAs.value === 'chat' && '--chat'];
+      return place.make(['agent', program, ...flags.filter((flag) => flag !== false), '--', name.value]);
     },
   });
 }
@@ -175,6 +184,7 @@ export function askNewCard(view: View): void {
   const [file, folder] = [new Entry('Path', { about }), new Entry('Folder', { about, fallback: () => '.' })];
   view.dialog = new Menu('New card', [
     { key: 'a', label: 'Agent', note: 'Claude Code, Codex or another', run: () => askNewAgent(view) },
+    { key: 'c', label: 'Chat', note: 'an agent with no terminal', run: () => askNewChat(view) },
     { key: 's', label: 'Shell', note: 'in a new tab', run: () => void openNewShell(view, 'tab') },
     { key: 'n', label: 'Note', note: 'shared by you and agents', run: () => askNew(view, 'note', title) },
     { key: 'f', label: 'File', note: 'for agents to fetch', run: () => askNew(view, 'file', file) },

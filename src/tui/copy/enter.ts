@@ -11,7 +11,11 @@ export function copyModeOf(view: View, card: string): CopyMode | undefined {
 
 /** From where the mouse has scrolled to, and with what it has selected. */
 export function enterCopyMode(view: View, card: Card): void {
-  const { terminal } = view.cardView(card);
+  const { terminal, browse } = view.cardView(card);
+  if (browse) {
+    view.focus(card.id);
+    return browse();
+  }
   if (!terminal) return view.say(`${quoted(card.name)} is not a terminal, and has no scrollback.`);
   view.focus(card.id);
   (copyModeOf(view, card.id) ?? new CopyMode(view, card.id, terminal, terminal.size)).takeKeys();
@@ -26,4 +30,5 @@ export function scrollBack(view: View, card: Card): void {
   enterCopyMode(view, card);
   const mode = copyModeOf(view, card.id);
   if (mode) pageUp(mode.reader);
+  else view.cardView(card).reader?.scroll('PageUp');
 }

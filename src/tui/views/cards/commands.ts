@@ -4,6 +4,7 @@ import { group, onCard, type ViewCommand } from '../../command.ts';
 import type { View } from '../../view.ts';
 import { SCROLL_KEYS } from '../../widgets/pager.ts';
 import type { CardView } from './card-view.ts';
+import { ChatView } from './chat/chat.ts';
 import { copyText } from './copy.ts';
 import { askSearch } from './search-prompt.ts';
 import { TreeView } from './tree/tree.ts';
@@ -14,6 +15,9 @@ const onPane = (run: (pane: CardView, view: View, card: Card, key: string) => un
   onCard((view, card, key) => run(view.cardView(card), view, card, key));
 
 const onTree = (run: (tree: TreeView) => unknown) => onPane((pane) => pane instanceof TreeView && run(pane));
+
+const onChat = (run: (chat: ChatView, key: string) => unknown) =>
+  onPane((pane, _, __, key) => pane instanceof ChatView && run(pane, key));
 
 /** The text that is in view, or else a tree's list. */
 const contentOf = (pane: CardView) => (pane instanceof TreeView && pane.scope === 'tree' ? pane.browser : pane.reader);
@@ -62,6 +66,24 @@ const { send, again, copyPath, source, scroll, diff } = ROWS;
 
 // prettier-ignore
 export const CARD_VIEW_COMMANDS: readonly ViewCommand[] = [
+  ...group('In a chat', 'chat', [
+    ['chat-send', ['Enter'], 'send', onChat((chat) => chat.send()), { hint: 'send' }],
+    ['chat-new-line', ['C-j', 'S-Enter', 'M-Enter'], 'new line', onChat((chat) => chat.composer.input.insert('\n')), { hint: 'new line' }],
+    ['chat-interrupt', ['Escape'], 'interrupt', onChat((chat) => chat.interrupt())],
+    ['chat-unfold', ['C-o'], 'open or fold all tool calls', onChat((chat) => chat.log.toggleAll()), { hint: 'details' }],
+    ['chat-search', ['C-r'], 'search', onChat((chat) => chat.search()), { hint: 'search' }],
+    ['chat-scroll', ['PageUp', 'PageDown'], 'scroll', onChat((chat, key) => chat.reader.scroll(key)), { keysLabel: 'PgUp PgDn' }],
+    ['chat-ends', ['C-Home', 'C-End'], 'oldest or newest', onChat((chat, key) => chat.reader.scroll(key.slice(2))), { keysLabel: 'Ctrl+Home End' }],
+  ]),
+  ...group("In a chat's copy mode", 'chat-read', [
+    ['chat-write', ['Escape', 'q', 'i'], 'back to typing', onChat((chat) => chat.stopBrowsing()), { hint: 'back' }],
+    ['chat-choose', ['Tab', 'S-Tab'], 'older or newer tool call', onChat((chat, key) => chat.log.choose(key === 'Tab' ? -1 : 1)), { keysLabel: 'Tab', hint: 'tool call' }],
+    ['chat-open', ['Enter'], 'open or fold it', onChat((chat) => chat.log.toggleChosen()), { hint: 'open' }],
+    ROWS.search,
+    ['chat-search-again', ['n', 'N'], 'older or newer match', onChat((chat, key) => chat.reader.next(key === 'n' ? -1 : 1)), { keysLabel: 'n N' }],
+    ['chat-copy', ['y'], 'copy selection or last answer', onPane(copy), { hint: 'copy' }],
+    send, scroll,
+  ]),
   ...group('In a note', 'note', [
     ['edit-note', ['e'], 'edit in $EDITOR', editNote, { hint: 'edit' }],
     send, ROWS.search, again, ROWS.copy, scroll, ROWS.back,

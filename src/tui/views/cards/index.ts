@@ -1,6 +1,7 @@
 import type { Card } from '../../../core/canvas/model.ts';
 import type { View } from '../../view.ts';
 import type { CardView } from './card-view.ts';
+import { ChatView } from './chat/chat.ts';
 import { FileView } from './file.ts';
 import { NoteView } from './note.ts';
 import { programView } from './program.ts';
@@ -9,8 +10,9 @@ import { TreeView } from './tree/tree.ts';
 export function viewOfCard(view: View, card: Card): CardView {
   switch (card.kind) {
     case 'shell':
-    case 'agent':
       return programView(view.core, card.id);
+    case 'agent':
+      return card.agent.isChat ? new ChatView(view, card.id) : programView(view.core, card.id);
     case 'note':
       return new NoteView(view, card.id);
     case 'file':

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { characterStart, type Range } from '../../../../core/files/lines.ts';
 
 export interface Chunk extends Range {
-  /** As latin1, what opened the code block or table that it starts in the middle of. */
+  /** As its source reads, what opened the code block or table that it starts in the middle of. */
   readonly opening: string;
   /** A blank line lay between it and the next. */
   readonly hasGap: boolean;
@@ -19,16 +19,29 @@ const CHUNKS_AT_ONCE = 32;
 const FENCE = /^[ \t]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})/;
 export const TABLE_RULE = /^(?=.*-)(?=.*\|)[ \t|:-]+\r?$/;
 
-/** Cuts between blocks if it can, else between lines, else anywhere. */
-function chunkAt(bytes: Buffer, start: number, opening: string): { chunk: Chunk; next: string } {
+/** Bytes read as latin1, or a string. */
+export interface Source {
+  readonly length: number;
+  slice(start: number, end: number): string;
+  characterStart(at: number): number;
+}
+
+/** Cuts between blocks if it can, else between lines, else anywhere. It stops at a block once it has `enough`. */
+export function chunkAt(
+  source: Source,
+  start: number,
+  opening: string,
+  enough = Infinity,
+): { chunk: Chunk; next: string } {
   const limit = start + CHUNK_BYTES;
-  const text = opening + bytes.toString('latin1', start, limit);
+  const text = opening + source.slice(start, limit);
   const cuts = { block: 0, line: 0 };
   let [fence, table, last, at, lines] = ['', '', 'start', 0, 0];
   for (let end = text.indexOf('\n'); end >= 0 && lines++ < CHUNK_LINES; end = text.indexOf('\n', (at = end + 1))) {
     const line = text.slice(at, end);
     const marks = FENCE.exec(line)?.[1];
     if (!fence && !last && /^\S/.test(line)) cuts.block = at;
+    if (cuts.block - opening.length >= enough) break;
     if (fence) fence = marks?.startsWith(fence) && line.trim() === marks ? '' : fence;
     else if (marks) [fence, table] = [marks, ''];
     else if (!line.trim()) table = '';
@@ -36,21 +49,26 @@ function chunkAt(bytes: Buffer, start: number, opening: string): { chunk: Chunk;
     last = line.trim();
     cuts.line = end + 1;
   }
-  if (limit >= bytes.length && lines <= CHUNK_LINES)
-    return { chunk: { start, end: bytes.length, opening, hasGap: false }, next: '' };
+  if (limit >= source.length && lines <= CHUNK_LINES && cuts.block - opening.length < enough)
+    return { chunk: { start, end: source.length, opening, hasGap: false }, next: '' };
   const hasGap = cuts.block > opening.length;
   const cut = hasGap ? cuts.block : cuts.line;
-  const end = cut > opening.length ? start + cut - opening.length : characterStart(bytes, limit);
+  const end = cut > opening.length ? start + cut - opening.length : source.characterStart(limit);
   const next = hasGap ? '' : fence ? `${fence}\n` : table;
   return { chunk: { start, end, opening, hasGap }, next: next.length > LONGEST_OPENING ? '' : next };
 }
 
 /** `earlier` are those of a text that this one only adds to. */
 export async function chunksOf(bytes: Buffer, earlier: readonly Chunk[] = []): Promise<Chunk[]> {
+  const source: Source = {
+    length: bytes.length,
+    slice: (start, end) => bytes.toString('latin1', start, end),
+    characterStart: (at) => characterStart(bytes, at),
+  };
   const chunks = earlier.slice(0, -1);
   let { start, opening } = earlier.at(-1) ?? { start: 0, opening: '' };
   while (start < bytes.length) {
-    const { chunk, next } = chunkAt(bytes, start, opening);
+    const { chunk, next } = chunkAt(source, start, opening);
     if (chunks.push(chunk) % CHUNKS_AT_ONCE === 0) await nextTurn();
     [start, opening] = [chunk.end, next];
   }

@@ -58,14 +58,18 @@ export class MarkdownDocument implements Document {
     const { opening, hasGap, start } = this.around(range.start);
     const own = this.source(range);
     const text = start === 0 ? own.replace(FRONT_MATTER, '~~~~\n$1~~~~') : own;
-    const env = { references: { ...this.#env.references } };
     const whole = withoutControls(Buffer.from(opening, 'latin1').toString()) + text;
-    const isTooWide = whole
-      .split('\n')
-      .some((line) => line.split('|').length > MOST_COLUMNS + 2 && TABLE_RULE.test(line.replaceAll('>', '')));
-    const tokens = isTooWide ? undefined : parser.parse(whole, env);
-    if (tokens?.every(({ level }) => level < MOST_NESTING - 1)) layOutTokens(tokens, block);
-    else for (const line of own.trimEnd().split('\n')) block.line([span(line)]);
+    layOutMarkdown(whole, own, block, { references: { ...this.#env.references } });
     if (hasGap) block.line([]);
   }
+}
+
+/** One chunk. `whole` has its opening before it, and `own` is shown as it is if that cannot be rendered. */
+export function layOutMarkdown(whole: string, own: string, block: Block, env: Env = {}): void {
+  const isTooWide = whole
+    .split('\n')
+    .some((line) => line.split('|').length > MOST_COLUMNS + 2 && TABLE_RULE.test(line.replaceAll('>', '')));
+  const tokens = isTooWide ? undefined : parser.parse(whole, env);
+  if (tokens?.every(({ level }) => level < MOST_NESTING - 1)) layOutTokens(tokens, block);
+  else for (const line of own.trimEnd().split('\n')) block.line([span(line)]);
 }

@@ -27,6 +27,8 @@ export interface Row {
   readonly end: number;
   /** A background, from a column to the right edge. */
   readonly band?: { readonly x: number; readonly style: Style };
+  /** What a click on it does, in place of starting a selection. */
+  readonly click?: () => void;
 }
 
 export interface Margin {
@@ -80,6 +82,19 @@ export class Block {
       start = end;
     });
     this.text += ending;
+  }
+
+  /** Adds what `write` lays out, beside a margin that is as wide on every row. */
+  nest(first: Text, rest: Text, write: (inner: Block) => void, click?: Row['click']): void {
+    const cols = widthOf(first);
+    const inner = new Block(Math.max(2, this.cols - cols), this.theme);
+    inner.text = this.text;
+    write(inner);
+    this.text = inner.text;
+    inner.rows.forEach(({ cells, band, ...row }, y) => {
+      const shifted = band && { ...band, x: band.x + cols };
+      this.rows.push({ click, ...row, cells: glyphsOf([y === 0 ? first : rest, cells]), band: shifted });
+    });
   }
 
   /** Adds a row as it is. */

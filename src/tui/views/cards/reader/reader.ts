@@ -12,6 +12,7 @@ import { compareSpots, Layout, type Laid, type Position, type Spot, type Stretch
 import { spanning, stretchAt } from './selecting.ts';
 
 const START: Position = { block: 0, row: 0 };
+const END: Position = { block: Infinity, row: Infinity };
 const isBefore = (a: Position, b: Position) => (a.block - b.block || a.row - b.row) < 0;
 
 const holds = (stretch: Stretch | undefined, spot: Spot) =>
@@ -25,6 +26,7 @@ export class Reader implements Searchable {
   #layout: Layout | undefined;
   #size = { cols: 80, rows: 24 };
   #top = START;
+  #drawnTop = START;
   #shown: { block: Laid; row: Row }[] = [];
   #selected: Stretch | undefined;
   #selection: string | undefined;
@@ -35,7 +37,11 @@ export class Reader implements Searchable {
   /** Where the view was when the user began to type a search. */
   #origin: Position | undefined;
 
-  constructor(private readonly view: View) {}
+  /** One that `followsEnd` stays at the end while it is there, and searches from there back. */
+  constructor(
+    private readonly view: View,
+    private readonly followsEnd = false,
+  ) {}
 
   get selection(): string | undefined {
     return this.#selection;
@@ -61,16 +67,27 @@ export class Reader implements Searchable {
     if (this.#selection && layout.textOf(this.#selected!, MOST_COPIED) !== this.#selection) this.#unselect();
   }
 
+  /** Stays where it is, even at the end of a text that grows. `lost` places have gone from the text's start. */
+  hold(lost = 0): void {
+    this.#top = this.#top.block < lost ? START : { ...this.#top, block: this.#top.block - lost };
+  }
+
+  reveal(spot: Spot): void {
+    const layout = this.#layout;
+    if (layout?.document.size && !this.#isInView(spot))
+      this.#top = layout.moved(layout.positionOf(spot), -Math.floor(this.#size.rows / 3));
+  }
+
   scroll(key: string): void {
     const rows = scrollStep(key, this.#size.rows) ?? 0;
     if (Number.isFinite(rows)) this.#move(rows);
-    else this.#top = rows < 0 ? START : { block: Infinity, row: Infinity };
+    else this.#top = rows < 0 ? START : END;
   }
 
   search(query: string): void {
     this.#top = this.#origin ??= this.#top;
     [this.#query, this.#match] = [query, undefined];
-    this.#find(1);
+    this.#find(this.followsEnd ? -1 : 1);
   }
 
   endSearch(isKept: boolean): void {
@@ -103,15 +120,16 @@ export class Reader implements Searchable {
       [this.#shown, this.isAtStart, this.isAtEnd] = [[], true, true];
       return;
     }
+    const isFollowing = this.followsEnd && this.isAtEnd && this.#top === this.#drawnTop;
     if (layout.cols !== page.cols || layout.theme !== theme) {
-      const spot = this.#topSpot(layout);
+      const spot = this.#edgeSpot(layout, 'start');
       layout = this.#layout = new Layout(layout.document, page.cols, theme);
       this.#top = layout.positionOf(spot);
     }
     const last = this.#lastTop(layout);
-    const wanted = layout.moved(this.#top, 0);
+    const wanted = isFollowing ? last : layout.moved(this.#top, 0);
     this.isAtEnd = !isBefore(wanted, last);
-    this.#top = this.isAtEnd ? last : wanted;
+    this.#top = this.#drawnTop = this.isAtEnd ? last : wanted;
     this.isAtStart = !isBefore(START, this.#top);
     this.#shown = layout.rowsFrom(this.#top, page.rows);
     layout.sweep();
@@ -146,12 +164,12 @@ export class Reader implements Searchable {
   }
 
   #lastTop(layout: Layout): Position {
-    return layout.moved({ block: Infinity, row: Infinity }, 1 - this.#size.rows);
+    return layout.moved(END, 1 - this.#size.rows);
   }
 
-  #topSpot(layout: Layout): Spot {
-    const { block, row } = layout.moved(this.#top, 0);
-    return { block, at: layout.block(block).rows[row]!.start };
+  #edgeSpot(layout: Layout, edge: 'start' | 'end'): Spot {
+    const { block, row } = layout.moved(this.#top, edge === 'start' ? 0 : this.#size.rows - 1);
+    return { block, at: layout.block(block).rows[row]![edge] };
   }
 
   /** Keys may come faster than drawings, so it cannot count on one to have stopped it at the end. */
@@ -160,6 +178,7 @@ export class Reader implements Searchable {
     if (!layout?.document.size) return;
     const last = this.#lastTop(layout);
     this.#top = layout.moved(isBefore(this.#top, last) ? this.#top : last, rows);
+    if (this.followsEnd && rows > 0 && !isBefore(this.#top, last)) this.#top = END;
   }
 
   #isInView({ block, at }: Spot): boolean {
@@ -174,14 +193,14 @@ export class Reader implements Searchable {
     this.#search = undefined;
     if (!layout?.document.size || !this.#query) return;
     const search = (this.#search = { stop: new AbortController(), isDone: false as boolean });
-    const from = match && this.#isInView(match.from) ? match[step > 0 ? 'to' : 'from'] : this.#topSpot(layout);
+    const edge = this.#edgeSpot(layout, this.followsEnd && step < 0 ? 'end' : 'start');
+    const from = match && this.#isInView(match.from) ? match[step > 0 ? 'to' : 'from'] : edge;
     void this.view.attempt(async () => {
       const found = await findMatch(layout, this.#query, from, step, search.stop.signal);
       if (search.stop.signal.aborted) return;
       [search.isDone, this.#match] = [true, found];
       if (!found && !this.#origin) this.view.say('No match.');
-      if (found && this.#layout!.document.size > 0 && !this.#isInView(found.from))
-        this.#top = this.#layout!.moved(this.#layout!.positionOf(found.from), -Math.floor(this.#size.rows / 3));
+      if (found) this.reveal(found.from);
     });
   }
 
@@ -195,8 +214,9 @@ export class Reader implements Searchable {
     const here = stretchAt(block, row, y >= rows.length ? Infinity : x - 1, clicks);
     if (kind === 'down') {
       this.#unselect();
+      if (row.click && y < rows.length) return row.click();
       this.#pressed = here;
-    }
+    } else this.hold();
     if (this.#pressed && (kind === 'drag' || clicks > 1)) this.#selected = spanning(this.#pressed, here);
   }
 

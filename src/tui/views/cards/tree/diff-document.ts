@@ -16,7 +16,7 @@ function washOf({ selected }: Theme, { fg = 0 }: Style): Style | undefined {
   return { bg: rgb(fromChannels(channels(selected.bg).map((value, at) => value + (color[at]! - value) * TINT))) };
 }
 
-function layOutLine(line: DiffLine, digits: number, block: Block): void {
+export function layOutDiffLine(line: DiffLine, digits: number, block: Block): void {
   const { theme } = block;
   const blank = ' '.repeat(digits + 1);
   switch (line.kind) {
@@ -54,7 +54,7 @@ export function diffDocument(lines: readonly DiffLine[]): Document {
     source: ({ start, end }) => diffText(lines.slice(start, end)),
     layOut({ start }, block) {
       if (start > 0 && lines[start]!.kind === 'file') block.line([]);
-      layOutLine(lines[start]!, digits, block);
+      layOutDiffLine(lines[start]!, digits, block);
     },
   };
 }
