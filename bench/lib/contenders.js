@@ -32,10 +32,12 @@ class Adapter {
     return this.runProgram(this.bin, args, this.env);
   }
 
-  async runProgram(bin, args, env) {
+  async runProgram(bin, args, env, input) {
     const options = { env, cwd: this.directory, timeout: COMMAND_TIMEOUT_MS };
     try {
-      return (await execFileAsync(bin, args, options)).stdout;
+      const running = execFileAsync(bin, args, options);
+      if (input) running.child.stdin.end(input);
+      return (await running).stdout;
     } catch (error) {
       const reason = error.killed ? 'timed out' : `failed (${error.code}): ${error.stderr?.trim()}`;
       throw new Error(`"${path.basename(bin)} ${args.join(' ')}" ${reason}`, { cause: error });
@@ -142,6 +144,7 @@ class Zellij extends Adapter {
 }
 
 class Octopus extends Adapter {
+  static hasAlerts = true;
   static locate = (buildPath) => findProgram(buildPath ?? process.env.OCTOPUS_BIN ?? OWN_BUILD);
 
   constructor(...args) {
@@ -170,14 +173,29 @@ class Octopus extends Adapter {
     return this.run('check', name);
   }
 
-  /** The installed `octo list`, as the first card would run it with a cable to this one. */
-  async listerFor(name) {
+  /** Gives a function that runs the installed `octo` as the card with this id would. */
+  #octoOf(id) {
     const home = this.env.OCTOPUS_HOME;
-    const [{ id }] = JSON.parse(await this.run('canvas', '--json')).cards;
-    await this.run('connect', `#${id}`, name);
     const { secret } = JSON.parse(fs.readFileSync(path.join(home, 'launches', `${id}.json`), 'utf8')).data;
     const env = { ...this.env, OCTO_SECRET: secret, OCTO_SOCK: path.join(home, 'run/octopus.sock') };
-    return () => this.runProgram(path.join(home, 'bin/octo'), ['list'], env);
+    return (args, input) => this.runProgram(path.join(home, 'bin/octo'), args, env, input);
+  }
+
+  async #cards() {
+    return JSON.parse(await this.run('canvas', '--json')).cards;
+  }
+
+  /** `octo list`, as the first card would run it with a cable to this one. */
+  async listerFor(name) {
+    const [{ id }] = await this.#cards();
+    await this.run('connect', `#${id}`, name);
+    const octo = this.#octoOf(id);
+    return () => octo(['list']);
+  }
+
+  async hookOf(name) {
+    const octo = this.#octoOf((await this.#cards()).find((card) => card.name === name).id);
+    return (payload) => octo(['hook'], JSON.stringify({ session_id: 'bench', ...payload }));
   }
 
   async serverPid() {

@@ -68,19 +68,86 @@ async function echoFlood(session) {
   return { latency, drain: (performance.now() - startedAt) / drained };
 }
 
-// Octopus turns a spinner in its sidebar for each. The others have nothing to draw.
-async function echoSpinners(session) {
-  const client = await session.open();
-  const { mux } = session;
-  const command = `printf '\\033]7501;state=working:app=bench\\007'; exec sleep 300`;
-  await mux.addWorkingAgents(Array.from({ length: AGENTS }, (_, index) => ({ name: `agent${index + 1}`, command })));
+// Each repaints its status line and its title ten times a second, as the real ones do, without starting a process.
+const WORKING_AGENT = `exec bash -c ${quote(
+  `printf '\\033]7501;state=working:app=bench\\007'; for ((n = 0; ; n++)); do read -t 0.1; ` +
+    `printf '\\033]0;%d Thinking\\007\\r\\033[2K\\033[33m* Thinking\\033[m (%d tokens)' $((n % 2)) $n; done`,
+)}`;
+
+/** Octopus turns a spinner in its sidebar for each; the others have nothing to draw. Gives a check that they still turn. */
+async function addWorkingAgents(session) {
+  const { mux, client } = session;
+  const names = Array.from({ length: AGENTS }, (_, index) => `agent${index + 1}`);
+  await mux.addWorkingAgents(names.map((name) => ({ name, command: WORKING_AGENT })));
   await session.showFirstPane();
   const areTurning = (screen) => (mux.spinnersOn?.(screen) ?? AGENTS) >= AGENTS;
   await client.waitUntil(`${AGENTS} spinners`, areTurning);
   await client.settle();
+  return () => {
+    if (!areTurning(client.screen())) throw new Error('the spinners stopped');
+  };
+}
+
+async function cpuPercent(session) {
+  const pids = session.processes();
+  await sleep(1500);
+  const [startedAt, before] = [performance.now(), cpuTimeByThread(pids)];
+  await sleep(4000);
+  return (100 * cpuTimeBetween(before, cpuTimeByThread(pids))) / (performance.now() - startedAt);
+}
+
+async function echoSpinners(session) {
+  const client = await session.open();
+  const check = await addWorkingAgents(session);
   const latency = await typingLatencies(client);
-  if (!areTurning(client.screen())) throw new Error('the spinners stopped');
+  check();
   return { latency };
+}
+
+async function working(session) {
+  await session.open();
+  const check = await addWorkingAgents(session);
+  const cpu = await cpuPercent(session);
+  check();
+  return { cpu };
+}
+
+// Among ten others that work, one agent asks by an escape sequence, and another ends its turn by a hook.
+async function alert(session) {
+  const client = await session.open();
+  const { mux } = session;
+  await addWorkingAgents(session);
+  const pipe = path.join(session.directory, 'signals');
+  await mux.runProgram('mkfifo', [pipe], mux.env);
+  await mux.addWorkingAgents([
+    { name: 'asker', command: `exec cat ${quote(pipe)}` },
+    { name: 'finisher', command: 'exec sleep 300' },
+  ]);
+  const signals = await fs.promises.open(pipe, 'r+');
+  const report = (state) => signals.write(`\x1b]7501;state=${state}:app=bench\x07`);
+  const hook = await mux.hookOf('finisher');
+  const isAlerted = (screen) => screen.includes('1 waiting');
+  async function time(raise, clear) {
+    const times = [];
+    for (let attempt = 0; attempt < 10; attempt++) {
+      await clear();
+      await client.waitUntil('no alert', (screen) => !isAlerted(screen));
+      await sleep(100 + Math.random() * 50);
+      const [shown, sentAt] = [client.waitUntil('the alert', isAlerted), performance.now()];
+      times.push((await Promise.all([shown, raise()]))[0] - sentAt);
+    }
+    await clear();
+    return times;
+  }
+  const asked = await time(
+    () => report('blocked:kind=permission'),
+    () => report('working'),
+  ).finally(() => signals.close());
+  const done = await time(
+    () => hook({ hook_event_name: 'Stop', last_assistant_message: 'All done.' }),
+    () => hook({ hook_event_name: 'UserPromptSubmit', prompt: 'Go on.' }),
+  );
+  return { asked, done };
 }
 
 async function cat(session) {
@@ -152,11 +219,7 @@ async function idle(session) {
   await session.open();
   await session.addHiddenPanes(9);
   await session.showFirstPane();
-  const pids = session.processes();
-  await sleep(1500);
-  const [startedAt, before] = [performance.now(), cpuTimeByThread(pids)];
-  await sleep(4000);
-  return { cpu: (100 * cpuTimeBetween(before, cpuTimeByThread(pids))) / (performance.now() - startedAt) };
+  return { cpu: await cpuPercent(session) };
 }
 
 async function timeCommand(command, expected) {
@@ -190,6 +253,23 @@ export const MEASURES = {
     metrics: [...LATENCY_METRICS, { id: 'hidden-drain', key: 'drain', unit: 'ms/MB' }],
   },
   'echo-spinners': { run: echoSpinners, rounds: 3, metrics: LATENCY_METRICS },
+  working: {
+    run: working,
+    rounds: 2,
+    needsLinux: true,
+    metrics: [{ id: 'cpu-10-agents', key: 'cpu', unit: '%', noRatio: true }],
+  },
+  alert: {
+    run: alert,
+    rounds: 2,
+    needsAlerts: true,
+    metrics: [
+      { id: 'asked-p50', key: 'asked', unit: 'ms' },
+      { id: 'asked-p99', key: 'asked', unit: 'ms', percentile: 99 },
+      { id: 'done-by-hook-p50', key: 'done', unit: 'ms' },
+      { id: 'done-by-hook-p99', key: 'done', unit: 'ms', percentile: 99 },
+    ],
+  },
   cat: { run: cat, rounds: 5, metrics: [{ id: '20MB', key: 'time', unit: 'ms' }] },
   wire: {
     run: wire,

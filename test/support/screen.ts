@@ -114,7 +114,7 @@ export function attach(box: Pick<Sandbox, 'env' | 'project'>, options: AttachOpt
       })
       .toBe(true);
 
-  return {
+  const screen = {
     child,
     terminal,
     exited,
@@ -139,5 +139,12 @@ export function attach(box: Pick<Sandbox, 'env' | 'project'>, options: AttachOpt
       terminal.resize(newCols, newRows);
       child.resize(newCols, newRows);
     },
+    /** With the left button: on a cell, or on a text once it shows. */
+    async click(where: string | { x: number; y: number }) {
+      if (typeof where === 'string') await waitFor(where, true);
+      const { x, y } = typeof where === 'string' ? screen.cellOf(where) : where;
+      type(`\x1b[<0;${x + 1};${y + 1}M\x1b[<0;${x + 1};${y + 1}m`);
+    },
   };
+  return screen;
 }

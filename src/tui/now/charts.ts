@@ -66,13 +66,12 @@ export class Charts {
     if (strip.rows === 0) return;
     const { theme } = this.view;
     strip.write(0, 0, span('─'.repeat(strip.cols), theme.faint));
-    strip.write(2, 0, span(' The last hour ', theme.muted));
     const all = seriesOf(this.view).slice(0, Math.floor(strip.cols / LEAST_COLS));
     const cols = Math.floor((strip.cols - 2 + GAP) / all.length) - GAP;
     all.forEach((series, at) => {
-      const chart = strip.part({ x: 1 + at * (cols + GAP), y: 1, cols });
-      const title = span(series.title, { ...series.style, bold: true });
-      chart.write(0, 0, [title, span(`  ${series.summary}`, theme.muted)]);
+      const chart = strip.part({ x: 1 + at * (cols + GAP), cols });
+      const title = span(` ${series.title} `, { ...series.style, bold: true });
+      chart.write(1, 0, [title, span(`${series.summary}${cols >= 34 ? ' in the last hour' : ''} `, theme.muted)]);
       chart.part({ y: 1 }).lines(this.#plot(series, chart.cols, chart.rows - 1));
     });
   }

@@ -12,7 +12,7 @@ import { drawPanel, type Dialog, type Hint } from '../widgets/dialog.ts';
 import { Charts } from './charts.ts';
 import { isAlert, rowDrawer, rowsOf, type Row } from './rows.ts';
 
-const SIZE = { cols: 116, rows: 34 };
+const SIZE = { cols: 116, rows: 32 };
 /** The ages are in seconds. */
 const TICK_MS = 1000;
 const READING_KEYS = ['Space', 'PageDown', 'PageUp', 'Home', 'End'];
@@ -87,7 +87,8 @@ export class Now implements Dialog {
   draw(screen: Surface, theme: Theme): void {
     const { view } = this;
     const rows = this.#rows();
-    const inside = drawPanel(screen, theme, {
+    const { x, cols } = view.geometry.panes;
+    const inside = drawPanel(screen.part({ x: cols > SIZE.cols ? x : 0 }), theme, {
       title: 'Now',
       aside: pulseOf(view),
       ...SIZE,
@@ -98,8 +99,9 @@ export class Now implements Dialog {
       ],
     });
     const chartRows = Charts.rowsWithin(inside.rows);
-    const top = this.#drawList(inside.part({ rows: Math.ceil((inside.rows - chartRows) / 2) }), rows);
-    const rest = inside.part({ y: top });
+    const gap = Number(inside.rows >= SIZE.rows);
+    const top = this.#drawList(inside.part({ rows: Math.ceil((inside.rows - chartRows) / 2) }), rows, gap > 0);
+    const rest = inside.part({ y: top + gap });
     const answering = this.#chosen && this.#answering;
     // What is asked comes before the charts.
     const hasCharts = (answering?.rows(rest.cols - 2, rest.rows) ?? 0) + 1 <= rest.rows - chartRows;
@@ -147,12 +149,13 @@ export class Now implements Dialog {
   }
 
   /** Gives the number of rows that it took. */
-  #drawList(list: Surface, rows: readonly Row[]): number {
+  #drawList(list: Surface, rows: readonly Row[], isRoomy: boolean): number {
     const { view } = this;
     const { theme } = view;
     const waiting = rows.filter(isAlert).length;
     const lines: (Row | string)[] = [
       ...(waiting > 0 ? [`Needs you  ${waiting}`, ...rows.slice(0, waiting)] : []),
+      ...(isRoomy && waiting > 0 && rows.length > waiting ? [''] : []),
       ...(rows.length > waiting ? [`Running  ${rows.length - waiting}`, ...rows.slice(waiting)] : []),
     ];
     const room = lines.length > list.rows ? list.rows - 1 : lines.length;

@@ -55,7 +55,7 @@ export function rowDrawer(view: View, shown: readonly Row[], cols: number) {
       whatOf(view, row),
     ];
     const right = [
-      isHere ? span(BADGE, { ...theme.muted, inverse: true, bold: false }) : ' '.repeat(BADGE.length),
+      isHere ? span(BADGE, { ...theme.selected, ...theme.accent, bold: false }) : ' '.repeat(BADGE.length),
       span(` ${ageOf(Date.now() - row.since).text.padStart(AGE_COLS)}`, theme.muted),
     ];
     drawChoice(line, theme, isChosen, left, right);

@@ -16,7 +16,7 @@ const BLANKS = new RegExp(`${BLANK}{17,}`, 'g');
 const COUNT = /(‹\d+ (?:spaces|blank lines)›)/;
 
 /** Padding, which could push a part out of sight, is counted and not shown. */
-export const alertLines = ({ text }: Question): string[] =>
+export const alertLines = ({ text }: Pick<Question, 'text'>): string[] =>
   linesOf(
     text
       .replace(BLANKS, ({ length }) => ` ‹${length} spaces› `)
@@ -61,15 +61,15 @@ export function drawAlertPanel(area: Surface, view: View, open: (question: Quest
   ];
   const top = view.panes.find((pane) => pane.card === card?.id)?.y ?? 0;
   const cursorRow = top + ((card && view.cardView(card).terminal?.emulator.cursor.y) ?? area.rows);
+  const [next = alert] = view.core.alerts.list();
+  const chord = next.id === alert.id && keymap.chordOf('next-alert');
   const inside = drawPanel(area, theme, {
     title: alert.title,
     aside: others.length > 0 && span(`+${counted(others.length, 'other')}`, style),
     cols,
     rows: rows.length,
     style,
-    hints: [
-      [keymap.chordOf('next-alert') || 'Click', questions.length > 0 ? 'to answer' : 'to open', () => open(alert)],
-    ],
+    hints: [[chord || 'Click', questions.length > 0 ? 'to answer' : 'to open', () => open(alert)]],
     onClick: () => open(alert),
     across: 1,
     down: cursorRow < area.rows / 2 ? 1 : 0,

@@ -95,11 +95,14 @@ export class Answering {
 
   #pages(cols: number): Pages {
     const { question, view } = this;
-    const reason = this.showsReason ? [...reasonRows(question, cols, view.theme), ''] : [];
+    const head = Number(this.showsReason);
     const mark = question.color === 'green' ? view.theme.good : undefined;
     return {
-      length: 1 + this.#lines.length,
-      rowsOf: (line) => (line === 0 ? reason : alertRows(this.#lines[line - 1]!, cols, view.theme, mark)),
+      length: head + this.#lines.length,
+      rowsOf: (line) =>
+        line < head
+          ? [...reasonRows(question, cols, view.theme), '']
+          : alertRows(this.#lines[line - head]!, cols, view.theme, mark),
     };
   }
 
