@@ -1,5 +1,5 @@
 // Building and leading a team.
-import { DRIVERS } from '../../core/agents/drivers.ts';
+import { DRIVERS, notForChat } from '../../core/agents/drivers.ts';
 import { freeName } from '../../core/canvas/edits.ts';
 import { COLORS, isTerminalCard, type Card, type CardOf } from '../../core/canvas/model.ts';
 import type { NewCard } from '../../core/cards/cards.ts';
@@ -15,7 +15,7 @@ import { defineCommand, type Context } from '../command.ts';
 import { columns } from '../output.ts';
 import { card, choice, flag, many, optional, word } from '../params.ts';
 import { pathOf } from './files.ts';
-import { chooseDriver, commandLine, makeCard, model, newName, outsideWorkspace, printMade } from './new.ts';
+import { chat, chooseDriver, commandLine, makeCard, model, newName, outsideWorkspace, printMade } from './new.ts';
 import { sendRequest } from './requests.ts';
 
 const LONGEST_ROLE = 200;
@@ -50,8 +50,11 @@ const recruit = defineCommand({
     dir: optional(word('D'), 'Its folder (default: yours)'),
     color: optional(choice(COLORS, 'COLOR'), `Its card's colour: ${COLORS.join(', ')}`),
     terminal: flag('Run it in a terminal, which is the default'),
+    chat,
   },
-  needs({ name, command, dir: typed }, context) {
+  needs({ name, agent, command, terminal, chat, dir: typed }, context) {
+    if (chat && terminal) throw new Failure('usage', 'Give --chat or --terminal, not both.');
+    if (chat && (command ?? agent === 'shell')) throw notForChat();
     const dir = folderFor(typed, context);
     freeName(context.workspace, name);
     const outside = outsideWorkspace(dir, `open ${quoted(name)}`, context);
@@ -63,7 +66,7 @@ const recruit = defineCommand({
     };
     return [...(command ? [start] : []), ...outside];
   },
-  async run({ name, role, instructions, task, agent, command, model, note, dir: typed, color }, context) {
+  async run({ name, role, instructions, task, agent, command, model, note, dir: typed, color, chat }, context) {
     if (task && (agent === 'shell' || isShellCommand(command ?? ''))) {
       throw new Failure('usage', 'A shell takes no --task. Recruit it, then use "octo run".');
     }
@@ -79,7 +82,8 @@ const recruit = defineCommand({
     if (agent !== 'shell') {
       const driver = await chooseDriver(agent, command, dir, context);
       const permissions = context.cards.program(context.caller.id)?.agent?.permissions ?? 'ask';
-      fields = { ...shared, kind: 'agent', isMaestro: false, agent: { driver, command, model, args: [], permissions } };
+      const spec = { driver, command, model, args: [], permissions, isChat: chat || undefined };
+      fields = { ...shared, kind: 'agent', isMaestro: false, agent: spec };
     }
     const made = await makeCard(fields, context, note);
     const recruited = context.canvas.card(made.id);

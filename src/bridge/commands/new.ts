@@ -30,6 +30,8 @@ export const model = optional(
   'The model, by the name that the program knows it by',
 );
 
+export const chat = flag('Run Claude Code or Codex as a chat card: a conversation, with no terminal');
+
 const size = value('WxH', (given, where) => {
   const [cols = 0, rows = 0] = /^(\d+)x(\d+)$/i.exec(given)?.slice(1).map(Number) ?? [];
   if (cols >= 2 && rows >= 1 && Math.max(cols, rows) <= LARGEST_SIDE) return { cols, rows };
@@ -126,10 +128,11 @@ const newAgent = defineCommand({
     agent: optional(choice(DRIVERS.map(({ name }) => name)), 'Its program (default: the first of these on the PATH)'),
     command: optional(commandLine, 'Any other program, as a shell command'),
     model,
+    chat,
     maestro: flag('Make it a Maestro, which reaches the whole workspace and may recruit'),
     dir,
   },
-  async run({ name, args, agent, command, model, maestro, dir: typed = '.' }, context) {
+  async run({ name, args, agent, command, model, chat, maestro, dir: typed = '.' }, context) {
     if (args.length > 0 && !context.call.args.includes('--')) {
       throw new Failure(
         'usage',
@@ -138,7 +141,8 @@ const newAgent = defineCommand({
     }
     const dir = pathOf({ typed }, context);
     const driver = await chooseDriver(agent, command, dir, context);
-    return makeCard({ kind: 'agent', name, dir, isMaestro: maestro, agent: { driver, command, model, args } }, context);
+    const spec = { driver, command, model, args, isChat: chat || undefined };
+    return makeCard({ kind: 'agent', name, dir, isMaestro: maestro, agent: spec }, context);
   },
   print: printMade,
 });

@@ -16,6 +16,7 @@ interface Driver {
   /** The word that goes before a conversation's id to resume it. */
   readonly resume: string;
   load(): Promise<DriverCode>;
+  loadChat(): Promise<Pick<DriverCode, 'open'>>;
 }
 
 interface DriverCode {
@@ -34,6 +35,7 @@ const TABLE: readonly Driver[] = [
     app: 'claude-code',
     resume: '--resume',
     load: () => import('./claude/claude.ts'),
+    loadChat: () => import('./claude/chat.ts'),
   },
   {
     name: 'codex',
@@ -43,10 +45,11 @@ const TABLE: readonly Driver[] = [
     app: 'codex',
     resume: 'resume',
     load: () => import('./codex/codex.ts'),
+    loadChat: () => import('./codex/chat.ts'),
   },
 ];
 
-export const DRIVERS: readonly Omit<Driver, 'load'>[] = TABLE;
+export const DRIVERS: readonly Omit<Driver, 'load' | 'loadChat'>[] = TABLE;
 
 function driverNamed(name: string): Driver {
   const driver = TABLE.find((candidate) => candidate.name === name);
@@ -54,6 +57,9 @@ function driverNamed(name: string): Driver {
   const names = TABLE.map((known) => known.name).join(' or ');
   throw new Failure('usage', `There is no agent ${quoted(name)}. Choose ${names}, or give --command for any other.`);
 }
+
+export const notForChat = (): Failure =>
+  new Failure('usage', '--chat is for claude and codex. A shell, or a program given by --command, needs a terminal.');
 
 /** Makes sure that the agent can start, and gives the environment to start it with. */
 export async function checkAgent(
@@ -66,6 +72,7 @@ export async function checkAgent(
     const { program, title, install } = driverNamed(spec.driver);
     return requireProgram(program, `Install ${title} with: ${install}`, { machine, env, dir });
   }
+  if (spec.isChat) throw notForChat();
   if (!spec.command?.trim()) throw new Failure('usage', 'The command is empty. Give the program to run.');
   if (spec.model) throw new Failure('usage', '--model is for claude and codex. Put the model in the command itself.');
   const program = await firstProgram(spec.command, { machine, env, dir });
@@ -75,7 +82,8 @@ export async function checkAgent(
 /** Resolves once the agent has its terminal. */
 export async function openAgent(spec: AgentSpec, host: AgentHost): Promise<Agent> {
   if (spec.driver === 'command') return (await import('./command/command.ts')).openCommand(spec, host);
-  return (await driverNamed(spec.driver).load()).open(spec, host);
+  const driver = driverNamed(spec.driver);
+  return (await (spec.isChat ? driver.loadChat() : driver.load())).open(spec, host);
 }
 
 export const isInteractive = async (driver: string, args: readonly string[]): Promise<boolean> =>

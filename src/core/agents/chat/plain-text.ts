@@ -4,10 +4,12 @@ import { Emitter } from '../../events.ts';
 import type { Pty } from '../../machines/machine.ts';
 import { counted, withoutControls } from '../../text.ts';
 import type { Conversation, Entry } from '../conversation.ts';
+import type { Prompt } from '../prompt.ts';
 import { isOpen, type Change, type ToolEntry } from './transcript.ts';
 
 const TOOL_LINES = 20;
 const TOOL_COLUMNS = 500;
+const LONGEST_PROMPT = 10_000;
 const LONGEST_TYPED = 1024 * 1024;
 const ERASE_ALL = '\x1b[H\x1b[2J\x1b[3J';
 
@@ -54,14 +56,19 @@ export class PlainText implements Pty {
   show({ entry, before, added }: Change): void {
     if (entry.kind === 'tool') {
       if (added !== undefined || (before && !isOpen(before))) return;
-      if (!before || (this.#last !== entry.id && !isOpen(entry))) this.print(textOf(entry), entry.id);
+      if (!before || (this.#last !== entry.id && !isOpen(entry))) this.#print(textOf(entry), entry.id);
       const outcome = isOpen(entry) ? '' : outcomeOf(entry);
-      if (outcome) this.print(`\n${outcome}`, entry.id);
-    } else if (added !== undefined || before?.kind !== 'answer') this.print(added ?? textOf(entry), entry.id);
-    else if (entry.text.startsWith(before.text)) this.print(entry.text.slice(before.text.length), entry.id);
+      if (outcome) this.#print(`\n${outcome}`, entry.id);
+    } else if (added !== undefined || before?.kind !== 'answer') this.#print(added ?? textOf(entry), entry.id);
+    else if (entry.text.startsWith(before.text)) this.#print(entry.text.slice(before.text.length), entry.id);
   }
 
-  print(text: string, id: string): void {
+  showPrompt({ id, text, questions = [] }: Prompt): void {
+    const options = questions.flatMap(({ options }) => options.map(({ label }) => `- ${label}`));
+    this.#print(marked('?', [text.slice(0, LONGEST_PROMPT), ...options].join('\n')), id);
+  }
+
+  #print(text: string, id: string): void {
     if (!text) return;
     const gap = this.#last === undefined || this.#last === id ? '' : '\n\n';
     this.#last = id;

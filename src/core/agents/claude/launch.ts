@@ -101,9 +101,9 @@ function merged(ours: unknown, theirs: unknown): unknown {
   return { ...given, ...Object.fromEntries(Object.keys(ours).map((key) => [key, merged(ours[key], given[key])])) };
 }
 
-function ourSettings({ home, stateDir }: AgentHost, token: string): Fields {
+function ourSettings({ home, stateDir }: AgentHost, token: string | undefined): Fields {
   const report = (how: string) =>
-    `${shellWord(path.join(home.bin, 'octo'))} ${how} ${token} "$CLAUDE_CODE_MESSAGING_SOCKET"`;
+    `${shellWord(path.join(home.bin, 'octo'))} ${how} ${token ?? ''} "$CLAUDE_CODE_MESSAGING_SOCKET"`;
   // The shell tool reads this file after the user's start-up files, which may have replaced the PATH.
   const keepOnPath = `printf '%s\\n' ${shellWord(`export PATH=${shellWord(home.bin)}:"$PATH"`)} >> "$CLAUDE_ENV_FILE"`;
   const hooks = (event: string) =>
@@ -115,7 +115,10 @@ function ourSettings({ home, stateDir }: AgentHost, token: string): Fields {
         }));
   const messages = messagesDir(stateDir).replace(/[*?[\]\\]/g, '\\$&');
   return {
-    hooks: Object.fromEntries(HOOKS.map((event) => [event, [{ hooks: hooks(event) }]])),
+    hooks:
+      token === undefined
+        ? { SessionStart: [{ hooks: [{ type: 'command', command: keepOnPath }] }] }
+        : Object.fromEntries(HOOKS.map((event) => [event, [{ hooks: hooks(event) }]])),
     permissions: { allow: ['Bash(octo *)', 'mcp__octo', `Read(/${messages}/**)`] },
     sandbox: { excludedCommands: ['octo *'] },
   };
@@ -130,7 +133,7 @@ export interface ClaudeLaunch {
 }
 
 /** Writes the launch's files into the card's folder. Its hooks pass `token` and the inbox's path to `octo hook`. */
-export function prepareLaunch(spec: AgentSpec, host: AgentHost, token: string): ClaudeLaunch {
+export function prepareLaunch(spec: AgentSpec, host: AgentHost, token?: string, more: Fields = {}): ClaudeLaunch {
   let flags = parse(spec.args);
   // A first prompt was for the first launch.
   if (spec.session) flags = without(flags, ...SESSION_FLAGS).filter(({ name }) => name);
@@ -139,7 +142,7 @@ export function prepareLaunch(spec: AgentSpec, host: AgentHost, token: string): 
   const [given, user] = [givenSettings(flags, host.dir), userSettings(host)];
   // Left unset, bypass mode would ask the user about every message.
   const crossSessionInbound = given.crossSessionInbound ?? user.crossSessionInbound ?? 'accept';
-  const settings = merged({ ...ourSettings(host, token), crossSessionInbound }, given);
+  const settings = merged({ ...ourSettings(host, token), crossSessionInbound, ...more }, given);
   const servers = { mcpServers: { octo: { command: path.join(host.home.bin, 'octo'), args: ['mcp'] } } };
   const prompts = only(flags, ...PROMPT_FLAGS).map((flag) =>
     explained(flag, (value) => (flag.name?.endsWith('-file') ? readText(path.resolve(host.dir, value)) : value)),
@@ -168,5 +171,16 @@ export function prepareLaunch(spec: AgentSpec, host: AgentHost, token: string): 
     ],
     permissions: spec.permissions ?? permissionsOf(mode),
     acceptsInbox: crossSessionInbound === 'accept',
+  };
+}
+
+/** A chat card needs no hooks that report, and sends the first prompt itself. */
+export function prepareChatLaunch(spec: AgentSpec, host: AgentHost, refusedServers: readonly string[]) {
+  const flags = parse(spec.args);
+  const args = wordsOf(flags.filter(({ name }) => name));
+  const words = wordsOf(flags.filter(({ name }) => !name)).filter((word) => word !== '--');
+  return {
+    ...prepareLaunch({ ...spec, args }, host, undefined, { disabledMcpjsonServers: refusedServers }),
+    firstPrompt: spec.session ? undefined : words.join(' '),
   };
 }

@@ -2,7 +2,6 @@
 // server, so it touches neither a draft nor a dialog. Where that cannot be, Codex runs alone and is typed at.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { messageOf } from '../../failure.ts';
@@ -17,7 +16,7 @@ import type { Ask } from '../signals.ts';
 import { installSkills } from '../skills.ts';
 import { unconfirmed } from '../typist.ts';
 import { AppServer } from './app-server.ts';
-import { CodexLaunch } from './launch.ts';
+import { codexHome, CodexLaunch } from './launch.ts';
 import { ThreadFollower } from './thread.ts';
 import { leftAnswer } from './turns.ts';
 
@@ -168,12 +167,12 @@ function readProfile(codexHome: string, name: string | undefined): Fields {
 }
 
 export async function open(spec: AgentSpec, host: AgentHost): Promise<Agent> {
-  const codexHome = path.resolve(host.dir, host.env.CODEX_HOME || path.join(host.env.HOME ?? os.homedir(), '.codex'));
-  installSkills(codexHome);
+  installSkills(codexHome(host));
   const launch = new CodexLaunch(spec, host);
   const config = await readConfig(host, launch);
   const server = config && !launch.needsStandalone && (await AppServer.start(host, launch.serverArgs(config)));
-  if (!server) return new StandaloneCodex(spec, host, launch, { ...config, ...readProfile(codexHome, launch.profile) });
+  if (!server)
+    return new StandaloneCodex(spec, host, launch, { ...config, ...readProfile(codexHome(host), launch.profile) });
   try {
     return new AttachedCodex(spec, host, server, launch, config);
   } catch (error) {

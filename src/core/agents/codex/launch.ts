@@ -1,7 +1,9 @@
 // Codex's command lines. All that Octopus adds goes in `-c` overrides, which last for one launch.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
+import { Failure } from '../../failure.ts';
 import { shellWord } from '../../text.ts';
 import type { AgentHost, AgentSpec, Permissions } from '../agent.ts';
 import { lastValue, only, parseFlags, subcommandIn, without, wordsOf, type Flag } from '../flags.ts';
@@ -26,6 +28,11 @@ const TAKES_VALUE = [
   ...[...CONFIG, ...FEATURES, ...SANDBOX, ...APPROVAL, ...PROFILE, ...FOLDER],
   ...['-m', '--model', '--add-dir', '--local-provider', '--remote', '--remote-auth-token-env', '--env'],
 ];
+/** What a chat card passes on. The rest are for the interface alone. */
+const FOR_CHAT = [
+  ...[...CONFIG, ...FEATURES, ...SANDBOX, ...APPROVAL, ...BYPASS, ...FOLDER],
+  ...['-m', '--model', '--add-dir', '--search', '--strict-config'],
+];
 
 /** Codex has no mode that asks before each edit. For `ask` it works in its sandbox and asks before it leaves it. */
 const MODES: Record<Permissions, readonly string[]> = {
@@ -46,6 +53,9 @@ const HOOKS = {
   Stop: ['stop', 600],
   Interrupt: ['interrupt', 1],
 } as const;
+
+export const codexHome = ({ env, dir }: AgentHost): string =>
+  path.resolve(dir, env.CODEX_HOME || path.join(env.HOME ?? os.homedir(), '.codex'));
 
 /** From the settings as the config spells them, or as the app-server does. */
 export function permissionsOf(sandbox: unknown, approval: unknown): Permissions {
@@ -138,13 +148,31 @@ export class CodexLaunch {
 
   /** `config` is what Codex would use without us, so that our values add to the user's. */
   serverArgs(config: Fields): string[] {
-    const added = only(this.#flags, '--add-dir').map(({ value = '' }) => path.resolve(this.dir, value));
-    const roots = [...listOf(fieldsOf(config.sandbox_workspace_write).writable_roots), ...added];
-    return [
-      ...this.configArgs,
-      ...this.#additions(config),
-      ...overrides(added.length > 0 ? { 'sandbox_workspace_write.writable_roots': roots } : {}),
-    ];
+    return [...this.configArgs, ...overrides({ ...this.#additions(config), ...this.#addedFolders(config) })];
+  }
+
+  /** Refuses the arguments that would have no effect without the interface. */
+  forChat(): { resumed?: string; firstPrompt?: string } {
+    const subcommand = subcommandIn(this.#flags);
+    const words = wordsOf(this.#flags.filter(({ name }) => !name)).filter((word) => word !== '--');
+    const resumed = subcommand === 'resume' ? words.splice(0, 2)[1] : undefined;
+    const unfit =
+      without(this.#flags, ...FOR_CHAT).find(({ name }) => name)?.name ?? (resumed ? undefined : subcommand);
+    if (unfit) throw new Failure('usage', `A chat with Codex cannot take ${unfit}. Leave out that, or --chat.`);
+    return { resumed: this.spec.session ?? resumed, firstPrompt: words.join(' ') };
+  }
+
+  /** For a client that starts the thread itself: what `serverArgs` and the interface would have set. */
+  threadSettings(config: Fields): Fields {
+    const isBypassed = only(this.#flags, ...BYPASS).length > 0;
+    const search = only(this.#flags, '--search').length > 0 && { web_search: 'live' };
+    return {
+      cwd: this.dir,
+      model: lastValue(this.#flags, '-m', '--model'),
+      sandbox: isBypassed ? 'danger-full-access' : lastValue(this.#flags, ...SANDBOX),
+      approvalPolicy: isBypassed ? 'never' : lastValue(this.#flags, ...APPROVAL),
+      config: { ...this.#additions(config), ...this.#addedFolders(config), ...search },
+    };
   }
 
   attachedArgs(address: string): string[] {
@@ -157,7 +185,7 @@ export class CodexLaunch {
 
   /** For an interface on its own, whose hooks pass `token` to `octo hook`. */
   standaloneArgs(config: Fields, token: string): string[] {
-    const ours = [...this.#additions(config), ...this.#hooks(token)];
+    const ours = [...overrides(this.#additions(config)), ...this.#hooks(token)];
     return [
       ...this.#resume,
       ...this.configArgs,
@@ -174,11 +202,17 @@ export class CodexLaunch {
     return path.join(this.host.home.bin, 'octo');
   }
 
-  #additions(config: Fields): string[] {
+  #addedFolders(config: Fields): Fields {
+    const added = only(this.#flags, '--add-dir').map(({ value = '' }) => path.resolve(this.dir, value));
+    const roots = [...listOf(fieldsOf(config.sandbox_workspace_write).writable_roots), ...added];
+    return added.length > 0 ? { 'sandbox_workspace_write.writable_roots': roots } : {};
+  }
+
+  #additions(config: Fields): Fields {
     const { env, home, briefing } = this.host;
     const chosenPath = stringOf(fieldsOf(fieldsOf(config.shell_environment_policy).set).PATH);
     const directTools = listOf(fieldsOf(fieldsOf(config.features).code_mode).direct_only_tool_namespaces);
-    return overrides({
+    return {
       developer_instructions: [stringOf(config.developer_instructions), briefing].filter(Boolean).join('\n\n'),
       // The shell tool is a login shell, whose profile may replace the PATH.
       'shell_environment_policy.set.PATH': chosenPath ? `${home.bin}:${chosenPath}` : (env.PATH ?? home.bin),
@@ -193,7 +227,7 @@ export class CodexLaunch {
       },
       // Otherwise the tool is called from a script that gives up waiting after 30 s.
       'features.code_mode.direct_only_tool_namespaces': [...directTools, 'mcp__octo'],
-    });
+    };
   }
 
   /** Codex runs a hook only if it has the digest of its definition. These trust ours, and no others. */

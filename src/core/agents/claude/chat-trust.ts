@@ -1,0 +1,66 @@
+// What Claude Code's terminal interface would ask before it starts in a folder.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { quoted } from '../../text.ts';
+import type { AgentHost } from '../agent.ts';
+import { Consent, foldersUpFrom, readOrEmpty, repositoriesOf, trustQuestion } from '../chat/trust.ts';
+import { fieldsOf, listOf, type Fields } from '../json.ts';
+import { claudeHome } from './launch.ts';
+
+function readJson(...parts: string[]): Fields {
+  try {
+    return fieldsOf(JSON.parse(readOrEmpty(path.join(...parts))));
+  } catch {
+    return {};
+  }
+}
+
+/** Gives the project's MCP servers that must not start, or nothing if the user does not trust the folder. */
+export async function askTrust(
+  host: AgentHost,
+  confirm: (text: string) => Promise<boolean>,
+): Promise<string[] | undefined> {
+  const agrees = async (consent: Consent, text: string) => {
+    if (!consent.isGiven && (await confirm(text))) consent.give();
+    return consent.isGiven;
+  };
+  const dir = fs.realpathSync.native(host.dir);
+  const repositories = repositoriesOf(dir);
+  const above = foldersUpFrom(dir);
+  // Trust in a folder does not reach into the repositories below it.
+  const covering = [...above.filter((folder) => folder.startsWith(repositories[0] ?? '')), ...repositories];
+  const config = readJson(
+    host.env.CLAUDE_CONFIG_DIR ? claudeHome(host) : (host.env.HOME ?? os.homedir()),
+    '.claude.json',
+  );
+  const records = covering.map((folder) => fieldsOf(fieldsOf(config.projects)[folder]));
+  const project = repositories.at(-1) ?? dir;
+  const isTrusted = records.some((record) => record.hasTrustDialogAccepted === true);
+  if (!isTrusted && !(await agrees(new Consent(host.home, 'claude', project), trustQuestion(dir, 'Claude Code')))) {
+    return undefined;
+  }
+
+  const settings = [
+    ...records,
+    readJson(claudeHome(host), 'settings.json'),
+    readJson(dir, '.claude/settings.json'),
+    ...[dir, ...repositories].map((folder) => readJson(folder, '.claude/settings.local.json')),
+  ];
+  const isDecided = (name: string) =>
+    settings.some(
+      (one) =>
+        one.enableAllProjectMcpServers === true ||
+        [...listOf(one.enabledMcpjsonServers), ...listOf(one.disabledMcpjsonServers)].includes(name),
+    );
+  const servers = above
+    .toReversed()
+    .flatMap((folder) => Object.entries(fieldsOf(readJson(folder, '.mcp.json').mcpServers)));
+  const refused = [];
+  for (const [name, server] of new Map(servers)) {
+    const text = `Use this project's MCP server ${quoted(name)}?\n${JSON.stringify(server)}`;
+    if (!isDecided(name) && !(await agrees(new Consent(host.home, 'claude', project, name, server), text)))
+      refused.push(name);
+  }
+  return refused;
+}
