@@ -1,6 +1,9 @@
 import { Alerts } from './alerts/alerts.ts';
 import { journalChanges } from './alerts/history.ts';
 import { ALERT_FORMAT, AlertMemory } from './alerts/memory.ts';
+import { sendUnseenAlerts } from './alerts/hook.ts';
+import { noticeSequences } from './alerts/notices.ts';
+import { Turns } from './alerts/turns.ts';
 import { Canvas } from './canvas/canvas.ts';
 import { WORKSPACE_FORMAT } from './canvas/model.ts';
 import { Cards } from './cards/cards.ts';
@@ -53,6 +56,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   const notices = new Notices(records(NOTICE_FORMAT), canvas, settings);
   const outbox = new Outbox([requests, jobs, notices], cards, journal);
   const alerts = new Alerts(new AlertMemory(records(ALERT_FORMAT), journal), { ...base, cards, jobs, outbox });
+  const turns = new Turns({ ...base, cards, requests, jobs, notices, outbox, alerts });
   const core = {
     ...base,
     cards,
@@ -63,6 +67,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     notices,
     outbox,
     alerts,
+    turns,
     installation: new Installation(),
   };
 
@@ -71,7 +76,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     core,
     start(executor: Executor): void {
       owner.own(() => settings.dispose(), notes.watch(), followUpRequests(core), journalChanges(core));
-      owner.own(alerts.start());
+      owner.own(alerts.start(), turns.start(), noticeSequences(core), sendUnseenAlerts(core));
       jobs.start(executor);
       cards.restore();
     },

@@ -20,6 +20,7 @@ const en = {
   noRole: (by: string) => `${quoted(by)} removed your role.`,
   reminder: (ids: number[]) =>
     `You were restarted, and still owe a reply to request ${ids.join(', ')}. "octo list" shows each one.`,
+  recruitDone: (name: string) => `Your recruit ${quoted(name)} has ended a turn. No reply is needed. Its last message:`,
   finalRefusal: 'Do not try another way; tell the user what you need.',
   lock: { free: '', ask: 'commands: the user confirms each one', blocked: 'commands blocked by the user' },
 };
@@ -40,6 +41,7 @@ const pt: typeof en = {
   noRole: (by) => `${quoted(by)} removeu o seu papel.`,
   reminder: (ids) =>
     `Você foi reiniciado e ainda deve resposta ao pedido ${ids.join(', ')}. "octo list" mostra cada um.`,
+  recruitDone: (name) => `O seu recruta ${quoted(name)} terminou um turno. Não é preciso responder. A última mensagem:`,
   finalRefusal: 'Não tente outro caminho; diga ao usuário do que você precisa.',
   lock: { free: '', ask: 'comandos: o usuário confirma cada um', blocked: 'comandos bloqueados pelo usuário' },
 };

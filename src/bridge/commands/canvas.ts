@@ -24,7 +24,7 @@ const canvas = defineCommand({
   summary: "The workspace's cards with their ids and roles, its cables and its groups",
   details:
     'With `--json`: `{workspace, cards: [{id, name, kind, state, machine}], cables: [[name, name]], groups: [{name, cards}]}`. ' +
-    'A state is `starting`, `idle`, `working`, `waiting` (it needs the user) or `exited`.',
+    'A state is `starting`, `idle`, `working`, `waiting` (it needs the user), `done` or `stopped` (until the user has seen that), or `exited`.',
   callers: 'maestro',
   run(_, { workspace, canvas, alerts, cards }) {
     const nameOf = (id: string) => canvas.card(id)?.name ?? id;

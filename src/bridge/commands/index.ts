@@ -1,4 +1,5 @@
 import type { Command } from '../command.ts';
+import { alertCommands } from './alerts.ts';
 import { approvalCommands } from './approvals.ts';
 import { canvasCommands } from './canvas.ts';
 import { fileCommands } from './files.ts';
@@ -25,6 +26,7 @@ export const COMMANDS: readonly Command[] = [
   ...maestroCommands,
   ...canvasCommands,
   ...workspaceCommands,
+  ...alertCommands,
   ...approvalCommands,
   ...scriptingCommands,
   ...settingCommands,

@@ -16,7 +16,7 @@ const wait = defineCommand({
   summary: 'Wait until a card is in a state, or shows a text',
   details:
     'The text counts if it is on the screen now, or is printed from now on, however fast it scrolls by; for a note, if the ' +
-    'note holds it. Exit code 124 when the time runs out; 1 when the card is closed, or its program ends without it.',
+    'note holds it. `done` and `stopped` are met even if the alert was seen, and both count as `idle`. Exit code 124 when the time runs out; 1 when the card is closed, or its program ends without it.',
   callers: 'anyone',
   args: { target: card('NAME', ['shell', 'agent', 'note']) },
   options: {
@@ -24,7 +24,7 @@ const wait = defineCommand({
     text: optional(word('T'), 'A text, matched exactly'),
     timeout: optional(seconds, 'How long to wait (default: for ever)'),
   },
-  async run({ target, state, text, timeout }, { alerts, cards, canvas, notes, caller, call }) {
+  async run({ target, state, text, timeout }, { alerts, turns, cards, canvas, notes, caller, call }) {
     if ((state === undefined) === (text === undefined))
       throw new Failure('usage', 'Give --state or --text, and not both.');
     const { id } = target;
@@ -54,11 +54,14 @@ const wait = defineCommand({
     }
     let isMet = false;
     const isGone = () => !canvas.reaches(caller?.id ?? null, id) && caller?.id !== id;
+    function isInState(): boolean {
+      const present = alerts.stateOf(id);
+      const isAtRest = present === 'idle' || present === 'done' || present === 'stopped';
+      return present === state || (isAtRest && state === 'idle') || turns.endingOf(id) === state;
+    }
     const isOver = () =>
-      isGone() ||
-      (isMet = text === undefined ? alerts.stateOf(id) === state : shows(text)) ||
-      cards.state(id) === 'exited';
-    const ended = await until([alerts.changed, notes.changed, looked], isOver, {
+      isGone() || (isMet = text === undefined ? isInState() : shows(text)) || cards.state(id) === 'exited';
+    const ended = await until([alerts.changed, turns.changed, notes.changed, looked], isOver, {
       timeoutMs: timeout,
       signal: call.signal,
     });
@@ -87,7 +90,7 @@ const events = defineCommand({
   summary: 'What has happened lately, in every workspace, as JSON lines',
   details:
     'Each has `at` and `type`: `started`, `stopped`, `card-made`, `card-closed`, `state`, `program`, `cable`, `request`, `delivery`, ' +
-    '`request-ended`, `job`, `approved`, `job-ended` or `problem`. One about a card has its name as `card`, and its id as `cardId`.',
+    '`request-ended`, `job`, `approved`, `job-ended`, `alert`, `alert-cleared`, `alert-quiet`, `alert-sent`, `verdict` or `problem`. One about a card has its name as `card`, and its id as `cardId`.',
   callers: 'user',
   options: { follow: flag('Go on printing them as they happen') },
   async run({ follow }, { journal, call }) {

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import type { Agent } from '../agents/agent.ts';
 import { Emitter, Owner, type Dispose } from '../events.ts';
 import type { Settings } from '../store/settings.ts';
@@ -6,12 +5,6 @@ import { activityOf, Hour } from './activity.ts';
 import { isNews, type Alert, type CardState, type Minute, type Running } from './alert.ts';
 import type { AlertMemory, News } from './memory.ts';
 import { openQuestions, type QuestionSources } from './questions.ts';
-
-export const newsOf = (fields: Omit<News, 'id' | 'since'>): News => ({
-  ...fields,
-  id: `${fields.kind} ${randomBytes(4).toString('hex')}`,
-  since: Date.now(),
-});
 
 /** Who needs the user: the open questions, the news, and which of them the user has seen. */
 export class Alerts {
@@ -21,8 +14,8 @@ export class Alerts {
   readonly raised = new Emitter<Alert>();
   /** It has left `list`. */
   readonly cleared = new Emitter<Alert>();
-  /** The user has looked at this card, whether or not it had an alert. */
-  readonly looked = new Emitter<string>();
+  /** It was never raised, for this reason. */
+  readonly silenced = new Emitter<{ alert: Alert; why: string }>();
   readonly #watchers = new Set<(card: string) => boolean>();
   readonly #opened = new Set<string>();
   readonly #hour = new Hour();
@@ -68,9 +61,10 @@ export class Alerts {
     if (state === 'exited') return state;
     if (this.#all.some((alert) => alert.card === card && !isNews(alert))) return 'waiting';
     const news = this.memory.news.get(card);
-    if (!news || state === 'starting' || state === 'waiting') return state;
-    if (news.kind !== 'notice') return news.kind;
-    return news.color === 'amber' ? 'waiting' : state === 'idle' ? 'done' : state;
+    if (news?.kind === 'notice' && news.color === 'amber') return 'waiting';
+    const isAtRest = state === 'idle' || this.services.cards.program(card)?.agent?.isInBackground;
+    if (!news || !isAtRest) return state;
+    return news.kind === 'stopped' ? 'stopped' : 'done';
   }
 
   /** The agents at work, longest first. */
@@ -92,7 +86,6 @@ export class Alerts {
 
   /** Cheap enough to call for every key. */
   see(card: string): void {
-    this.looked.emit(card);
     this.#dismiss(this.#unseen.filter((alert) => alert.card === card));
   }
 
@@ -118,11 +111,10 @@ export class Alerts {
     this.#refresh();
   }
 
-  /** Takes back a card's news, and gives it. */
-  withdraw(card: string): News | undefined {
+  /** Takes back a card's news, if it fits. */
+  withdraw(card: string, fits: (news: News) => boolean = () => true): void {
     const news = this.memory.news.get(card);
-    if (this.memory.news.delete(card)) this.#refresh();
-    return news;
+    if (news && fits(news)) this.#dismiss([{ ...news, choices: [] }]);
   }
 
   #dismiss(alerts: readonly Alert[]): void {
@@ -160,8 +152,13 @@ export class Alerts {
     const { news, seen, sent } = this.memory;
     const idsOf = (alerts: readonly Alert[]) => new Set(alerts.map(({ id }) => id));
     const [known, before, gathered] = [idsOf(this.#all), this.#unseen, this.#gather()];
-    const isWatched = ({ id, card }: Alert) => !known.has(id) && [...this.#watchers].some((watches) => watches(card));
-    for (const alert of gathered) if (!this.#isWanted(alert) || isWatched(alert)) this.#markSeen(alert);
+    for (const alert of gathered) {
+      const isNew = !known.has(alert.id);
+      const isWatched = isNew && [...this.#watchers].some((watches) => watches(alert.card));
+      if (this.#isWanted(alert) && !isWatched) continue;
+      this.#markSeen(alert);
+      if (isNew) this.silenced.emit({ alert, why: isWatched ? 'you were watching' : 'your settings say' });
+    }
     this.#all = gathered.filter((alert) => !isNews(alert) || news.has(alert.card));
     const unseen = (this.#unseen = this.#all.filter(({ id }) => !seen.has(id)));
 

@@ -4,7 +4,7 @@ import type { Dispose } from '../events.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Alerts } from './alerts.ts';
 
-/** Writes each change of a card's state, and each cable added or cut, to the journal. */
+/** Writes each change of a card's state, each alert raised or cleared, and each cable added or cut, to the journal. */
 export function journalChanges({
   canvas,
   alerts,
@@ -38,7 +38,13 @@ export function journalChanges({
     }
   }
 
-  const stops = [alerts.changed.on(() => (pending ??= setImmediate(look))), canvas.changed.on(lookAtCables)];
+  const stops = [
+    alerts.changed.on(() => (pending ??= setImmediate(look))),
+    alerts.raised.on(({ id, card, color, reason }) => journal.record('alert', { alert: id, card, color, reason })),
+    alerts.cleared.on(({ id, card, reason }) => journal.record('alert-cleared', { alert: id, card, reason })),
+    alerts.silenced.on(({ alert: { card, reason }, why }) => journal.record('alert-quiet', { card, reason, why })),
+    canvas.changed.on(lookAtCables),
+  ];
   return () => {
     clearImmediate(pending);
     for (const stop of stops) stop();

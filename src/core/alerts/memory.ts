@@ -1,6 +1,9 @@
+import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
 import type { Journal } from '../store/journal.ts';
 import type { Records } from '../store/records.ts';
+import { withoutControls } from '../text.ts';
 import { NEWS_KINDS } from './alert.ts';
 
 const news = z.object({
@@ -13,6 +16,21 @@ const news = z.object({
   since: z.number(),
 });
 export type News = z.infer<typeof news>;
+
+/** Of a longer text the end is kept, which is where an agent sums up or asks. */
+const LONGEST_TEXT = 4000;
+
+export const lastWords = (text: string): string =>
+  withoutControls(
+    text.length > LONGEST_TEXT ? `…${text.slice(1 - LONGEST_TEXT).replace(/^\p{Cs}/u, '')}` : text,
+  ).trim();
+
+export const newsOf = (fields: Omit<News, 'id' | 'since'>): News => ({
+  ...fields,
+  id: `${fields.kind} ${randomBytes(4).toString('hex')}`,
+  text: lastWords(fields.text),
+  since: Date.now(),
+});
 
 const stored = z.object({
   id: z.literal('all'),
@@ -31,7 +49,7 @@ export class AlertMemory {
   readonly seen: Set<string>;
   /** The ids of the alerts that the user's command or webhook has had. */
   readonly sent: Set<string>;
-  #saved: string;
+  #saved: Stored;
 
   constructor(
     private readonly records: Records<Stored>,
@@ -41,20 +59,17 @@ export class AlertMemory {
     this.news = new Map(news.map((one) => [one.card, one]));
     this.seen = new Set(seen);
     this.sent = new Set(sent);
-    this.#saved = this.#ids();
+    this.#saved = this.#document();
   }
 
   /** Writes only if something has changed. */
   save(): void {
-    const ids = this.#ids();
-    if (ids === this.#saved) return;
-    this.#saved = ids;
-    this.records
-      .put({ id: 'all', news: [...this.news.values()], seen: [...this.seen], sent: [...this.sent] })
-      .catch(this.journal.report);
+    const document = this.#document();
+    if (isDeepStrictEqual(document, this.#saved)) return;
+    this.records.put((this.#saved = document)).catch(this.journal.report);
   }
 
-  #ids(): string {
-    return JSON.stringify([[...this.news.values()].map(({ id }) => id), [...this.seen], [...this.sent]]);
+  #document(): Stored {
+    return { id: 'all', news: [...this.news.values()], seen: [...this.seen], sent: [...this.sent] };
   }
 }

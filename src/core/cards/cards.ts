@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import type { TurnEnd } from '../agents/agent.ts';
 import { checkAgent, DRIVERS } from '../agents/drivers.ts';
+import { Judges } from '../agents/judge.ts';
 import { addCard, connect, freeName, removeCard } from '../canvas/edits.ts';
 import { isTerminalCard, type Card, type TerminalCard, type Workspace } from '../canvas/model.ts';
 import { placed } from '../canvas/placement.ts';
@@ -30,12 +31,20 @@ export class Cards {
   readonly reconnecting = new Emitter<string>();
   readonly turnEnded = new Emitter<TurnEnd & { card: string }>();
   readonly #runners = new Map<string, Runner>();
+  readonly #judges: Judges;
   #isStopped = false;
 
   constructor(
     private readonly launches: Launches,
     private readonly services: CardServices,
-  ) {}
+  ) {
+    this.#judges = new Judges(services.machine, services.home);
+  }
+
+  /** What the server was started with, without what a card does not inherit. */
+  get serverEnv(): Environment {
+    return this.launches.fallbackEnv;
+  }
 
   program(id: string): Program | undefined {
     return this.#runners.get(id)?.program;
@@ -81,7 +90,7 @@ export class Cards {
   /** Whether the program that a `judge` setting names is on the PATH of the server or of a card. `auto` needs any one. */
   hasJudge(judge: Judge): boolean {
     const { machine, home } = this.services;
-    const environments = [this.launches.fallbackEnv, ...this.launches.cards.map((id) => this.inherited(id))];
+    const environments = [this.serverEnv, ...this.launches.cards.map((id) => this.inherited(id))];
     const isFound = (program: string) => environments.some((env) => machine.which(program, env, home.root));
     return judge === 'rules' || DRIVERS.some(({ name, program }) => [name, 'auto'].includes(judge) && isFound(program));
   }
@@ -196,6 +205,7 @@ export class Cards {
   /** Ends every program without a trace in the stored cards, so that the next start brings them back. */
   async stop(): Promise<void> {
     this.#isStopped = true;
+    this.#judges.stop();
     await Promise.all([...this.#runners.values()].map((runner) => runner.shut()));
     await this.services.machine.killStrays([...this.#runners.keys()].map(cardMark));
   }
@@ -208,7 +218,7 @@ export class Cards {
   #runner(id: string): Runner {
     let runner = this.#runners.get(id);
     if (!runner) {
-      this.#runners.set(id, (runner = new Runner(id, this.services)));
+      this.#runners.set(id, (runner = new Runner(id, this.services, this.#judges)));
       runner.changed.on(() => this.changed.emit(id));
       runner.turnEnded.on((turn) => this.turnEnded.emit({ ...turn, card: id }));
     }

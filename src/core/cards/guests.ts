@@ -5,6 +5,7 @@ import type { Agent, AgentHost, HookCaller, TurnEnd } from '../agents/agent.ts';
 import { DRIVERS, isInteractive, openAgent } from '../agents/drivers.ts';
 import { isHookCall, isLeftToShell, isProgram, isRelayed, programName } from '../agents/foreground.ts';
 import { parseHook } from '../agents/hooks.ts';
+import type { Judging, Subject } from '../agents/judge.ts';
 import { listenForReports, Pane } from '../agents/pane.ts';
 import { appOf, parseReport } from '../agents/reports.ts';
 import { Emitter, Owner, type Dispose } from '../events.ts';
@@ -28,6 +29,7 @@ export interface Guest {
   /** The card whose `run` or `keys` started it. It acts as that card, and never as this one. */
   readonly starter: string | undefined;
   readonly pane: Pane;
+  readonly judge: Judging;
   /** Missing while its driver starts. */
   agent?: Agent;
   /** The process that it lives as long as. */
@@ -44,7 +46,7 @@ export interface Typed {
   readonly briefing: string;
 }
 
-type GuestHost = Pick<AgentHost, 'machine' | 'home' | 'env' | 'stateDir'>;
+type GuestHost = Pick<AgentHost, 'machine' | 'home' | 'env' | 'stateDir'> & { judgeOf(subject: Subject): Judging };
 
 function isAlive(pid: number): boolean {
   try {
@@ -105,7 +107,7 @@ export class Guests {
       // The last guest's helpers may still hold the conversation that this one is to resume.
       await this.#departures;
       if (!isInFront || this.present || this.#actor || this.#isClosed) return undefined;
-      return this.#admit({ title: driver.title, driver: driver.name, dir, pid });
+      return this.#admit({ title: driver.title, driver: driver.name, dir, pid }, { args, env });
     });
     if (!guest || !driver) throw new Failure('refused', 'This is not an agent that the user is starting in a shell.');
     let launched = args;
@@ -173,7 +175,10 @@ export class Guests {
     const driver = DRIVERS.find(({ app, program }) => names.includes(app) || names.includes(program));
     const title = driver?.title ?? oneLine(names[0] ?? '').slice(0, LONGEST_TITLE);
     const pid = (this.#boxOwner(processes) ?? first).pid;
-    const guest = this.#admit({ title, driver: driver?.name, dir: this.shell.dir, pid });
+    const guest = this.#admit(
+      { title, driver: driver?.name, dir: this.shell.dir, pid },
+      { args: [], env: this.host.env },
+    );
     const isSure = report !== undefined || processes.some(isHookCall);
     const sighting = { driver: driver?.name, processes, isSure, hasDraft: this.shell.hasUnsentKeys };
     await this.#attach(guest, async () => {
@@ -188,16 +193,17 @@ export class Guests {
     return hasBox ? processes.find((process) => isProgram(process) && !isHookCall(process)) : undefined;
   }
 
-  #hostOf({ dir, pid }: Guest): Omit<AgentHost, 'open'> {
-    return { ...this.host, dir, stateDir: path.join(this.#folder, String(pid)), briefing: '' };
+  #hostOf({ dir, pid, judge }: Guest): Omit<AgentHost, 'open'> {
+    return { ...this.host, dir, judge, stateDir: path.join(this.#folder, String(pid)), briefing: '' };
   }
 
-  #admit(fields: Pick<Guest, 'title' | 'driver' | 'dir' | 'pid'>): Guest {
+  #admit(fields: Pick<Guest, 'title' | 'driver' | 'dir' | 'pid'>, start: Omit<Subject, 'driver'>): Guest {
     const pane: Pane = new Pane(this.shell.terminal, {
       foreground: () => this.#look(),
       close: async () => (pane.hasEnded ? undefined : this.host.machine.killTree(guest.pid)),
     });
-    const guest: Guest = { ...fields, starter: this.#actor?.card, pane };
+    const judge = this.host.judgeOf({ ...start, driver: fields.driver });
+    const guest: Guest = { ...fields, judge, starter: this.#actor?.card, pane };
     const { stateDir } = this.#hostOf(guest);
     pane.ended.on(() => this.#isClosed || fs.rm(stateDir, { recursive: true, force: true }, () => {}));
     if (this.#all.size === 0) this.#keepVigil();
@@ -215,7 +221,10 @@ export class Guests {
     if (guest.pane.hasEnded || this.#isClosed) return agent.close();
     guest.agent = agent;
     let kept: string | undefined;
-    agent.turnEnded.on((turn) => guest === this.holder && this.turnEnded.emit(turn));
+    agent.turnEnded.on((turn) => {
+      // A crash is told after the guest has left. A script that merely reports may well end at any time.
+      if (turn.cause === 'quit' ? guest.driver && !this.holder : guest === this.holder) this.turnEnded.emit(turn);
+    });
     agent.changed.on(() => {
       if (agent.session !== kept && !guest.pane.hasEnded) keepResumeHint(stateDir, guest, (kept = agent.session));
       this.changed.emit();

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Agent, TurnEnd } from '../agents/agent.ts';
 import { DRIVERS, openAgent } from '../agents/drivers.ts';
+import type { Judging, Subject } from '../agents/judge.ts';
 import { ownPane } from '../agents/pane.ts';
 import { isMaestro, type Card, type TerminalCard } from '../canvas/model.ts';
 import { Emitter, type Events } from '../events.ts';
@@ -24,6 +25,8 @@ export interface Program {
   readonly guests?: Guests;
   /** Set while it takes messages. */
   readonly agent?: Agent;
+  /** The judge of an agent that is not a guest. */
+  readonly judge?: Judging;
   /** The shell or the agent may be in another state. */
   readonly changed: Events;
   readonly turnEnded: Events<TurnEnd>;
@@ -37,6 +40,7 @@ export interface ProgramHost {
   readonly size: Size;
   readonly scrollback: number;
   readonly recruiter: Card | undefined;
+  readonly judgeOf: (subject: Subject) => Judging;
 }
 
 /** What a card runs, for people to read. */
@@ -128,10 +132,12 @@ export async function startProgram(card: TerminalCard, { recruiter, ...given }: 
     const { machine, env, size, scrollback } = host;
     const open = (file: string, args: readonly string[]) =>
       ownPane(new Terminal(machine.openPty({ file, args, dir, env }, size), size, scrollback));
-    const agent = await openAgent(card.agent, { ...host, open, briefing: briefing(card, recruiter) });
+    const judge = host.judgeOf({ ...card.agent, env });
+    const agent = await openAgent(card.agent, { ...host, open, judge, briefing: briefing(card, recruiter) });
     return {
       terminal: agent.terminal,
       agent,
+      judge,
       changed: agent.changed,
       turnEnded: agent.turnEnded,
       close: () => agent.close(),

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { TurnEnd } from '../agents/agent.ts';
+import type { Judges, Judging, Subject } from '../agents/judge.ts';
 import type { Canvas } from '../canvas/canvas.ts';
 import { isTerminalCard, type CardOf, type TerminalCard } from '../canvas/model.ts';
 import { Emitter, NEVER, Owner } from '../events.ts';
@@ -53,6 +54,7 @@ export class Runner {
   constructor(
     private readonly id: string,
     private readonly services: CardServices,
+    private readonly judges: Judges,
   ) {}
 
   /** `remark` goes below the scrollback that an earlier program left. */
@@ -107,6 +109,7 @@ export class Runner {
       size,
       scrollback: this.#scrollbackLines,
       recruiter,
+      judgeOf: (subject) => this.#judgeOf(subject),
     });
     const { terminal, shell, changed, turnEnded } = (this.program = program);
     // An agent draws its own conversation again.
@@ -125,6 +128,16 @@ export class Runner {
       terminal.typed.on(() => (this.typist = undefined)),
       turnEnded.on((turn) => this.turnEnded.emit(turn)),
     );
+  }
+
+  #judgeOf(subject: Subject): Judging {
+    const { canvas, settings, journal } = this.services;
+    return async (unclear, signal) => {
+      const { alerts, alert_done: wantsDone, judge } = settings.of(canvas.locate(this.id)?.workspace);
+      const verdict = await this.judges.decide(alerts && wantsDone ? judge : 'rules', subject, unclear, signal);
+      if (!signal.aborted) journal.record('verdict', { card: this.id, ...verdict });
+      return verdict;
+    };
   }
 
   #refresh(): void {

@@ -3,6 +3,7 @@ import type { TurnEnd } from '../agents/agent.ts';
 import type { Guest, Guests } from '../cards/guests.ts';
 import { Owner, type Dispose } from '../events.ts';
 import { quoted } from '../text.ts';
+import { awaitedJobs, awaitedRequests } from './awaited.ts';
 import { journalGuests } from './guest-events.ts';
 import type { Jobs } from './jobs.ts';
 import type { Notices } from './notices.ts';
@@ -51,13 +52,7 @@ export function followUpRequests({ requests, jobs, notices, canvas, cards, setti
 
   /** An agent that ended its turn to wait for something of ours will be woken by it, and can reply then. */
   const willGoOn = (card: string, since: number) =>
-    requests
-      .all()
-      .some(({ from, createdAt, ending }) => from === card && createdAt >= since && isAwaited(ending?.mail)) ||
-    jobs
-      .all()
-      .some(({ caller, createdAt, ending }) => caller === card && createdAt >= since && isAwaited(ending?.mail));
-  const isAwaited = (mail: string | undefined) => mail !== 'done' && mail !== 'written';
+    awaitedRequests(requests, card, since).length + awaitedJobs(jobs, card, since).length > 0;
 
   function answerFor(turn: TurnEnd & { card: string }): void {
     // A turn can end before the receipt of its request is stored.

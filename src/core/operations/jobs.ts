@@ -189,6 +189,7 @@ export class Jobs implements LetterSource {
       return {
         to: caller,
         at: ending.at,
+        origin: 'outcome',
         causedAt: job.createdAt,
         state: ending.mail,
         message,

@@ -46,6 +46,7 @@ export class Notices implements LetterSource {
       .map(({ id, to, text, at, mail }) => ({
         to,
         at,
+        origin: 'notice',
         causedAt: at,
         state: mail,
         message: () => ({

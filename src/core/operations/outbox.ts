@@ -14,6 +14,8 @@ export type MailState = z.infer<typeof mailState>;
 export interface Letter {
   readonly to: string;
   readonly at: number;
+  /** A request of the user's or an agent's, the outcome of the card's own call, or a notice from Octopus. */
+  readonly origin: 'user' | 'agent' | 'outcome' | 'notice';
   /** When the call was made that it is the outcome of. Missing from a request, which ends by its own rules. */
   readonly causedAt?: number;
   readonly state: MailState;
@@ -50,6 +52,10 @@ export const messageText = ({ header, body, footer }: Message): string =>
 /** Sends each card its letters in order, one at a time, and waits for each receipt. */
 export class Outbox {
   readonly changed = new Emitter();
+  /** A letter is about to be given to its agent. */
+  readonly handing = new Emitter<Letter>();
+  /** It was not given after all. */
+  readonly postponed = new Emitter<Letter>();
   readonly #busy = new Set<string>();
   readonly #causes = new Map<string, string>();
   #byCard: Map<string, Letter[]> | undefined;
@@ -78,6 +84,12 @@ export class Outbox {
   /** What a card can take with `octo inbox`. */
   waiting(card: string): Letter[] {
     return (this.#queues().get(card) ?? []).filter(({ state }) => state !== 'sending');
+  }
+
+  /** Whether the card has a letter that nothing but its agent holds up. */
+  hasMail(card: string): boolean {
+    const state = this.#next(card)?.state;
+    return state === 'queued' || state === 'sending';
   }
 
   stop(): void {
@@ -138,7 +150,9 @@ export class Outbox {
     await letter.mark('sending');
     // It may have been withdrawn, or the agent may have turned busy, while that was being stored.
     const isClear = this.#next(letter.to)?.state === 'sending' && !agent.obstacle && !this.#isStopped;
+    if (isClear) this.handing.emit(letter);
     const delivery = isClear ? await agent.deliver(letter.message()) : ({ outcome: 'postponed' } as const);
+    if (isClear && delivery.outcome === 'postponed') this.postponed.emit(letter);
     if (delivery.outcome === 'unconfirmed') this.#causes.set(letter.to, delivery.cause);
     const state = ({ confirmed: 'done', written: 'written', postponed: 'queued', unconfirmed: 'stuck' } as const)[
       delivery.outcome

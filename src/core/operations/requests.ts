@@ -128,6 +128,7 @@ export class Requests implements LetterSource {
         return {
           to: request.to,
           at: request.createdAt,
+          origin: from ? 'agent' : 'user',
           state: request.mail,
           request: { id, from: request.fromName },
           message: () => requestMessage(request, this.#say(request.to)),
@@ -139,6 +140,7 @@ export class Requests implements LetterSource {
       return {
         to: from,
         at: ending.at,
+        origin: 'outcome',
         causedAt: request.createdAt,
         state: ending.mail,
         message: () => endingMessage(request, ending, this.#say(from)),

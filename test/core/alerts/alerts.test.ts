@@ -1,0 +1,83 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import type { Agent } from '../../../src/core/agents/agent.ts';
+import { activityOf, Hour } from '../../../src/core/alerts/activity.ts';
+import { endsInQuestion, newsOfTurn } from '../../../src/core/alerts/endings.ts';
+import { Limiter } from '../../../src/core/limiter.ts';
+
+test.each([
+  'Done. Shall I push?',
+  '**Which one?** 🙂\r\n\r\n',
+  'Go on? (y/n)',
+  'Really?!',
+  '続けますか？',
+  'هل أتابع؟',
+  'Να συνεχίσω;',
+  'Շարունակե՞մ։',
+  'Run this?\n```sh\nrm -r build\n\necho done.\n```',
+  'Which do you prefer?\n\n1. Redis\n   It is faster.\n2. **Postgres**',
+  'Open points:\n- Is the port free?',
+])('%j ends in a question', (text) => expect(endsInQuestion(text)).toBe(true));
+
+test.each([
+  '',
+  'Why did it fail? A typo. Fixed.',
+  'Shall I push?\n\nI did.',
+  'The type is `string?`',
+  'It prints "Continue?"',
+  'See https://example.com/search?',
+  'Here it is:\n```\nwhat?\n```',
+  '## What changed?\n- the parser',
+  '> Is it done?',
+  'const a = 1;',
+])('%j does not', (text) => expect(endsInQuestion(text)).toBe(false));
+
+test('any last words make a bounded text that is safe to show', () => {
+  fc.assert(
+    fc.property(fc.string({ unit: 'binary' }), fc.nat(500), (words, times) => {
+      const { text } = newsOfTurn('c', { interrupted: false, lastMessage: `\x1b${words}`.repeat(times) });
+      expect(text.length).toBeLessThanOrEqual(4000);
+      expect(text).not.toMatch(/(?![\n\t])\p{Cc}/u);
+    }),
+  );
+});
+
+test('each ending has its words', () => {
+  const words = (turn: object) => newsOfTurn('c', { interrupted: false, lastMessage: 'Why?', ...turn });
+  expect(words({ isCompaction: true })).toMatchObject({ reason: 'Done', text: 'Conversation compacted' });
+  expect(words({ error: '401', cause: 'login' })).toMatchObject({ reason: 'Stopped: account or login', text: '401' });
+  expect(words({ error: '500' })).toMatchObject({ reason: 'Stopped: API error', color: 'amber' });
+});
+
+test('an activity says where the work is', () => {
+  const of = (agent: object) => activityOf(agent as Agent);
+  expect(of({ tasks: [{ kind: 'agent' }] })).toBe('Working in the terminal');
+  expect(of({ tasks: [{ kind: 'agent' }], isInBackground: true })).toBe('1 agent in the background');
+  expect(of({ tasks: [{ kind: 'workflow', progress: { done: 3, total: 8 } }] })).toBe('Workflow · 3/8 agents');
+});
+
+test('the hour averages each minute, and forgets older ones', () => {
+  const [hour, start] = [new Hour(), 600 * 60_000];
+  hour.count({ working: 2, waiting: 0 }, start + 30_000);
+  hour.spend(0.5, start + 40_000);
+  hour.count({ working: 0, waiting: 1 }, start + 75_000);
+  expect(hour.minutes(start + 130_000).slice(-3)).toEqual([
+    { at: start, working: 1, waiting: 0, costUsd: 0.5 },
+    { at: start + 60_000, working: 0.5, waiting: 0.75 },
+    { at: start + 120_000, working: 0, waiting: 1 },
+  ]);
+  const later = hour.minutes(start * 1000 + 1);
+  expect(later.map(({ at: _, ...rest }) => rest)).toEqual(Array(60).fill({ working: 0, waiting: 1 }));
+});
+
+test('a limiter runs every task, and never too many at once', async () => {
+  const [limiter, { signal }] = [new Limiter(2), new AbortController()];
+  let running = 0;
+  const task = async () => {
+    const others = running++;
+    await new Promise(setImmediate);
+    running--;
+    return others;
+  };
+  expect(Math.max(...(await Promise.all(Array.from({ length: 9 }, () => limiter.run(task, signal)))))).toBe(1);
+});
