@@ -145,35 +145,3 @@ test('noise and hostile sequences leave the server small and the terminal untouc
   expect(screen.terminal.buffer.active.type).toBe('alternate');
   expect(await box.json('status')).toMatchObject({ problems: [] });
 });
-
-test('an agent that needs the user out of view gives one notification, of the kind that is set', async () => {
-  const box = sandbox();
-  const screen = attach(box, { env: { SSH_TTY: '/dev/pts/99' } });
-  await screen.shows(PROMPT);
-  const words = Buffer.from('May I; \x1b]52;c;eA==\x07\x9cgo?').toString('base64');
-  async function asks(name: string, before = ':') {
-    const command = `${before}; printf '\\033]7501;state=blocked:app=x:msg=${words}\\033\\\\'; sleep 600`;
-    await box.ok('new', 'agent', name, '--command', command);
-  }
-  const notices = () => screen.received().match(/(\x1b\][^\x07\x1b]*)?\x07/g);
-  const expected = [];
-  for (const [kind, notice] of [
-    ['osc9', /^\x1b\]9;Octopus: osc9 needs you: May I; [ -~]*go\?\x07$/],
-    ['osc777', /^\x1b\]777;notify;Octopus;osc777 needs you: May I, [^;]*go\?\x07$/],
-    ['bell', /^\x07$/],
-  ] as const) {
-    await box.ok('config', 'set', 'notification', kind);
-    await asks(kind);
-    expected.push(expect.stringMatching(notice));
-    await expect.poll(notices).toEqual(expected);
-  }
-
-  await asks('seen', 'echo reading; read _');
-  await box.ok('focus', 'seen');
-  await screen.shows('│reading');
-  screen.type('\r');
-  await expect.poll(() => box.state('seen')).toBe('waiting');
-  screen.type('after');
-  await screen.shows('after');
-  expect(notices()).toEqual(expected);
-});

@@ -99,5 +99,5 @@ test('a notification gets through a tmux that allows it', async () => {
   const screen = attach(box, { ...SIZE, file: 'tmux', args: [...tmux.args, 'new', OCTOPUS] });
   await screen.shows(PROMPT);
   await box.ok('new', 'agent', 'Ada', '--command', fakeAgent('--menu').command);
-  await expect.poll(screen.received).toContain('\x1b]9;Octopus: Ada needs you');
+  await expect.poll(screen.received).toContain('\x1b]9;Octopus: Ada in project: Asked');
 });

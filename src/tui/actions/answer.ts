@@ -63,7 +63,9 @@ export async function openQuestion(view: View, { id, card }: Pick<Question, 'id'
   const own = questionsOf(view).find((question) => question.id === id);
   if (own) return showQuestion(view, own);
   view.lastAlert = id;
-  if (card) await view.open(card);
+  if (!card) return;
+  view.setPaneMode(card, undefined);
+  await view.open(card);
 }
 
 /** Of these cards' alerts, the unseen one that has waited longest. When all are seen, each unanswered one in turn. */

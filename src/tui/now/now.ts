@@ -93,8 +93,8 @@ export class Now implements Dialog {
       aside: pulseOf(view),
       ...SIZE,
       hints: [
-        ['j', 'Next'],
-        ['m', 'Mark all as seen'],
+        ['j', 'Next', () => this.#leaveFor(() => goToAlert(view))],
+        ['m', 'Mark all as seen', () => view.core.alerts.seeAll()],
         ['Esc', 'close'],
       ],
     });

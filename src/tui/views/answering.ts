@@ -34,6 +34,7 @@ export class Answering {
   readonly pager = new Pager();
   readonly #lines: string[];
   #hasShownEnd = false;
+  #isGiving = false;
   /** A click only picks a choice. It takes a second one, in another place, to give it. */
   #clicked: Choice | undefined;
 
@@ -132,8 +133,9 @@ export class Answering {
   }
 
   #give(args: readonly string[]): void {
-    if (this.isAnswered) return;
-    this.isAnswered = true;
-    void this.view.attempt(() => this.question.answer(args)).then((isTaken) => (this.isAnswered = isTaken));
+    if (this.#isGiving) return;
+    this.isAnswered = this.#isGiving = true;
+    const given = this.view.attempt(() => this.question.answer(args));
+    void given.then((isTaken) => ([this.isAnswered, this.#isGiving] = [isTaken, false]));
   }
 }

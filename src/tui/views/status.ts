@@ -26,8 +26,9 @@ function pressingHints(view: View): Hint[] {
 
 /** What a hidden sidebar would have shown: the groups, as far as they fit, and the pulse. */
 function overviewOf(view: View, cols: number): Text {
-  const { theme, workspace, keymap } = view;
-  const pulse = pulseOf(view, cols >= 100 ? 'words' : 'marks');
+  const { theme, core, workspace, keymap } = view;
+  const hasPulse = cols >= 80 || core.alerts.needsYou().length + core.alerts.running().length > 0;
+  const pulse = hasPulse && pulseOf(view, cols >= 100 ? 'words' : 'marks');
   const groups = workspace.groups.map((group) => {
     const cards = membersOf(view, group);
     const name = truncate(
@@ -42,7 +43,7 @@ function overviewOf(view: View, cols: number): Text {
   });
   const keyCols = KEY_COLS + widthOf(hintsText(pressingHints(view), theme, cols));
   const shown = fitting(groups, ' ', Math.min(cols / 2, cols - keyCols) - widthOf(pulse));
-  return [shown, ' ', clickable([' ', pulse, ' '], keymap.clickOf('now'))];
+  return [shown, ' ', pulse && clickable([' ', pulse, ' '], keymap.clickOf('now'))];
 }
 
 function drawKeys(line: Surface, view: View): void {
