@@ -6,7 +6,7 @@ import * as arrange from './actions/arrange.ts';
 import { cableCard, closeCard, colorCard, renameCard, restartCard, showCardMenu } from './actions/card.ts';
 import { groupCard } from './actions/groups.ts';
 import * as navigation from './actions/navigation.ts';
-import { askNewAgent, askNewCard, openNewShell, reopenNote } from './actions/new-cards.ts';
+import { askNewAgent, askNewCard, askNewChat, openNewShell, reopenNote } from './actions/new-cards.ts';
 import * as workspaces from './actions/workspaces.ts';
 import { group, onCard, onPane, type Row, type ViewCommand } from './command.ts';
 import { COPY_COMMANDS } from './copy/commands.ts';
@@ -51,6 +51,7 @@ async function upgrade(view: View): Promise<void> {
 export const COMMANDS: readonly ViewCommand[] = [
   ...group('New', 'leader', [
     ['new-agent', ['a'], 'new agent', askNewAgent, { hint: 'agent' }],
+    ['new-chat', ['C'], 'new agent in a chat', askNewChat],
     ['new-shell', ['c'], 'new shell in a tab', (view) => openNewShell(view, 'tab'), { hint: 'shell' }],
     ['split-right', ['%', '|'], 'split right', (view) => openNewShell(view, 'row'), { hint: 'split' }],
     ['split-down', ['"', '-'], 'split down', (view) => openNewShell(view, 'column')],

@@ -12,7 +12,7 @@ import { Compositor } from '../../../src/tui/screen/compositor.ts';
 import { Frame } from '../../../src/tui/screen/frame.ts';
 import { Surface } from '../../../src/tui/screen/surface.ts';
 import { themeFor } from '../../../src/tui/screen/theme.ts';
-import { markdownSheet } from '../../../src/tui/views/cards/chat/answer-sheet.ts';
+import { markdownSheet } from '../../../src/tui/views/cards/chat/markdown-sheet.ts';
 import { ChatView } from '../../../src/tui/views/cards/chat/chat.ts';
 import { usageText } from '../../../src/tui/views/cards/chat/status.ts';
 import { headlessTerminal, KEY } from '../../support/screen.ts';

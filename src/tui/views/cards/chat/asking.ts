@@ -48,7 +48,7 @@ export class Asking {
     const sheet =
       prompt.kind === 'plan'
         ? markdownSheet(text)
-        : piecesOf(alertLines({ text } as Parameters<typeof alertLines>[0]), String, (line, block) =>
+        : piecesOf(alertLines({ text }), String, (line, block) =>
             alertRows(line, block.cols, block.theme).forEach((row) => block.row(row)),
           );
     this.#document = documentOf(1, () => sheet, { hasGaps: false });

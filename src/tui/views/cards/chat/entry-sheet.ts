@@ -7,7 +7,7 @@ import type { Block } from '../reader/document.ts';
 import { piecesOf, type Piece, type Sheet } from './sheet.ts';
 import { toolSheet, type Fold } from './tool-sheet.ts';
 
-export { markdownSheet } from './answer-sheet.ts';
+export { markdownSheet } from './markdown-sheet.ts';
 
 /** Of what the user or Octopus sent, more lines than this are folded. */
 const OPEN_LINES = 12;

@@ -2,7 +2,7 @@ import type { Entry } from '../../../../core/agents/conversation.ts';
 import type { Surface } from '../../../screen/surface.ts';
 import type { View } from '../../../view.ts';
 import { Reader } from '../reader/reader.ts';
-import type { MarkdownPiece } from './answer-sheet.ts';
+import type { MarkdownPiece } from './markdown-sheet.ts';
 import { documentOf, SHEET_PLACES, type Sheet } from './sheet.ts';
 
 /** Loaded with the first chat that is drawn, since it brings the Markdown parser. */
@@ -24,6 +24,10 @@ export class Log {
 
   constructor(private readonly view: View) {
     this.reader = new Reader(view, true);
+  }
+
+  get isEmpty(): boolean {
+    return this.#entries.length === 0;
   }
 
   get lastAnswer(): string {

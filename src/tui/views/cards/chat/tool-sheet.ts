@@ -87,9 +87,9 @@ export function toolSheet(tool: Tool, fold: Fold): Sheet {
   const [shownDiff, shownOutput] = [glimpse(diff, GLIMPSE.diff), glimpse(output, GLIMPSE.output)];
   const hidden = diff.length + output.length - shownDiff.length - shownOutput.length;
 
-  const textPieces = (lines: string[], first: string, rest: string, color: keyof Theme & ('muted' | 'bad')) =>
+  const textPieces = (lines: string[], first: string, rest: string, color: 'muted' | 'bad') =>
     piecesOf(lines, String, (line, block, at) => {
-      const { faint, [color]: style } = block.theme;
+      const [faint, style] = [block.theme.faint, block.theme[color]];
       const margin = { first: span(at === 0 ? first : rest, faint), rest: span(rest, faint) };
       block.line([span(isOpen ? line : clipped(line, block.cols - rest.length), style)], margin);
     });
