@@ -1,11 +1,10 @@
 // The real Claude Code and Codex, in their terminal interfaces, against a scripted model.
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { realAgents } from '../support/real-agents.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { isRunning, writeFile } from '../support/scratch.ts';
+import { isRunning, processesUnder, writeFile } from '../support/scratch.ts';
 
 async function setUp(driver: string, options = {}) {
   const agents = await realAgents(options);
@@ -278,13 +277,9 @@ describe('codex', () => {
   test('leaves no app-server behind its card, or behind a killed Octopus', async () => {
     const { ok, open, shows, becomes, serverPid, killServer } = await setUp('codex');
     async function appServers() {
-      const rows = execFileSync('ps', ['-axww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' }).trim().split('\n');
-      const table = rows.map((row) => ({ row, ids: row.trim().split(/\s+/, 2).map(Number) }));
-      const family = new Set([await serverPid()]);
-      for (const member of family) for (const { ids } of table) if (ids[1] === member) family.add(ids[0]);
-      const found = table.filter(({ row, ids }) => family.has(ids[0]) && row.includes('app-server'));
+      const found = processesUnder(await serverPid(), 'app-server');
       expect(found).not.toEqual([]);
-      return found.map(({ ids }) => ids[0]);
+      return found;
     }
 
     await open();

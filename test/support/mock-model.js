@@ -8,7 +8,7 @@
 //   mock:escalate CMD      the same, asking to leave the sandbox (Codex shows its approval dialog)
 //   mock:ask               call the question tool
 //   mock:plan              propose a plan (start the CLI in plan mode)
-//   mock:agent PROMPT      start a subagent (Claude Code); write its steps as sub:say, sub:bash ...
+//   mock:agent PROMPT      start a subagent; write its steps as sub:say, sub:bash ...
 //   mock:tool NAME JSON    call any tool (Codex: NAME may be namespace.tool)
 //   mock:status CODE [limit]   fail with that HTTP status; "limit" shapes a 429 as a usage limit
 //   mock:slow SECONDS      stream filler text that long before the next step
@@ -33,6 +33,9 @@ function history(body, openai) {
     if (/_call_output$/.test(m.type ?? '')) out.push({ kind: 'result', text: textOf(m.output) });
     else if (/_call$/.test(m.type ?? '')) {
       if (out.at(-1)?.kind === 'answer') out.pop();
+    } else if (m.type === 'agent_message') {
+      const task = blocks.find((b) => b.encrypted_content);
+      if (task) out.push({ kind: 'user', text: task.encrypted_content });
     } else if (m.role === 'assistant') {
       if (!blocks.some((b) => b.type === 'tool_use')) out.push({ kind: 'answer' });
     } else if (m.role === 'user') {
@@ -125,6 +128,7 @@ function toolCall(verb, arg, openai) {
           { cmd: arg, sandbox_permissions: 'require_escalated', justification: 'Run outside the sandbox?' },
         ],
         ask: ['request_user_input', { questions: [{ id: 'colour', ...q }] }],
+        agent: ['collaboration.spawn_agent', { task_name: id('sub'), fork_turns: 'none', message: arg.replaceAll('sub:', 'mock:') }],
       }
     : {
         bash: ['Bash', { command: arg, description: 'Run a command' }],

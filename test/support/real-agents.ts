@@ -53,6 +53,8 @@ name = "mock"
 base_url = "${model.url}/v1"
 env_key = "MOCK_API_KEY"
 wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
 ${trusted ? `\n[projects.${JSON.stringify(dir)}]\ntrust_level = "trusted"\n` : ''}`,
   );
 
@@ -63,6 +65,7 @@ ${trusted ? `\n[projects.${JSON.stringify(dir)}]\ntrust_level = "trusted"\n` : '
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: KEY,
     MOCK_API_KEY: KEY,
+    CLAUDE_CODE_MAX_RETRIES: '0',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   };
   return { home, dir, env, model, rules };

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -33,3 +34,12 @@ export function writeFile(file: string, text: string | Uint8Array, mode = 0o644)
 /** A zombie does not count: in a container nobody may be there to reap it. */
 export const isRunning = (pid: number) =>
   /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout);
+
+/** The descendants of a process that have this text in their command line. */
+export function processesUnder(ancestor: number, text: string): number[] {
+  const rows = execFileSync('ps', ['-axww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' }).trim().split('\n');
+  const table = rows.map((row) => ({ row, ids: row.trim().split(/\s+/, 2).map(Number) }));
+  const family = new Set([ancestor]);
+  for (const member of family) for (const { ids } of table) if (ids[1] === member) family.add(ids[0]);
+  return table.filter(({ row, ids }) => ids[0] !== ancestor && family.has(ids[0]) && row.includes(text)).map(({ ids }) => ids[0]);
+}

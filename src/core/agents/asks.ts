@@ -1,4 +1,5 @@
 // The reducer's part for prompts. An app-server says when one is answered; after a hook, only other signs do.
+import { summary } from './reports.ts';
 import type { Ask } from './signals.ts';
 import { GRACE_MS, type OpenAsk, type Status } from './status.ts';
 
@@ -7,9 +8,24 @@ const SHOW_MS = 5000;
 /** More than an agent has subagents. */
 const MOST_ASKS = 100;
 
-/** Dialogs queue, so the one that is up is the oldest. */
-const showingFirst = (asks: readonly OpenAsk[]): OpenAsk[] =>
-  asks.map((ask, at) => ({ ...ask, expiresAt: undefined, isShown: at === 0 }));
+/** Those that the report may be about. It cuts long words short. */
+function reportedAmong(asks: readonly OpenAsk[], { report }: Status): OpenAsk[] {
+  const start = report?.text?.replace(/…$/, '');
+  return asks.filter((ask) => start !== undefined && summary(ask.summary ?? ask.text).startsWith(start));
+}
+
+/** Whether a key would go to the dialog of this prompt, and not to one that is queued with it. */
+export function isSurelyUp(status: Status, id: string): boolean {
+  const candidates = status.asks.length > 1 ? reportedAmong(status.asks, status) : status.asks;
+  return status.question?.id === id || (candidates.length === 1 && candidates[0]?.id === id);
+}
+
+/** Dialogs queue. The one that is up goes first: the oldest, unless the report names another. */
+function showingFirst(asks: readonly OpenAsk[], status: Status): OpenAsk[] {
+  const up = reportedAmong(asks, status).slice(0, 1);
+  const ordered = [...up, ...asks.filter((ask) => !up.includes(ask))];
+  return ordered.map((ask, at) => ({ ...ask, expiresAt: undefined, isShown: at === 0 }));
+}
 
 export function withAsk(status: Status, ask: Ask, now: number): Status {
   const { report, asks } = status;
@@ -18,7 +34,7 @@ export function withAsk(status: Status, ask: Ask, now: number): Status {
   if (asks.length >= MOST_ASKS) return status;
   if (!ask.isUntracked || !report) return { ...status, asks: [...asks, ask] };
   const isUp = report.state === 'blocked' && status.answeredUntil === undefined;
-  return { ...status, asks: isUp ? showingFirst([...asks, ask]) : [...asks, { ...ask, expiresAt: now + SHOW_MS }] };
+  return { ...status, asks: isUp ? showingFirst([...asks, ask], status) : [...asks, { ...ask, expiresAt: now + SHOW_MS }] };
 }
 
 export function settled(status: Status, id: string, now: number): Status {
@@ -38,7 +54,7 @@ export function afterReport(before: Status, status: Status, now: number): Status
   if (status.report?.state === 'blocked') {
     const isNext = wasBlocked && before.report?.text !== status.report.text;
     const { asks } = withoutUntracked(status, ({ isShown }) => isNext && isShown === true);
-    return { ...status, asks: showingFirst(asks), answeredUntil: undefined };
+    return { ...status, asks: showingFirst(asks, status), answeredUntil: undefined };
   }
   const asks = status.asks.flatMap((ask) => {
     if (!ask.isUntracked) return [ask];

@@ -123,9 +123,12 @@ function onScreen(before: Status, screen: Status['screen'], now: number): Step {
 
 function onTyping(before: Status, key: Typing, now: number): Status {
   const isCancel = key === 'escape' || key === 'discard';
+  const { turn } = before;
+  // An Esc that has had no effect by now will have none.
+  const isEscaped = isCancel || (turn?.isEscaped && (before.settlingUntil ?? turn.ending) !== undefined);
   const status: Status = {
     ...before,
-    turn: before.turn && isCancel && !before.turn.stop ? { ...before.turn, isEscaped: true } : before.turn,
+    turn: turn && !turn.stop ? { ...turn, isEscaped } : turn,
     settlingUntil: key === 'text' || key === 'erase' ? before.settlingUntil : now + GRACE_MS,
   };
   const after = before.question && (isCancel || key === 'submit') ? settled(status, before.question.id, now) : status;

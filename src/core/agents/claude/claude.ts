@@ -74,15 +74,20 @@ class ClaudeAgent extends PaneAgent {
       if (signal?.kind === 'prompt' || hook.source === 'resume') this.session = stringOf(hook.session_id);
       else if (hook.source === 'clear') this.session = undefined;
     }
-    if (signal?.kind === 'asks' && caller && hook.mode !== 'url') this.#held.hold(hook, signal.ask, caller);
+    if (signal?.kind === 'asks' && signal.ask.from !== undefined) {
+      // A subagent's dialog would not open while its hook waits, so that one is answered by a key.
+      const isAnswerable = hook.hook_event_name === 'PermissionRequest' && signal.ask.kind === 'permission';
+      this.watch.apply({ kind: 'asks', ask: { ...signal.ask, isAnswerable } });
+    } else if (signal?.kind === 'asks' && caller && hook.mode !== 'url') this.#held.hold(hook, signal.ask, caller);
     // The end of its process tells when it has left.
     else if (signal?.kind !== 'presence') this.watch.apply(signal);
     this.publish();
   }
 
-  protected override async respond({ id, kind }: Ask, answer: Answer): Promise<void> {
+  protected override async respond({ id, kind, from }: Ask, answer: Answer): Promise<void> {
+    if (from !== undefined) await this.choose(answer.kind === 'allow' ? /Yes *$/ : /No\b/);
     // Claude Code ignores a hook that allows a plan.
-    if (kind === 'plan' && answer.kind === 'allow') await this.choose(/Yes, (?:and )?manually approve edits/);
+    else if (kind === 'plan' && answer.kind === 'allow') await this.choose(/Yes, (?:and )?manually approve edits/);
     else this.#held.answer(id, answer);
   }
 
