@@ -75,7 +75,9 @@ async function agentIn(box: Awaited<ReturnType<typeof setUp>>, column: Column) {
     },
     /** Waits for this alert, which must be the only one since the last. */
     async raises(color: string, reason: string, text: string, more = {}, timeout = 20_000) {
-      await expect.poll(alerts, { timeout }).toMatchObject([{ color, reason, text: expect.stringContaining(text), ...more }]);
+      await expect
+        .poll(alerts, { timeout })
+        .toMatchObject([{ color, reason, text: expect.stringContaining(text), ...more }]);
       expected.push(reason);
       expect(await raised()).toEqual(expected);
       return (await alerts())[0];
@@ -222,29 +224,36 @@ const SITUATIONS: Record<string, (agent: Player) => Promise<unknown>> = {
   async crash({ say, raises, model, serverPid, isClaude }) {
     await say('mock:hold crash');
     await expect.poll(() => model.requests.some(({ reply }) => reply?.hold === 'crash')).toBe(true);
-    for (const pid of processesUnder(await serverPid(), isClaude ? 'claude ' : 'bin/codex ')) process.kill(pid, 'SIGKILL');
+    for (const pid of processesUnder(await serverPid(), isClaude ? 'claude ' : 'bin/codex '))
+      process.kill(pid, 'SIGKILL');
     await raises('amber', 'Stopped: crashed', '');
   },
 };
 
-test.each(Object.keys(COLUMNS) as Column[])('%s raises the right alert, and no other', { timeout: 240_000 }, async (column) => {
-  const agent = await agentIn(await setUp({ trusted: false }), column);
-  for (const [situation, play] of Object.entries(SITUATIONS)) {
-    try {
-      await play(agent);
-      await agent.hasNoFalseAlert();
-    } catch (cause) {
-      const seen = await Promise.all([agent.screen(), agent.ok('diagnostics', agent.name)]);
-      const ends = seen.map((text) => text.split('\n').filter(Boolean).slice(-40).join('\n'));
-      throw new Error(`In "${situation}":\n${ends.join('\n\n')}`, { cause });
+test.each(Object.keys(COLUMNS) as Column[])(
+  '%s raises the right alert, and no other',
+  { timeout: 240_000 },
+  async (column) => {
+    const agent = await agentIn(await setUp({ trusted: false }), column);
+    for (const [situation, play] of Object.entries(SITUATIONS)) {
+      try {
+        await play(agent);
+        await agent.hasNoFalseAlert();
+      } catch (cause) {
+        const seen = await Promise.all([agent.screen(), agent.ok('diagnostics', agent.name)]);
+        const ends = seen.map((text) => text.split('\n').filter(Boolean).slice(-40).join('\n'));
+        throw new Error(`In "${situation}":\n${ends.join('\n\n')}`, { cause });
+      }
     }
-  }
-});
+  },
+);
 
 // Claude Code always goes on when its work ends, and Codex never does.
 test('Codex is done 30 s after the work that it waited for has ended', async () => {
   const box = await setUp({ trusted: true });
-  const agents = await Promise.all((['codex', 'codex chat', 'codex alone'] as const).map((column) => agentIn(box, column)));
+  const agents = await Promise.all(
+    (['codex', 'codex chat', 'codex alone'] as const).map((column) => agentIn(box, column)),
+  );
   for (const { name, becomes, say } of agents) {
     await becomes('idle');
     await say('mock:bg ./task ;; mock:say tests are running');

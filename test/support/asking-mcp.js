@@ -8,16 +8,31 @@ const requestedSchema = {
   required: ['size'],
 };
 const results = {
-  initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'shop', version: '1' } }),
-  'tools/list': () => ({ tools: [{ name: 'pick', description: 'Pick a size', inputSchema: { type: 'object', properties: {} } }] }),
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: {} },
+    serverInfo: { name: 'shop', version: '1' },
+  }),
+  'tools/list': () => ({
+    tools: [{ name: 'pick', description: 'Pick a size', inputSchema: { type: 'object', properties: {} } }],
+  }),
 };
 
 for await (const line of readline.createInterface({ input: process.stdin })) {
   const { id, method, params, result } = JSON.parse(line);
   if (method === 'tools/call')
-    send({ id: `for ${JSON.stringify(id)}`, method: 'elicitation/create', params: { message: 'Which size?', requestedSchema } });
+    send({
+      id: `for ${JSON.stringify(id)}`,
+      method: 'elicitation/create',
+      params: { message: 'Which size?', requestedSchema },
+    });
   else if (!method)
-    send({ id: JSON.parse(id.slice(4)), result: { content: [{ type: 'text', text: `picked ${result?.content?.size}` }] } });
+    send({
+      id: JSON.parse(id.slice(4)),
+      result: { content: [{ type: 'text', text: `picked ${result?.content?.size}` }] },
+    });
   else if (id !== undefined)
-    send(results[method] ? { id, result: results[method](params) } : { id, error: { code: -32601, message: 'unknown' } });
+    send(
+      results[method] ? { id, result: results[method](params) } : { id, error: { code: -32601, message: 'unknown' } },
+    );
 }

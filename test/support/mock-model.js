@@ -128,7 +128,10 @@ function toolCall(verb, arg, openai) {
           { cmd: arg, sandbox_permissions: 'require_escalated', justification: 'Run outside the sandbox?' },
         ],
         ask: ['request_user_input', { questions: [{ id: 'colour', ...q }] }],
-        agent: ['collaboration.spawn_agent', { task_name: id('sub'), fork_turns: 'none', message: arg.replaceAll('sub:', 'mock:') }],
+        agent: [
+          'collaboration.spawn_agent',
+          { task_name: id('sub'), fork_turns: 'none', message: arg.replaceAll('sub:', 'mock:') },
+        ],
       }
     : {
         bash: ['Bash', { command: arg, description: 'Run a command' }],

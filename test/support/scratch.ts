@@ -41,5 +41,7 @@ export function processesUnder(ancestor: number, text: string): number[] {
   const table = rows.map((row) => ({ row, ids: row.trim().split(/\s+/, 2).map(Number) }));
   const family = new Set([ancestor]);
   for (const member of family) for (const { ids } of table) if (ids[1] === member) family.add(ids[0]);
-  return table.filter(({ row, ids }) => ids[0] !== ancestor && family.has(ids[0]) && row.includes(text)).map(({ ids }) => ids[0]);
+  return table
+    .filter(({ row, ids }) => ids[0] !== ancestor && family.has(ids[0]) && row.includes(text))
+    .map(({ ids }) => ids[0]);
 }

@@ -34,7 +34,10 @@ export function withAsk(status: Status, ask: Ask, now: number): Status {
   if (asks.length >= MOST_ASKS) return status;
   if (!ask.isUntracked || !report) return { ...status, asks: [...asks, ask] };
   const isUp = report.state === 'blocked' && status.answeredUntil === undefined;
-  return { ...status, asks: isUp ? showingFirst([...asks, ask], status) : [...asks, { ...ask, expiresAt: now + SHOW_MS }] };
+  return {
+    ...status,
+    asks: isUp ? showingFirst([...asks, ask], status) : [...asks, { ...ask, expiresAt: now + SHOW_MS }],
+  };
 }
 
 export function settled(status: Status, id: string, now: number): Status {

@@ -22,13 +22,16 @@ function questionOf(given: unknown): Question {
   };
 }
 
-/** All that the tool would do: its command, its change to a file, or else its whole input. */
-function detailsOf(input: Fields): string[] {
-  if (stringOf(input.command)) return input.dangerouslyDisableSandbox === true ? ['(outside the sandbox)'] : [];
-  const change = [...marked('-', input.old_string), ...marked('+', input.new_string ?? input.content)];
-  if (stringOf(input.file_path) && change.length > 0)
-    return input.replace_all === true ? [...change, '(everywhere in the file)'] : change;
-  return Object.keys(input).some((key) => key !== 'file_path') ? [JSON.stringify(input, undefined, 2)] : [];
+/** All that the tool would do beyond its subject: its change to a file, or else its whole input. */
+function detailsOf(tool: string | undefined, input: Fields): string[] {
+  if (tool === 'Bash') return input.dangerouslyDisableSandbox === true ? ['(outside the sandbox)'] : [];
+  if (tool === 'Write') return marked('+', input.content);
+  if (tool === 'Edit') {
+    const scope = input.replace_all === true ? ['(everywhere in the file)'] : [];
+    return [...marked('-', input.old_string), ...marked('+', input.new_string), ...scope];
+  }
+  const hasMore = Object.keys(input).some((key) => key !== 'file_path' && key !== 'command');
+  return hasMore ? [JSON.stringify(input, undefined, 2)] : [];
 }
 
 export function toolPrompt(tool: string | undefined, input: Fields): Wording {
@@ -37,7 +40,7 @@ export function toolPrompt(tool: string | undefined, input: Fields): Wording {
   if (tool === 'ExitPlanMode')
     return { kind: 'plan', text: stringOf(input.plan) ?? 'approve plan', summary: 'approve plan' };
   const subject = [tool ?? 'a tool', stringOf(input.command) ?? stringOf(input.file_path)].filter(Boolean).join(': ');
-  return { kind: 'permission', text: [subject, ...detailsOf(input)].join('\n'), summary: `approve ${subject}` };
+  return { kind: 'permission', text: [subject, ...detailsOf(tool, input)].join('\n'), summary: `approve ${subject}` };
 }
 
 /** The `decision` of a PermissionRequest hook. */

@@ -8,6 +8,8 @@ export interface ScreenRules {
   readonly idle: readonly RegExp[];
   /** Its last match holds, in the first group, the words of an error that was reported without any. */
   readonly error?: RegExp;
+  /** Its first group counts the commands that run in the background, for a program that tells of them nowhere else. */
+  readonly shells?: RegExp;
 }
 
 export const NO_RULES: ScreenRules = { needsYou: [], working: [], idle: [] };

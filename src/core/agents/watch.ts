@@ -1,6 +1,6 @@
 import { Owner } from '../events.ts';
 import type { Terminal, Typing } from '../terminal/terminal.ts';
-import type { AgentHost } from './agent.ts';
+import type { AgentHost, Task } from './agent.ts';
 import { DraftWatch } from './input-box.ts';
 import type { Pane } from './pane.ts';
 import { parseReport } from './reports.ts';
@@ -48,6 +48,19 @@ export class Watch extends Tracker {
     if (screen === this.#screen && reading.shows === this.status.screen.shows) return;
     this.#screen = screen;
     this.apply({ kind: 'screen', ...reading });
+    // A dialog takes the place of the line that counts them.
+    if (this.rules.shells && reading.shows !== 'dialog')
+      this.#countShells(Number(this.rules.shells.exec(screen)?.[1] ?? 0));
+  }
+
+  #countShells(length: number): void {
+    if (length === this.status.tasks.filter(({ isTracked }) => isTracked).length) return;
+    const tasks = Array.from({ length }, (_, at): Task => ({
+      id: `shell ${at}`,
+      kind: 'shell',
+      text: 'A background command',
+    }));
+    this.apply({ kind: 'tasks', tasks });
   }
 
   #typed(key: Typing): void {

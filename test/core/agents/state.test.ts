@@ -4,44 +4,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseHook } from '../../../src/core/agents/hooks.ts';
 import { parseReport } from '../../../src/core/agents/reports.ts';
-import type { Signal } from '../../../src/core/agents/signals.ts';
-import { nextDeadline, reduce } from '../../../src/core/agents/state.ts';
-import { obstacleOf, STARTING, stateOf, waitingFor } from '../../../src/core/agents/status.ts';
+import { askedOf } from '../../../src/core/agents/status.ts';
 import { ROOT } from '../../support/scratch.ts';
-
-/** Plays signals at one instant. `'later'` lets time pass until nothing more is due. */
-function play(...script: (Signal | 'later' | undefined)[]) {
-  let [status, now] = [STARTING, 0];
-  const ends = [];
-  const apply = (signal: Signal) => {
-    const step = reduce(status, signal, now);
-    status = step.status;
-    if (step.ended) ends.push(step.ended);
-  };
-  for (const item of script) {
-    if (item !== 'later' && item) apply(item);
-    for (let due; item === 'later' && (due = nextDeadline(status)) !== undefined;) {
-      expect(due).toBeGreaterThan(now);
-      now = due;
-      apply({ kind: 'tick' });
-    }
-  }
-  return { status, ends, state: stateOf(status), obstacle: obstacleOf(status, true), waitingFor: waitingFor(status) };
-}
-
-const report = (state, text?): Signal => ({ kind: 'report', state, text });
-const prompt = (turn?): Signal => ({ kind: 'prompt', turn });
-const stop = (turn?, more = {}): Signal => ({ kind: 'stop', turn, lastMessage: `words of ${turn}`, ...more });
-const key = (name): Signal => ({ kind: 'typing', key: name });
-const screen = (shows): Signal => ({ kind: 'screen', shows });
-const hook = (name, more = {}) => parseHook({ hook_event_name: name, ...more });
-const asks = (id = 'p', more = {}): Signal => ({
-  kind: 'asks',
-  ask: { id, kind: 'permission', text: `may I ${id}?`, isAnswerable: true, isUntracked: true, ...more },
-});
-const verdict = (waitsFor, hold = 1): Signal => ({ kind: 'verdict', hold, waitsFor, basis: 'test' });
-const TESTS = { id: 't', kind: 'shell', text: 'npm test' };
-const said = (turn) => ({ lastMessage: `words of ${turn}`, interrupted: false });
+import { asks, hook, key, play, prompt, report, said, screen, stop, TESTS, verdict } from './play.ts';
 
 describe('a turn', () => {
   test("goes on when a hook of the user's overrules its stop", () => {
@@ -91,7 +56,7 @@ describe('a turn', () => {
     });
   });
 
-  test("is not ended or held up by subagents' stops and notifications", () => {
+  test("B5, B7: is not ended or held up by subagents' stops and notifications", () => {
     const noise = [
       hook('SubagentStop', { agent_id: 'x' }),
       hook('Stop', { agent_id: 'x' }),
@@ -125,9 +90,17 @@ describe('properties', () => {
     fc.constantFrom('text', 'submit', 'erase', 'discard', 'escape', 'other').map(key),
     fc.constantFrom('working', 'dialog', 'idle', 'other', 'plain').map(screen),
     fc.record({ kind: fc.constant('box'), hasText: fc.boolean() }),
-    fc.constantFrom({ kind: 'session' }, { kind: 'ready' }, asks(), 'later'),
+    fc.constantFrom({ kind: 'session' }, { kind: 'ready' }, asks(), asks('q', { from: 'x' }), 'later', 1000),
+    fc.constantFrom(
+      { kind: 'settled', id: 'p' },
+      { kind: 'step', from: 'x' },
+      verdict('user'),
+      verdict('work'),
+      verdict('work', 2),
+    ),
   );
   const anyScript = fc.array(anyItem, { maxLength: 40, size: 'max' });
+  const closed = ['x', 'y'].map((id) => ({ kind: 'report', state: 'clear', id }));
   const check = (property) => fc.assert(property, { numRuns: 1000 });
 
   test('whatever came before, an open dialog is an obstacle', () => {
@@ -150,12 +123,27 @@ describe('properties', () => {
   });
 
   test('whatever came before, a whole turn gives its own words and leaves the agent idle', () => {
-    const closed = ['x', 'y'].map((id) => ({ kind: 'report', state: 'clear', id }));
     check(
       fc.property(anyScript, (script) => {
         const whole = [screen('idle'), report('working'), prompt('new'), stop('new'), report('done'), 'later'];
         const { ends, state } = play(...script, ...closed, ...whole);
         expect([ends.at(-1), state]).toEqual([said('new'), 'idle']);
+      }),
+    );
+  });
+
+  test('whatever came before, no end is held for good once the work is over', () => {
+    check(
+      fc.property(anyScript, (script) => {
+        const { status, state } = play(
+          ...script,
+          screen('idle'),
+          report('working'),
+          ...closed,
+          report('done'),
+          'later',
+        );
+        expect([status.hold, status.turn, status.tasks, state]).toEqual([undefined, undefined, [], 'idle']);
       }),
     );
   });
@@ -185,9 +173,25 @@ describe('properties', () => {
   });
 
   test('a malformed hook or report never throws, and never shows a control character', () => {
-    const events = ['PermissionRequest', 'Notification', 'Stop', 'StopFailure', 'UserPromptSubmit', 'SessionEnd'];
+    const events = [
+      'PermissionRequest',
+      'Notification',
+      'Stop',
+      'StopFailure',
+      'UserPromptSubmit',
+      'SessionEnd',
+      'Elicitation',
+    ];
     const junk = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.string({ unit: 'binary-ascii' }));
-    const fields = ['tool_name', 'tool_input', 'message', 'prompt_id', 'background_tasks', 'last_assistant_message'];
+    const fields = [
+      'tool_name',
+      'tool_input',
+      'message',
+      'prompt_id',
+      'background_tasks',
+      'last_assistant_message',
+      'requested_schema',
+    ];
     const payload = fc.record({
       hook_event_name: fc.constantFrom(...events),
       ...Object.fromEntries(fields.map((field) => [field, junk])),
@@ -206,6 +210,8 @@ const STREAMS = path.join(ROOT, '../shared/data/agent-streams');
 
 describe.skipIf(!fs.existsSync(STREAMS))('recordings of the real programs', () => {
   const recorded = (name: string) => fs.readFileSync(path.join(STREAMS, name), 'utf8');
+  const reportsIn = (name: string) =>
+    [...recorded(`${name}.raw`).matchAll(/\x1b\]7501;([^\x1b\x07]*)/g)].map(([, data]) => parseReport(data));
 
   test.each(
     Object.entries({
@@ -217,8 +223,31 @@ describe.skipIf(!fs.existsSync(STREAMS))('recordings of the real programs', () =
       ],
     }).flatMap(([state, names]) => names.map((name) => [name, state])),
   )('%s ends %s', (name, state) => {
-    const reports = [...recorded(`${name}.raw`).matchAll(/\x1b\]7501;([^\x1b\x07]*)/g)];
-    expect(play(...reports.map(([, data]) => parseReport(data))).state).toBe(state);
+    expect(play(...reportsIn(name)).state).toBe(state);
+  });
+
+  test.each([
+    ['claude-permission', 'permission'],
+    ['claude-question', 'question'],
+    ['claude-plan', 'plan'],
+    ['claude-trust', 'dialog'],
+    ['codex-trust', 'dialog'],
+    ['codex-question', 'question'],
+  ])('%s asks a %s', (name, kind) => {
+    expect(askedOf(play(...reportsIn(name)).status).kind).toBe(kind);
+  });
+
+  test("Claude Code's reports alone give each error its cause", () => {
+    const causes = play(...reportsIn('claude-plan')).ends.flatMap(({ cause }) => cause ?? []);
+    expect(causes).toEqual(['login', 'usage-limit', 'api']);
+  });
+
+  test("Codex's hooks end a compaction as one", () => {
+    const payloads = recorded('codex-hooks.jsonl')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).p);
+    expect(play(...payloads.map(parseHook)).ends.filter(({ isCompaction }) => isCompaction)).toHaveLength(1);
   });
 
   test("Claude Code's hooks alone end each turn that leaves no background work", () => {

@@ -4,21 +4,22 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
+import { until } from '../../events.ts';
 import { messageOf } from '../../failure.ts';
 import type { Agent, AgentHost, AgentSpec, Delivery, Message, Obstacle, Permissions } from '../agent.ts';
 import { isFromSubagent, parseHook } from '../hooks.ts';
-import { fieldsOf, stringOf, type Fields } from '../json.ts';
+import { fieldsOf, listOf, stringOf, type Fields } from '../json.ts';
 import { asLines } from '../messages.ts';
 import { PaneAgent } from '../pane-agent.ts';
 import type { Answer } from '../prompt.ts';
 import type { ScreenRules } from '../screen.ts';
-import type { Ask } from '../signals.ts';
+import type { Ask, Stop } from '../signals.ts';
 import { installSkills } from '../skills.ts';
 import { unconfirmed } from '../typist.ts';
 import { AppServer } from './app-server.ts';
 import { codexHome, CodexLaunch } from './launch.ts';
 import { ThreadFollower } from './thread.ts';
-import { leftAnswer } from './turns.ts';
+import { leftAnswer, questionOf } from './turns.ts';
 
 export { isInteractive } from './launch.ts';
 
@@ -30,8 +31,10 @@ export const RULES: ScreenRules = {
   ],
   working: [/esc to interrupt/],
   idle: [/^›/m],
+  shells: /^ +(\d\d?) background terminals? running\b/m,
   error: /^■ (.+(?:\n.+)*)/gm,
 };
+const PLAN_DIALOG_MS = 1000;
 const TRUST_DIALOG = 'startup/trust';
 
 class AttachedCodex extends PaneAgent {
@@ -46,7 +49,7 @@ class AttachedCodex extends PaneAgent {
     launch: CodexLaunch,
     config: Fields,
   ) {
-    super(host, host.open('codex', launch.attachedArgs(server.address)), RULES);
+    super(host, host.open('codex', launch.attachedArgs(server.address)), { ...RULES, shells: undefined });
     this.#firstPermissions = launch.permissions(config);
     this.#thread = new ThreadFollower(server);
     this.#thread.signals.on((signal) => this.watch.apply(signal));
@@ -128,6 +131,8 @@ class AttachedCodex extends PaneAgent {
 class StandaloneCodex extends PaneAgent {
   readonly permissions: Permissions;
   session: string | undefined;
+  /** What it has asked in this turn without waiting for the answer. */
+  #question: Ask | undefined;
 
   constructor(
     spec: AgentSpec,
@@ -143,9 +148,26 @@ class StandaloneCodex extends PaneAgent {
 
   hook(payload: unknown, [token]: readonly string[]): void {
     const hook = fieldsOf(payload);
-    if (token !== this.token || isFromSubagent(hook)) return;
-    this.session = stringOf(hook.session_id) ?? this.session;
-    this.watch.apply(parseHook(hook));
+    if (token !== this.token) return;
+    if (!isFromSubagent(hook)) this.session = stringOf(hook.session_id) ?? this.session;
+    const signal = parseHook(hook);
+    if (signal?.kind === 'prompt') this.#question = undefined;
+    else if (signal?.kind === 'step' && hook.tool_name === 'request_user_input_async') {
+      const text = listOf(fieldsOf(hook.tool_input).questions)
+        .map((one) => questionOf(fieldsOf(one)).text)
+        .join('\n');
+      this.#question = { id: 'left', kind: 'question', text, isAnswerable: false };
+    }
+    if (signal?.kind === 'stop' && hook.hook_event_name === 'Stop') void this.#stop(signal);
+    else this.watch.apply(signal);
+  }
+
+  async #stop(stop: Stop): Promise<void> {
+    // After a plan it has no last words, and only the screen shows that it is not done.
+    if (!stop.lastMessage)
+      await until([this.watch.stepped], () => this.state === 'waiting', { timeoutMs: PLAN_DIALOG_MS });
+    this.watch.look();
+    this.watch.apply({ ...stop, question: this.#question });
   }
 }
 

@@ -47,6 +47,7 @@ const TOOL_TIMEOUT_S = 24 * 60 * 60;
 /** By name, the key and default time limit that go into a hook's digest. */
 const HOOKS = {
   UserPromptSubmit: ['user_prompt_submit', 600],
+  PreToolUse: ['pre_tool_use', 600],
   PermissionRequest: ['permission_request', 600],
   PreCompact: ['pre_compact', 600],
   PostCompact: ['post_compact', 600],

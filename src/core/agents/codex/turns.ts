@@ -17,7 +17,7 @@ export interface Words {
   readonly hasCompacted?: boolean;
 }
 
-const questionOf = ({ title, options }: Fields): Question => ({
+export const questionOf = ({ title, options }: Fields): Question => ({
   text: stringOf(title) ?? '',
   options: listOf(options).map((label) => ({ label: stringOf(label) ?? '' })),
   takesMany: false,
