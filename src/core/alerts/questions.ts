@@ -61,7 +61,7 @@ function promptAlert(card: string, agent: Agent): Alert {
   const { prompt } = agent;
   const id = promptId(agent, prompt ?? { id: '', kind: 'dialog', text: '', isAnswerable: false });
   const args = ['answer', `#${card}`, `--prompt=${id}`];
-  const isAllowable = prompt?.kind === 'permission' || prompt?.kind === 'plan';
+  const isAllowable = prompt?.kind !== 'question';
   const allow: Choice = { key: 'y', label: prompt?.kind === 'plan' ? 'Approve' : 'Yes', args: [...args, '--allow'] };
   const deny: Choice = {
     key: 'n',
