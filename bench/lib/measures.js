@@ -68,17 +68,18 @@ async function echoFlood(session) {
   return { latency, drain: (performance.now() - startedAt) / drained };
 }
 
-// Each repaints its status line and its title ten times a second, as the real ones do, without starting a process.
+const QUIET_AGENT = `printf '\\033]7501;state=working:app=bench\\007'; exec sleep 300`;
+// It repaints its status line and its title ten times a second, as the real ones do, without starting a process.
 const WORKING_AGENT = `exec bash -c ${quote(
   `printf '\\033]7501;state=working:app=bench\\007'; for ((n = 0; ; n++)); do read -t 0.1; ` +
     `printf '\\033]0;%d Thinking\\007\\r\\033[2K\\033[33m* Thinking\\033[m (%d tokens)' $((n % 2)) $n; done`,
 )}`;
 
 /** Octopus turns a spinner in its sidebar for each; the others have nothing to draw. Gives a check that they still turn. */
-async function addWorkingAgents(session) {
+async function addWorkingAgents(session, command = WORKING_AGENT) {
   const { mux, client } = session;
   const names = Array.from({ length: AGENTS }, (_, index) => `agent${index + 1}`);
-  await mux.addWorkingAgents(names.map((name) => ({ name, command: WORKING_AGENT })));
+  await mux.addWorkingAgents(names.map((name) => ({ name, command })));
   await session.showFirstPane();
   const areTurning = (screen) => (mux.spinnersOn?.(screen) ?? AGENTS) >= AGENTS;
   await client.waitUntil(`${AGENTS} spinners`, areTurning);
@@ -104,13 +105,13 @@ async function echoSpinners(session) {
   return { latency };
 }
 
-async function working(session) {
+const cpuWith = (agent) => async (session) => {
   await session.open();
-  const check = await addWorkingAgents(session);
+  const check = await addWorkingAgents(session, agent);
   const cpu = await cpuPercent(session);
   check();
   return { cpu };
-}
+};
 
 // Among ten others that work, one agent asks by an escape sequence, and another ends its turn by a hook.
 async function alert(session) {
@@ -253,11 +254,17 @@ export const MEASURES = {
     metrics: [...LATENCY_METRICS, { id: 'hidden-drain', key: 'drain', unit: 'ms/MB' }],
   },
   'echo-spinners': { run: echoSpinners, rounds: 3, metrics: LATENCY_METRICS },
-  working: {
-    run: working,
+  spinners: {
+    run: cpuWith(QUIET_AGENT),
     rounds: 2,
     needsLinux: true,
     metrics: [{ id: 'cpu-10-agents', key: 'cpu', unit: '%', noRatio: true }],
+  },
+  working: {
+    run: cpuWith(WORKING_AGENT),
+    rounds: 2,
+    needsLinux: true,
+    metrics: [{ id: 'cpu-10-agents', key: 'cpu', unit: '%' }],
   },
   alert: {
     run: alert,

@@ -21,15 +21,16 @@ test.each(['claude', 'codex'])('%s is answered from Now with its card never open
   const send = (text: string) => box.ok('send', 'Ann', text);
   const lastSent = () => JSON.stringify(model.requests.slice(-3).map(({ body }) => body.messages ?? body.input));
   const touch = (file: string) => send(`${driver === 'claude' ? 'mock:bash' : 'mock:escalate'} touch ${file}`);
-  async function chooses(wanted: RegExp) {
+  async function chooses(wanted: RegExp, key = KEY.down) {
     await screen.shows(/Needs you  1\b.*\n.*▲ project +Ann +Asked/);
-    screen.type(KEY.down);
+    screen.type(key);
     await screen.shows(wanted);
   }
   screen.leader('o');
-
+  await screen.shows('Mark all as seen');
+  // The first row to come is chosen by itself; after an answer, none is.
   await touch('from-now');
-  await chooses(/│ .*touch from-now[^]*y Yes/);
+  await chooses(/│ .*touch from-now[^]*y Yes/, '');
   screen.type('y');
   await expect.poll(() => fs.existsSync(path.join(dir, 'from-now'))).toBe(true);
   await screen.hides('Asked for permission');
@@ -45,11 +46,11 @@ test.each(['claude', 'codex'])('%s is answered from Now with its card never open
 
   if (driver === 'claude') {
     await send(`mock:tool AskUserQuestion ${JSON.stringify({ questions: PARTS })}`);
-    await chooses(/Which fruits\?[^]*Tab Answer here/);
+    await chooses(/│ Which fruits\?[^]*Tab Answer here/);
     screen.type(`${KEY.tab}13`);
     await screen.shows('[✓] Plum');
     screen.type(KEY.enter);
-    await screen.shows('What name?');
+    await screen.shows('│ What name?');
     screen.type('Ada 2');
     await screen.shows('Ada 2');
     screen.type(KEY.enter);

@@ -72,11 +72,11 @@ test('an alert shows on the card, tab, group, map and title, and goes when the u
   await screen.shows('I am Bob');
   screen.leader('1');
   screen.leader(KEY.left);
-  await screen.shows(/2 Bob [⠀-⣿][^]*● 2 running[^]*Team +[⠀-⣿]/);
+  await screen.shows(/2 Bob [⠀-⣿][^]*● 2 running[^]*▌ +\$ shell[^]*Team +[⠀-⣿]/);
   const isAlerted = (is: boolean) => expect.poll(() => titleOf(screen).startsWith('(')).toBe(is);
   async function finishes(agent: typeof ann) {
     agent('working');
-    agent('done', 'All green.');
+    agent('done');
     await isAlerted(true);
   }
 
@@ -121,7 +121,7 @@ test('an alert shows on the card, tab, group, map and title, and goes when the u
   await finishes(bob);
   screen.type('\x1b[111;6u');
   await screen.shows(
-    /Needs you  1[^]*1 ✓ project › Team +Bob +Done.* here +\ds[^]*│ All green\.[^]*Working \d+ s.*Waiting/,
+    /Needs you  1[^]*1 ✓ project › Team +Bob +Done.* here +\ds[^]*Enter opens its card[^]*Working \d+ s.*Waiting/,
   );
   await screen.click('Mark all as seen');
   await screen.shows('Nothing needs you, and nothing is running.');

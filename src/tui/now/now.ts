@@ -199,8 +199,8 @@ export class Now implements Dialog {
     const body = area.inset(1).part({ y: 1 });
     const rows = Math.min(body.rows, answering.rows(body.cols, body.rows));
     answering.draw(body.part({ rows }), this.#isInForm);
-    if (row.color === 'amber' && row.choices.length === 0 && !row.form && !answering.pager.more)
-      body.write(0, rows - 1, quiet('This is answered in its card. Enter opens it.'));
+    const how = row.kind === 'prompt' ? 'Only its card can take the answer. Enter opens it.' : 'Enter opens its card.';
+    if (row.choices.length === 0 && !row.form && !answering.pager.more) body.write(0, rows - 1, quiet(how));
     body.part({ rows: rows - 1 }).onPointer(({ kind }) => {
       if (kind === 'down') this.#isInForm = answering.form !== undefined;
       return 'pass';
