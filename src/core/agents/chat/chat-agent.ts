@@ -13,6 +13,7 @@ import { Chat } from './chat.ts';
 import { PlainText } from './plain-text.ts';
 import { JsonProcess, type Exit } from './process.ts';
 import { TranscriptFile } from './transcript-file.ts';
+import { NotTrusted } from './trust.ts';
 
 const MOST_QUEUED = 20;
 /** The terminal is only read, and the conversation has the rest. */
@@ -76,7 +77,7 @@ export abstract class ChatAgent extends TrackedAgent {
     this.tracker.apply({ kind: 'session', tellsPrompts: true });
     this.start().then(
       () => this.tracker.apply({ kind: 'ready' }),
-      (error: unknown) => this.#fail(messageOf(error)),
+      (error: unknown) => this.#fail({ code: error instanceof NotTrusted ? 0 : 1, errors: messageOf(error) }),
     );
     return this;
   }
@@ -148,6 +149,8 @@ export abstract class ChatAgent extends TrackedAgent {
     if (this.state === 'exited') throw new Failure('failed', 'The agent has ended. Start it again with Reconnect.');
     if (this.#queued.length >= MOST_QUEUED)
       throw new Failure('failed', `${MOST_QUEUED} messages are queued. Wait for the turn to end, or interrupt it.`);
+    // As in a terminal, this is how others know that the user has spoken.
+    this.terminal.typed.emit('submit');
     this.#queued.push(text);
     this.#sendQueued();
     this.#shown.emit();
@@ -165,8 +168,8 @@ export abstract class ChatAgent extends TrackedAgent {
     try {
       await this.startTurn(text, kind);
     } catch (error) {
-      // If the program is going, its exit says more.
-      if (this.#process?.isRunning) this.chat.stop({ kind: 'stop', error: messageOf(error) });
+      // If the program has ended, that says more.
+      if (this.state !== 'exited') this.chat.stop({ kind: 'stop', error: messageOf(error) });
       throw error;
     }
   }
@@ -177,12 +180,10 @@ export abstract class ChatAgent extends TrackedAgent {
     else if (prompt && prompt.kind !== 'dialog') this.answer(prompt.id, { kind: 'deny' }).catch(() => {});
   }
 
-  #fail(errors: string): void {
-    const failed = this.#process;
-    if (failed && !failed.isRunning) return;
-    this.#failure = { code: 1, errors };
-    if (failed) void failed.close();
-    else this.#end(this.#failure);
+  #fail(failure: Exit): void {
+    this.#failure = failure;
+    if (this.#process) void this.#process.close();
+    else this.#end(failure);
   }
 
   #end({ code, errors }: Exit): void {
@@ -190,7 +191,8 @@ export abstract class ChatAgent extends TrackedAgent {
     const { transcript } = this.chat;
     transcript.settle();
     for (const text of this.#queued.splice(0)) transcript.remark(`Not sent: ${text}`, true);
-    if (!this.#isClosed) transcript.remark(`The agent ended with exit code ${code}.\n${errors}`.trim(), true);
+    const why = this.#failure ? errors : `The agent ended with exit code ${code}.\n${errors}`;
+    if (!this.#isClosed) transcript.remark(why.trim(), true);
     else if (this.tracker.status.turn) transcript.remark('Interrupted');
     this.tracker.apply({ kind: 'exit' });
     this.#text.exited.emit(code);

@@ -56,8 +56,8 @@ export class PlainText implements Pty {
   show({ entry, before, added }: Change): void {
     if (entry.kind === 'tool') {
       if (added !== undefined || (before && !isOpen(before))) return;
-      if (!before || (this.#last !== entry.id && !isOpen(entry))) this.#print(textOf(entry), entry.id);
       const outcome = isOpen(entry) ? '' : outcomeOf(entry);
+      if (!before || (outcome && this.#last !== entry.id)) this.#print(textOf(entry), entry.id);
       if (outcome) this.#print(`\n${outcome}`, entry.id);
     } else if (added !== undefined || before?.kind !== 'answer') this.#print(added ?? textOf(entry), entry.id);
     else if (entry.text.startsWith(before.text)) this.#print(entry.text.slice(before.text.length), entry.id);

@@ -89,10 +89,6 @@ export class JsonProcess {
     });
   }
 
-  get isRunning(): boolean {
-    return this.#killing === undefined;
-  }
-
   send(value: Fields): void {
     if (this.#child.stdin.writableLength > MOST_UNREAD_BYTES) void this.#kill();
     else this.#child.stdin.write(`${JSON.stringify(value)}\n`);

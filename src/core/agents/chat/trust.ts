@@ -7,7 +7,9 @@ import type { Home } from '../../home.ts';
 export const trustQuestion = (dir: string, program: string): string =>
   `Trust this folder?\n${dir}\n${program} will use the folder's own settings, which can run programs.`;
 
-export const NOT_TRUSTED = 'The folder was not trusted. Reconnect asks again.';
+export class NotTrusted extends Error {
+  override readonly message = 'The folder was not trusted. Reconnect asks again.';
+}
 
 export const foldersUpFrom = (dir: string): string[] =>
   dir === path.dirname(dir) ? [dir] : [dir, ...foldersUpFrom(path.dirname(dir))];

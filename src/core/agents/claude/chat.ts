@@ -4,7 +4,7 @@ import { Failure } from '../../failure.ts';
 import type { Agent, AgentHost, AgentSpec } from '../agent.ts';
 import { ChatAgent } from '../chat/chat-agent.ts';
 import type { JsonProcess } from '../chat/process.ts';
-import { NOT_TRUSTED } from '../chat/trust.ts';
+import { NotTrusted } from '../chat/trust.ts';
 import { fieldsOf, listOf, stringOf, type Fields } from '../json.ts';
 import { installSkills } from '../skills.ts';
 import { ClaudeStream, errorsIn } from './chat-stream.ts';
@@ -28,7 +28,7 @@ class ClaudeChat extends ChatAgent {
 
   protected async start(): Promise<void> {
     const refused = await askTrust(this.host, (text) => this.chat.confirm(text));
-    if (!refused) throw new Error(NOT_TRUSTED);
+    if (!refused) throw new NotTrusted();
     let greeting = await this.#launch(this.spec, refused);
     if (this.spec.session && errorsIn(greeting)?.includes('No conversation found')) {
       this.chat.transcript.remark('Claude Code no longer has the conversation above, so this is a new one.', true);

@@ -19,6 +19,8 @@ export class CodexStream {
   #isInterrupted = false;
   #words: Words = {};
   #isRetrying = false;
+  /** Some come again with every turn. */
+  #warning: string | undefined;
   readonly #tasks: CodexTasks;
   /** Background terminals and subagents. */
   #running = new Set<string>();
@@ -103,7 +105,10 @@ export class CodexStream {
     } else if (method === 'error' && params.willRetry === true && !this.#isRetrying) {
       this.#isRetrying = true;
       chat.transcript.remark('The request failed, and is being tried again');
-    } else if (method === 'warning') chat.transcript.remark(stringOf(params.message) ?? 'Codex gave a warning');
+    } else if (method === 'warning' && stringOf(params.message) !== this.#warning) {
+      this.#warning = stringOf(params.message);
+      if (this.#warning) chat.transcript.remark(this.#warning);
+    }
   }
 
   #onItem(threadId: string, item: Fields, isComplete: boolean): void {

@@ -4,7 +4,7 @@ import { messageOf } from '../../failure.ts';
 import type { Agent, AgentHost, AgentSpec } from '../agent.ts';
 import { ChatAgent } from '../chat/chat-agent.ts';
 import type { JsonProcess } from '../chat/process.ts';
-import { NOT_TRUSTED, repositoriesOf, trustQuestion } from '../chat/trust.ts';
+import { NotTrusted, repositoriesOf, trustQuestion } from '../chat/trust.ts';
 import { fieldsOf, stringOf, type Fields } from '../json.ts';
 import type { Answer } from '../prompt.ts';
 import type { Ask } from '../signals.ts';
@@ -83,7 +83,7 @@ class CodexChat extends ChatAgent {
     const dir = fs.realpathSync.native(this.launch.dir);
     const folders = [this.launch.dir, dir, ...repositoriesOf(dir)];
     if (folders.some((folder) => fieldsOf(fieldsOf(config.projects)[folder]).trust_level)) return config;
-    if (!(await this.chat.confirm(trustQuestion(dir, 'Codex')))) throw new Error(NOT_TRUSTED);
+    if (!(await this.chat.confirm(trustQuestion(dir, 'Codex')))) throw new NotTrusted();
     const value = { [folders.at(-1) ?? dir]: { trust_level: 'trusted' } };
     await this.#server.call('config/value/write', { keyPath: 'projects', value, mergeStrategy: 'upsert' });
     return read();
