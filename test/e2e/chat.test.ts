@@ -135,7 +135,7 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
 
   test('follows plans, work in the background, and commands', async () => {
     const { model, open } = await driven(driver);
-    const { agent, entries, say, turn, ended, answer } = await open({
+    const { agent, entries, say, ended, answer } = await open({
       permissions: isClaude ? 'read-only' : undefined,
     });
     say(isClaude ? 'mock:plan' : '/plan mock:plan');
@@ -226,6 +226,8 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
     expect(seen()).toContain('"model":"some-model"');
     expect(seen()).not.toContain('not-for-the-model');
     await shows('Bob', '> [Octopus]');
+    const octo = await box.octoOf('Ann');
+    expect(await octo(['recruit', 'Cy', '--chat', '--command', 'cat'])).toMatchObject(failure(2, '--chat is for'));
     await ok('close', 'Bob');
 
     await ok('keys', 'Ann', 'mock:hold crash', 'Enter');
@@ -239,9 +241,10 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
     expect(await run(['keys', 'Ann', 'hello', 'Enter'])).toMatchObject(failure(1, 'has ended'));
 
     await ok('reconnect', 'Ann');
-    await ok('keys', 'Ann', 'mock:hold again', 'Enter');
-    await expect.poll(() => ok('check', 'Ann')).toMatch(/mock:hold again.*holding/s);
-    const running = below(await box.serverPid());
+    await ok('keys', 'Ann', 'mock:bg sleep 100 ;; mock:hold again', 'Enter');
+    const server = await box.serverPid();
+    await expect.poll(() => below(server).map(({ args }) => args)).toContain('sleep 100');
+    const running = below(server);
     await box.killServer();
     await expect.poll(() => running.filter(({ pid }) => isRunning(pid))).toEqual([]);
 
