@@ -15,6 +15,8 @@ import { isAlert, rowDrawer, rowsOf, type Row } from './rows.ts';
 const SIZE = { cols: 116, rows: 32 };
 /** The ages are in seconds. */
 const TICK_MS = 1000;
+/** A longer one may be cut in the heading, so it is given again with the text. */
+const SHORT_REASON = 28;
 const READING_KEYS = ['Space', 'PageDown', 'PageUp', 'Home', 'End'];
 const STEPS: Readonly<Record<string, number>> = { Up: -1, Down: 1 };
 
@@ -136,7 +138,9 @@ export class Now implements Dialog {
     this.#at = at;
     if (isAlert(row) && this.#answering?.isFor(row)) return;
     this.#isInForm = false;
-    this.#answering = isAlert(row) ? new Answering(this.view, fromAlert(this.view, row), false) : undefined;
+    this.#answering = isAlert(row)
+      ? new Answering(this.view, fromAlert(this.view, row), row.reason.length > SHORT_REASON)
+      : undefined;
   }
 
   #open(row: Row | undefined): void {

@@ -86,7 +86,7 @@ export function alertRowsOf(view: View): () => Row[] {
   const found = new Map(ALERT_SETTINGS.judge.choices!.map((judge) => [judge, core.cards.hasJudge(judge as Judge)]));
   const play: Omit<Row, 'value'> = {
     section: 'How',
-    name: '',
+    name: 'Try the sound',
     about: playersFor(view).length > 0 ? 'Hear the sound' : 'Hear the bell: the chime needs a player where you sit',
     change: () => sound(view, 'amber'),
   };
