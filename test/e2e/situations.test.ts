@@ -189,7 +189,7 @@ const SITUATIONS: Record<string, (agent: Player) => Promise<unknown>> = {
     model.release('sub');
     await (isClaude ? raises('green', 'Done', 'went on') : becomes('idle'));
   },
-  async 401({ say, raises }) {
+  async 'a failed login'({ say, raises }) {
     await say('mock:status 401');
     await raises('amber', 'Stopped: account or login', '401');
   },

@@ -135,7 +135,8 @@ function onTyping(before: Status, key: Typing, now: number): Status {
   if (openDialog(before)) {
     // No event follows an answer. Keys in a dialog are not a draft, and leave one as it is.
     const isAnswer = key !== 'other' && key !== 'erase' && !before.report;
-    return withoutUntracked(after, () => isAnswer);
+    const answered = isAnswer ? after.asks.filter(({ isUntracked }) => isUntracked) : [];
+    return answered.reduce((rest, { id }) => settled(rest, id, now), after);
   }
   return { ...after, hasDraft: key === 'text' || (before.hasDraft && key !== 'submit' && key !== 'discard') };
 }
