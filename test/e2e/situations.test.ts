@@ -23,7 +23,8 @@ async function setUp({ trusted }: { trusted: boolean }) {
   const rules = [
     { match: '"last_message":"[^"]*server is up', script: 'mock:say user' },
     { match: '"last_message"', script: 'mock:say work' },
-    { match: '<task-notification>', script: 'mock:say went on' },
+    // Claude Code tells of a task's end in a reminder, which leaves the prompt empty.
+    { match: '^$|^.Request interrupted', script: 'mock:say went on' },
     { match: 'Implement the plan', script: 'mock:say implemented' },
   ];
   const { home, dir, env, model } = await realAgents({ rules, trusted });
@@ -178,7 +179,7 @@ const SITUATIONS: Record<string, (agent: Player) => Promise<unknown>> = {
     await raises('green', 'Done', 'went on');
     fs.rmSync(path.join(project, 'over'));
   },
-  async 'Esc with a subagent at work'({ say, name, keys, ok, model, isClaude, raises, becomes }) {
+  async 'Esc with a subagent at work'({ say, name, keys, ok, model, isClaude, isChat, raises, becomes }) {
     await say('mock:agent sub:hold sub ;; mock:hold never');
     const holds = () => model.requests.map(({ reply }) => reply?.hold);
     await expect.poll(holds).toEqual(expect.arrayContaining(['sub', 'never']));
@@ -187,7 +188,8 @@ const SITUATIONS: Record<string, (agent: Player) => Promise<unknown>> = {
     await keys('Escape');
     await expect.poll(interruptions).toBe(before + 1);
     model.release('sub');
-    await (isClaude ? raises('green', 'Done', 'went on') : becomes('idle'));
+    // In a chat, Claude Code ends the subagent too.
+    await (isClaude && !isChat ? raises('green', 'Done', 'went on') : becomes('idle'));
   },
   async 'a failed login'({ say, raises }) {
     await say('mock:status 401');

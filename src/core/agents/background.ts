@@ -17,7 +17,8 @@ export function withTasks(status: Status, listed: readonly Task[], isTracked: bo
     ...status.tasks.filter((task) => task.isTracked !== isTracked),
     ...listed.slice(0, MOST_TASKS).map((task) => ({ since: now, ...known.get(task.id), ...task, isTracked })),
   ];
-  return { ...status, tasks };
+  const hasLost = status.turn !== undefined && status.tasks.some(({ id }) => !tasks.some((task) => task.id === id));
+  return { ...status, tasks, mayWake: status.mayWake === true || hasLost };
 }
 
 /** A report names a task and gives its title, but only a hook says what kind it is. */

@@ -66,10 +66,9 @@ export function askOf(hook: Fields): Ask {
 }
 
 export function hookOutput(hook: Fields, answer: Answer): string {
-  const hookEventName = hook.hook_event_name;
-  const output =
-    hookEventName === 'Elicitation'
-      ? elicitationResult(hook.requested_schema, answer)
-      : { decision: toolDecision(fieldsOf(hook.tool_input), answer) };
-  return JSON.stringify({ hookSpecificOutput: { hookEventName, ...output } });
+  const hookSpecificOutput =
+    hook.hook_event_name === 'Elicitation'
+      ? { hookEventName: 'ElicitationResult', ...elicitationResult(hook.requested_schema, answer) }
+      : { hookEventName: 'PermissionRequest', decision: toolDecision(fieldsOf(hook.tool_input), answer) };
+  return JSON.stringify({ hookSpecificOutput });
 }

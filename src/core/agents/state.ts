@@ -40,7 +40,7 @@ function endTurn(before: Status, end: TurnEnd, now: number): Step {
   // A subagent's prompt outlives the turn that started it.
   const asks = before.asks.filter(({ from }) => from !== undefined);
   return toldOrHeld(
-    { ...before, turn: undefined, asks, question: before.turn?.stop?.question, endedTurns },
+    { ...before, turn: undefined, mayWake: false, asks, question: before.turn?.stop?.question, endedTurns },
     end,
     id,
     now,
@@ -76,7 +76,13 @@ function onReport(before: Status, { state, text, asks }: Report, now: number): S
   if (turn.stop) return endTurn(status, endOf(turn.stop), now);
   const error = state === 'error' || state === 'login' ? (text ?? AN_ERROR) : undefined;
   const isDone = state === 'done' || (state === 'background' && !turn.isEscaped);
-  const end = endOf({ interrupted: !error && !isDone, error, cause: state === 'login' ? 'login' : undefined });
+  const lastMessage = state === 'done' ? text : undefined;
+  const end = endOf({
+    lastMessage,
+    interrupted: !error && !isDone,
+    error,
+    cause: state === 'login' ? 'login' : undefined,
+  });
   return status.hasEvents ? endAt(status, now + GRACE_MS, end) : endTurn(status, end, now);
 }
 
@@ -85,8 +91,9 @@ function onPrompt(before: Status, id: string | undefined, now: number): Step {
   // A prompt within a turn only joins it, unless that turn was over but for a second source saying so.
   const end = stop ? endOf(stop) : ending?.end;
   const { status, ended }: Step = end ? endTurn(before, end, now) : { status: before };
-  const open = { question: undefined, settlingUntil: undefined, isReady: true, tellsPrompts: true };
-  return { status: { ...inTurn(withoutHooked(status, undefined), { id }), ...open }, ended };
+  const rest = status.question ? settled(status, status.question.id, now) : status;
+  const open = { settlingUntil: undefined, isReady: true, tellsPrompts: true };
+  return { status: { ...inTurn(withoutHooked(rest, undefined), { id }), ...open }, ended };
 }
 
 /** Where no report tells, an agent that goes on has had its answer. */
@@ -102,7 +109,9 @@ function onStop(before: Status, stop: Stop, now: number): Step {
   const status = { ...inTurn(withoutHooked(listed, undefined), { id: before.turn?.id, stop }), isReady: true };
   // While the program reports work that is not its tasks', one of the user's own hooks may yet send it on.
   const goesOn = isBusy(status) && !hasReportedTasks(status) && stop.error === undefined;
-  return goesOn ? { status } : endTurn(status, endOf(stop), now);
+  if (goesOn) return { status };
+  const waits = before.mayWake && !status.report && status.tasks.length === 0 && !stop.interrupted && !stop.error;
+  return waits ? endAt(status, now + GRACE_MS, endOf(stop)) : endTurn(status, endOf(stop), now);
 }
 
 function onScreen(before: Status, screen: Status['screen'], now: number): Step {

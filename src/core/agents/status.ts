@@ -64,6 +64,8 @@ export interface Status {
   /** A prompt was answered, and until this time the report and the screen may still show it. */
   readonly answeredUntil?: number;
   readonly tasks: readonly OpenTask[];
+  /** A task ended during this turn, and the news of that may start another at once. */
+  readonly mayWake?: boolean;
   readonly hold?: Hold;
   /** How many ends have been held. */
   readonly holds: number;

@@ -5,11 +5,13 @@ import { DraftWatch } from './input-box.ts';
 import type { Pane } from './pane.ts';
 import { parseReport } from './reports.ts';
 import { readScreen, type ScreenRules } from './screen.ts';
-import { openDialog, STILL_MS } from './status.ts';
+import { openDialog, stateOf, STILL_MS } from './status.ts';
 import { Tracker } from './tracker.ts';
 
 /** However fast a program prints, its screen is read no more often than this. */
 const LOOK_MS = 100;
+/** Enough while a program that tells its state is at work, and short of the time after which a screen is still. */
+const SLOW_LOOK_MS = 500;
 
 /** Turns what happens in a terminal into signals. */
 export class Watch extends Tracker {
@@ -18,6 +20,7 @@ export class Watch extends Tracker {
   readonly #timers = new Map<'look' | 'draft', NodeJS.Timeout>();
   readonly #draft: DraftWatch;
   #screen = '';
+  #isSlow = false;
 
   constructor(
     readonly pane: Pane,
@@ -31,7 +34,8 @@ export class Watch extends Tracker {
       pane.reports.on((report) => this.apply(parseReport(report))),
       this.stepped.on(({ signal }) => signal.kind === 'prompt' && this.#draft.forget()),
       () => this.#timers.forEach(clearTimeout),
-      pane.output.on(() => this.#timers.has('look') || this.#schedule('look', LOOK_MS, () => this.look())),
+      pane.output.on(() => this.#timers.has('look') || this.#lookSoon()),
+      this.stepped.on(() => this.#isSlow && this.#timers.has('look') && !this.#canWait && this.#lookSoon()),
       pane.typed.on((key) => this.#typed(key)),
       pane.ended.on(() => {
         this.apply({ kind: 'exit' });
@@ -51,6 +55,19 @@ export class Watch extends Tracker {
     // A dialog takes the place of the line that counts them.
     if (this.rules.shells && reading.shows !== 'dialog')
       this.#countShells(Number(this.rules.shells.exec(screen)?.[1] ?? 0));
+  }
+
+  get #canWait(): boolean {
+    const { report, tellsPrompts, turn, screen } = this.status;
+    const tells = report !== undefined || tellsPrompts;
+    return tells && stateOf(this.status) === 'working' && !turn?.isEscaped && screen.shows !== 'dialog';
+  }
+
+  #lookSoon(): void {
+    this.#isSlow = this.#canWait;
+    // On the same beat for all agents, so that the server wakes once for them.
+    const delayMs = this.#isSlow ? SLOW_LOOK_MS - (performance.now() % SLOW_LOOK_MS) : LOOK_MS;
+    this.#schedule('look', delayMs, () => this.look());
   }
 
   #countShells(length: number): void {

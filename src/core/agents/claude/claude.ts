@@ -12,8 +12,8 @@ import type { ScreenRules } from '../screen.ts';
 import type { Ask } from '../signals.ts';
 import { installSkills } from '../skills.ts';
 import { unconfirmed } from '../typist.ts';
-import { HeldHooks } from './held-hooks.ts';
 import { claudeHome, permissionsOf, prepareLaunch, type ClaudeLaunch } from './launch.ts';
+import { ClaudePrompts } from './prompts.ts';
 
 export { isInteractive } from './launch.ts';
 
@@ -47,7 +47,7 @@ function post(socketPath: string, content: string): Promise<boolean> {
 class ClaudeAgent extends PaneAgent {
   permissions: Permissions;
   session: string | undefined;
-  readonly #held = new HeldHooks(this.watch);
+  readonly #prompts = new ClaudePrompts(this.watch);
   #inbox: string | undefined;
   #hasAwaitedHooks = false;
 
@@ -74,21 +74,15 @@ class ClaudeAgent extends PaneAgent {
       if (signal?.kind === 'prompt' || hook.source === 'resume') this.session = stringOf(hook.session_id);
       else if (hook.source === 'clear') this.session = undefined;
     }
-    if (signal?.kind === 'asks' && signal.ask.from !== undefined) {
-      // A subagent's dialog would not open while its hook waits, so that one is answered by a key.
-      const isAnswerable = hook.hook_event_name === 'PermissionRequest' && signal.ask.kind === 'permission';
-      this.watch.apply({ kind: 'asks', ask: { ...signal.ask, isAnswerable } });
-    } else if (signal?.kind === 'asks' && caller && hook.mode !== 'url') this.#held.hold(hook, signal.ask, caller);
+    if (signal?.kind === 'asks') this.#prompts.open(hook, signal.ask, caller);
+    else if (hook.hook_event_name === 'ElicitationResult') this.#prompts.onResult(hook, caller);
     // The end of its process tells when it has left.
     else if (signal?.kind !== 'presence') this.watch.apply(signal);
     this.publish();
   }
 
-  protected override async respond({ id, kind, from }: Ask, answer: Answer): Promise<void> {
-    if (from !== undefined) await this.choose(answer.kind === 'allow' ? /Yes *$/ : /No\b/);
-    // Claude Code ignores a hook that allows a plan.
-    else if (kind === 'plan' && answer.kind === 'allow') await this.choose(/Yes, (?:and )?manually approve edits/);
-    else this.#held.answer(id, answer);
+  protected override respond(ask: Ask, answer: Answer): Promise<void> {
+    return this.#prompts.answer(ask, answer);
   }
 
   protected override get isTyped(): boolean {

@@ -10,11 +10,11 @@ import { fieldsOf, isFields, listOf, type Fields } from '../json.ts';
 import { messagesDir } from '../messages.ts';
 
 /** These wait for an answer that is given outside the pane, for as long as a dialog may be left open. */
-const HELD_HOOKS = ['PermissionRequest', 'Elicitation'];
+const HELD_HOOKS = ['PermissionRequest', 'ElicitationResult'];
 const HELD_TIMEOUT_S = 14 * 24 * 60 * 60;
 const HOOKS = [
   ...['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', ...HELD_HOOKS],
-  ...['Stop', 'StopFailure', 'PreCompact', 'PostCompact', 'SessionEnd'],
+  ...['Stop', 'StopFailure', 'Elicitation', 'PreCompact', 'PostCompact', 'SessionEnd'],
 ];
 
 const SKIP_PERMISSIONS = '--dangerously-skip-permissions';

@@ -7,6 +7,8 @@ import { parse as parseToml } from 'smol-toml';
 import { until } from '../../events.ts';
 import { messageOf } from '../../failure.ts';
 import type { Agent, AgentHost, AgentSpec, Delivery, Message, Obstacle, Permissions } from '../agent.ts';
+import { isSurelyUp } from '../asks.ts';
+import { choose } from '../dialog-keys.ts';
 import { isFromSubagent, parseHook } from '../hooks.ts';
 import { fieldsOf, listOf, stringOf, type Fields } from '../json.ts';
 import { asLines } from '../messages.ts';
@@ -104,10 +106,19 @@ class AttachedCodex extends PaneAgent {
   }
 
   protected override async respond(ask: Ask, answer: Answer): Promise<void> {
+    // The interface leaves a subagent's dialog open when another client answers it.
+    const isLeftOpen =
+      ask.from !== undefined && ask.summary?.startsWith('approve:') && isSurelyUp(this.watch.status, ask.id);
+    if (isLeftOpen)
+      return choose(
+        this.watch,
+        ask,
+        answer.kind === 'allow' ? /Yes, (?:proceed|just this once|grant these permissions for this turn \()/ : /No\b/,
+      );
     if (this.#thread.requests.answer(ask.id, answer)) return;
     // The plan's dialog is the interface's own, and the server knows nothing of it.
     if (ask.kind === 'plan')
-      await this.choose(answer.kind === 'allow' ? /Yes, implement this plan/ : /No, stay in Plan/);
+      await choose(this.watch, ask, answer.kind === 'allow' ? /Yes, implement this plan/ : /No, stay in Plan/);
     const words = ask.kind === 'plan' && answer.kind === 'allow' ? undefined : leftAnswer(ask, answer);
     if (words) await this.#thread.startTurn(words);
   }
