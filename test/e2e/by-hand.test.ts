@@ -85,6 +85,8 @@ describe.each([
     await requestBecomes(6, { state: 'delivered' });
     for (const pid of own()) process.kill(pid, 'SIGKILL');
     expect(await asked).toMatchObject(failure(1, 'agent not running'));
+    await becomes({ kind: 'shell', state: 'stopped', reason: 'Stopped: crashed' });
+    await ok('seen');
     await becomes(SHELL);
     await expect.poll(helpers).toEqual([]);
     expect(await run(['ask', 'Sh', 'touch marker'])).toMatchObject(failure(1, 'agent not running'));
@@ -102,7 +104,8 @@ describe.each([
     await ok('send', 'Sh', 'hello there');
     await requestBecomes(1, { state: expect.stringMatching(/delivered|answered/) });
     await expect.poll(() => model.prompts().join()).toContain('hello there');
-    await becomes(AGENT);
+    await becomes({ ...AGENT, state: 'done' });
+    await ok('seen');
     await expect.poll(async () => (await keys('C-c'), card('Sh')), { interval: 300 }).toMatchObject({ kind: 'shell' });
     expect((await ok('events')).match(/"type":"program".*"kind":"agent"/g)).toHaveLength(1);
 
@@ -111,7 +114,8 @@ describe.each([
     await becomes(AGENT);
     if (driver === 'codex') {
       await ask(byMcp('reply', '--to', '2', 'noted'));
-      await becomes(AGENT);
+      await becomes({ ...AGENT, state: 'done' });
+      await ok('seen');
       await keys('C-d');
       await becomes(SHELL);
       await enter(/codex --remote .*/.exec(await ok('check', 'Sh'))[0]);

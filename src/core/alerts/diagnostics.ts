@@ -42,7 +42,7 @@ export function diagnose(card: TerminalCard, { canvas, cards, alerts, turns, out
     since: timeOf(cards.since(id)),
     prompt: agent?.prompt?.kind,
     tasks: agent?.tasks?.map(({ kind }) => kind) ?? [],
-    doneIsHeld: turns.isHeld(id) || agent?.isInBackground === true,
+    doneIsHeld: turns.isHeld(id) || (agent?.isInBackground === true && !turns.endingOf(id)),
     settings: {
       alerts: values.alerts,
       alert_asking: values.alert_asking,

@@ -48,7 +48,8 @@ export function endsInQuestion(markdown: string): boolean {
   return isQuestion(lines.at(-1) ?? '') || isQuestion(lines.findLast((line) => !APPENDED.test(line)) ?? '');
 }
 
-export const hasStopped = ({ error, cause }: TurnEnd): boolean => error !== undefined || cause !== undefined;
+export const hasStopped = ({ error, cause, interrupted }: TurnEnd): boolean =>
+  cause !== undefined || (error !== undefined && !interrupted);
 
 export function newsOfTurn(card: string, turn: TurnEnd): News {
   const { error, cause = 'api', lastMessage = '', isCompaction } = turn;

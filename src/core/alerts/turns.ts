@@ -152,7 +152,7 @@ export class Turns {
     // A turn can go by too fast to be seen.
     if (course && !course.isInTurn) this.#onStart(course, course.phase === 'background');
     if (course) [course.isInTurn, course.phase] = [false, 'rest'];
-    if (hasStopped(turn) && !turn.interrupted) return this.#stop(card, turn);
+    if (hasStopped(turn)) return this.#stop(card, turn);
     if (!course) return;
     // One that leaves a prompt open is alerting already.
     if (turn.interrupted || course.agent.state === 'waiting') return this.#finish(course, undefined);
