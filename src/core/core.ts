@@ -37,7 +37,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   const journal = new Journal(home.path('journal.jsonl'));
   const stores: { settled(): Promise<void> }[] = [];
   function records<T extends { id: string | number }>(format: Format<T>): Records<T> {
-    const store = new Records(home.path(format.folder), format, journal.report);
+    const store = new Records(home.path(format.folder), format, journal.report, home.isTemporary);
     stores.push(store);
     return store;
   }

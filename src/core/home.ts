@@ -7,7 +7,11 @@ export const PACKAGE_ROOT = path.dirname(fileURLToPath(import.meta.url)).replace
 
 /** Where things lie under `OCTOPUS_HOME`. */
 export class Home {
-  constructor(readonly root: string) {}
+  constructor(
+    readonly root: string,
+    /** That of a headless run: it ends with its server, and no user is there to be asked. */
+    readonly isTemporary = false,
+  ) {}
 
   static from(env: NodeJS.ProcessEnv): Home {
     return new Home(path.resolve(env.OCTOPUS_HOME || path.join(env.HOME ?? os.homedir(), '.octopus')));

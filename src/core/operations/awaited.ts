@@ -8,7 +8,7 @@ const isAwaited = ({ createdAt, ending }: Request | Job, since: number): boolean
   createdAt >= since && ending?.mail !== 'done' && ending?.mail !== 'written';
 
 export const awaitedRequests = (requests: Requests, card: string, since: number): Request[] =>
-  requests.all().filter((request) => request.from === card && isAwaited(request, since));
+  requests.unsettled().filter((request) => request.from === card && isAwaited(request, since));
 
 export const awaitedJobs = (jobs: Jobs, card: string, since: number): Job[] =>
-  jobs.all().filter((job) => job.caller === card && isAwaited(job, since));
+  jobs.unsettled().filter((job) => job.caller === card && isAwaited(job, since));

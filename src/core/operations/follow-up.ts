@@ -2,6 +2,7 @@
 import type { TurnEnd } from '../agents/agent.ts';
 import type { Guest, Guests } from '../cards/guests.ts';
 import { Owner, type Dispose } from '../events.ts';
+import type { Home } from '../home.ts';
 import { quoted } from '../text.ts';
 import { awaitedJobs, awaitedRequests } from './awaited.ts';
 import { journalGuests } from './guest-events.ts';
@@ -12,8 +13,15 @@ import { CABLE_CUT, guestGone, notRunning, type Requests, type RequestServices }
 
 /** A reply can land just after its turn ends, as when the agent left `octo reply` running in the background. */
 const LATE_REPLY_MS = 2000;
+/** In a headless run each such wait adds to the time of the whole. */
+const HEADLESS_LATE_REPLY_MS = 250;
 
-type Services = RequestServices & { readonly requests: Requests; readonly jobs: Jobs; readonly notices: Notices };
+interface Services extends RequestServices {
+  readonly requests: Requests;
+  readonly jobs: Jobs;
+  readonly notices: Notices;
+  readonly home: Home;
+}
 
 function endingOf(name: string, turn: TurnEnd): [Ending['kind'], string] {
   if (turn.error) return ['failed', `${quoted(name)} stopped on an error: ${turn.error}`];
@@ -21,7 +29,8 @@ function endingOf(name: string, turn: TurnEnd): [Ending['kind'], string] {
   return ['last-message', turn.lastMessage ?? ''];
 }
 
-export function followUpRequests({ requests, jobs, notices, canvas, cards, settings, journal }: Services): Dispose {
+export function followUpRequests(services: Services): Dispose {
+  const { requests, jobs, notices, canvas, cards, settings, journal, home } = services;
   const owner = new Owner();
   const timers = new Map<string, NodeJS.Timeout>();
   const holders = new WeakMap<Guests, Guest | undefined>();
@@ -70,7 +79,7 @@ export function followUpRequests({ requests, jobs, notices, canvas, cards, setti
         if (owed.includes(request.id)) end(request, ...endingOf(request.toName, turn));
       }
     };
-    timers.set(key, setTimeout(settle, LATE_REPLY_MS));
+    timers.set(key, setTimeout(settle, home.isTemporary ? HEADLESS_LATE_REPLY_MS : LATE_REPLY_MS));
   }
 
   function remind(card: string): void {

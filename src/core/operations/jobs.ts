@@ -46,12 +46,15 @@ export class Jobs implements LetterSource {
   readonly #watchers: number[] = [];
   readonly #owner = new Owner();
   #executor: Executor | undefined;
+  /** Those that are open, or whose caller has yet to hear how they ended. */
+  readonly unsettled: () => Job[];
 
   constructor(
     private readonly records: Records<Job>,
     private readonly output: JobOutput,
     private readonly services: RequestServices,
   ) {
+    this.unsettled = records.subset(({ ending }) => ending?.mail !== 'done');
     records.changed.on(() => this.changed.emit());
   }
 
@@ -94,7 +97,7 @@ export class Jobs implements LetterSource {
   }
 
   approvals(): Job[] {
-    return this.all().filter(isAsking);
+    return this.unsettled().filter(isAsking);
   }
 
   /** Whether its caller has yet to see the end of it. */
@@ -181,7 +184,7 @@ export class Jobs implements LetterSource {
   }
 
   letters(): Letter[] {
-    return this.all().flatMap((job): Letter | [] => {
+    return this.unsettled().flatMap((job): Letter | [] => {
       const { id, caller, ending } = job;
       if (!caller || !ending || ending.mail === 'done' || this.#watchers.includes(id)) return [];
       const mark = (mail: MailState) => markIn(this.records, mail)(id, { ending: { ...ending, mail } });
@@ -200,7 +203,7 @@ export class Jobs implements LetterSource {
   }
 
   #open(): Job[] {
-    return this.all().filter(({ ending }) => !ending);
+    return this.unsettled().filter(({ ending }) => !ending);
   }
 
   #approval(id: number): Job {

@@ -17,6 +17,8 @@ import type { Waiter } from './waiter.ts';
 export const MOST_OPEN_REQUESTS = 1000;
 /** Finished requests are kept for `octopus requests` up to either limit. */
 const KEPT = { count: 1000, characters: 32 * 1024 * 1024 };
+/** By what share the limits may be passed, so that a new request need not look at every old one. */
+const SLACK = 0.1;
 
 export interface RequestServices {
   readonly canvas: Canvas;
@@ -30,12 +32,17 @@ export class Requests implements LetterSource {
   readonly changed = new Emitter();
   readonly #watched = new Set<number>();
   readonly #traffic: Traffic;
+  /** Those that are open, or whose asker has yet to hear how they ended. */
+  readonly unsettled: () => Request[];
+  /** What has come in since the finished requests were last looked over. */
+  #added = { ...KEPT };
 
   constructor(
     private readonly records: Records<Request>,
     private readonly services: RequestServices,
   ) {
     this.#traffic = new Traffic(services.canvas, services.settings, services.journal);
+    this.unsettled = records.subset(({ ending }) => ending?.mail !== 'done');
     records.changed.on(() => this.changed.emit());
   }
 
@@ -44,7 +51,7 @@ export class Requests implements LetterSource {
   }
 
   open(): Request[] {
-    return this.all().filter(({ ending }) => !ending);
+    return this.unsettled().filter(({ ending }) => !ending);
   }
 
   /** Those that a card has been given and has not answered. */
@@ -82,6 +89,7 @@ export class Requests implements LetterSource {
     const change = { ending: { kind, text, at: Date.now(), mail } } as const;
     // A reply that cannot be saved is refused, and can be sent again.
     await (kind === 'reply' ? this.records.update(id, change) : this.records.witness(id, change));
+    this.#added.characters += text.length;
     this.services.journal.record('request-ended', { request: id, kind });
   }
 
@@ -122,7 +130,7 @@ export class Requests implements LetterSource {
   }
 
   letters(): Letter[] {
-    return this.all().flatMap((request): Letter | [] => {
+    return this.unsettled().flatMap((request): Letter | [] => {
       const { id, from, ending } = request;
       if (!ending && request.mail !== 'done') {
         return {
@@ -190,7 +198,7 @@ export class Requests implements LetterSource {
   async #store(request: Request): Promise<void> {
     await this.records.put(request);
     this.services.journal.record('request', { request: request.id, from: request.from, to: request.to });
-    this.#prune();
+    this.#prune(request.text);
   }
 
   /** `at` tells the ending that was sent from a real reply that has replaced it since. */
@@ -200,8 +208,12 @@ export class Requests implements LetterSource {
       await markIn(this.records, mail)(id, { ending: { ...ending, mail } });
   }
 
-  #prune(): void {
+  #prune(newText: string): void {
     const { canvas, journal } = this.services;
+    this.#added.count++;
+    this.#added.characters += newText.length;
+    if (this.#added.count < KEPT.count * SLACK && this.#added.characters < KEPT.characters * SLACK) return;
+    this.#added = { count: 0, characters: 0 };
     const room = { ...KEPT };
     for (const { id, from, text, ending } of this.all().reverse().slice(1)) {
       const isOwed = ending?.mail !== 'done' && ending?.mail !== 'written' && canvas.card(from ?? '');

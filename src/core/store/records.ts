@@ -31,12 +31,15 @@ export class Records<T extends { readonly id: string | number }> {
   /** Whether a damaged document lies in the folder, for the user to look at. */
   readonly hasDamage: boolean;
   readonly #witnessed = new Set<T['id']>();
+  readonly #subsets: { fits: (record: T) => boolean; members: Map<T['id'], T> }[] = [];
   #highestNumber = 0;
 
   constructor(
     private readonly dir: string,
     private readonly format: Format<T>,
     private readonly report: (problem: string) => void,
+    /** Nothing will read the folder again, so nothing is written to it. */
+    private readonly isTemporary = false,
   ) {
     fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
     const stems = new Set(fs.readdirSync(dir).flatMap((name) => /^(\w+)\.json/.exec(name)?.[1] ?? []));
@@ -55,6 +58,13 @@ export class Records<T extends { readonly id: string | number }> {
   /** Numbered records come oldest first. */
   all(): T[] {
     return [...this.#current.values()];
+  }
+
+  /** Gives the records that fit, in the order in which they came to, at no cost for those that do not. */
+  subset(fits: (record: T) => boolean): () => T[] {
+    const members = new Map(this.all().flatMap((record) => (fits(record) ? [[record.id, record] as const] : [])));
+    this.#subsets.push({ fits, members });
+    return () => [...members.values()];
   }
 
   /** Numbers never repeat, as long as the newest record is never deleted. */
@@ -123,7 +133,17 @@ export class Records<T extends { readonly id: string | number }> {
     return record;
   }
 
+  #announce(id: T['id']): void {
+    const record = this.#current.get(id);
+    for (const { fits, members } of this.#subsets) {
+      if (record && fits(record)) members.set(id, record);
+      else members.delete(id);
+    }
+    this.changed.emit(id);
+  }
+
   #commit(id: T['id']): Promise<void> {
+    if (this.isTemporary) return Promise.resolve(this.#announce(id));
     let write = this.#writes.get(id);
     if (!write?.isWaiting) {
       const next = {
@@ -135,7 +155,7 @@ export class Records<T extends { readonly id: string | number }> {
       };
       this.#writes.set(id, (write = next));
     }
-    this.changed.emit(id);
+    this.#announce(id);
     return write.done;
   }
 
@@ -156,7 +176,7 @@ export class Records<T extends { readonly id: string | number }> {
     } catch (error) {
       // A later change that was built on this one gets its own try.
       if (this.#current.get(id) === record && !this.#witnessed.has(id)) assign(this.#current, this.#synced.get(id));
-      this.changed.emit(id);
+      this.#announce(id);
       throw error;
     }
   }

@@ -46,3 +46,15 @@ test('what has already happened stands while it cannot be saved, and is saved on
   fs.rmdirSync(path.join(dir, '.1.json.new'));
   await expect.poll(() => open(dir).get(1).value).toBe(2);
 });
+
+test('a subset follows every change, even one that is taken back', async () => {
+  const dir = scratchDir();
+  const records = open(dir);
+  await Promise.all([1, 2, 3].map((id) => records.put({ id, value: id })));
+  const odd = records.subset(({ value }) => value % 2 === 1);
+  await Promise.all([records.update(2, { value: 5 }), records.delete(1)]);
+  expect(odd().map(({ id }) => id)).toEqual([3, 2]);
+  fs.mkdirSync(path.join(dir, '.2.json.new'));
+  await expect(records.update(2, { value: 6 })).rejects.toThrow('Could not save');
+  expect(odd().map(({ value }) => value)).toEqual([3, 5]);
+});
