@@ -26,6 +26,15 @@ export interface AgentSpec {
   readonly session?: string;
   /** It runs through its structured interface, with no terminal of its own. */
   readonly isChat?: boolean;
+  /** All that it may use, in its program and through `octo`. Left out, every tool. */
+  readonly tools?: readonly string[];
+  /** As it was when the card was made. */
+  readonly definition?: {
+    readonly name: string;
+    readonly prompt: string;
+    /** Set for `deep_research`. The folder counts from the card's. */
+    readonly research?: { readonly folder?: string };
+  };
 }
 
 /** A turn that is over while work of the agent's own goes on. */

@@ -43,6 +43,14 @@ const agentSpec = z.object({
   permissions: z.optional(z.enum(PERMISSIONS)),
   session: z.optional(z.string()),
   isChat: z.optional(z.boolean()),
+  tools: z.optional(z.readonly(z.array(z.string()))),
+  definition: z.optional(
+    z.object({
+      name: z.string(),
+      prompt: z.string(),
+      research: z.optional(z.object({ folder: z.optional(z.string()) })),
+    }),
+  ),
 });
 
 const card = z.discriminatedUnion('kind', [
