@@ -60,6 +60,9 @@ describe.each([
     expect(await ask(byMcp('reply', '--to', '2', 'by tool'))).toBe('by tool\n');
     expect(JSON.stringify(model.requests.map(({ body }) => body))).toContain('You are the card \\"Sh\\"');
     expect(helpers().length > 0).toBe(driver === 'codex');
+    // The reply comes before the end of its turn.
+    await becomes({ ...AGENT, state: 'done' });
+    await ok('seen');
 
     await keys('C-z');
     await becomes(SHELL);

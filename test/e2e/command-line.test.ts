@@ -101,7 +101,9 @@ describe('workspaces and names', () => {
   test("a folder's workspace is found upward as far as the git root", async () => {
     const box = sandbox();
     const [sub, loose] = [path.join(box.project, 'a/b'), path.join(box.home, 'loose')];
-    for (const dir of [sub, loose, path.join(box.project, '.git')]) fs.mkdirSync(dir, { recursive: true });
+    writeFile(path.join(box.project, '.git/HEAD'), 'ref: refs/heads/main\n');
+    // An empty .git, as Codex's sandbox leaves them, is no repository.
+    for (const dir of [sub, loose, path.join(box.home, '.git')]) fs.mkdirSync(dir, { recursive: true });
     await box.run(['new', 'note', 'Above'], { cwd: box.home });
     await box.ok('new', 'note', 'Plan');
     const namesFrom = async (cwd: string, ...flags: string[]) =>

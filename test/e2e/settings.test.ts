@@ -79,6 +79,7 @@ test("a project's file applies live, but loosens nothing until it is trusted, an
 test("a workspace below the git root follows the project's file", async () => {
   const { box, projectFile } = configured('');
   writeFile(projectFile, 'scrollback = 12\n');
-  for (const dir of ['.git', 'sub']) fs.mkdirSync(path.join(box.project, dir));
+  writeFile(path.join(box.project, '.git/HEAD'), 'ref: refs/heads/main\n');
+  fs.mkdirSync(path.join(box.project, 'sub'));
   expect((await box.run(['config', 'get', 'scrollback'], { cwd: path.join(box.project, 'sub') })).stdout).toBe('12\n');
 });

@@ -33,12 +33,19 @@ export function statOf(file: string): fs.Stats {
   return stats;
 }
 
+/** An empty `.git` is no repository: Codex's sandbox makes one in each folder that it may write to, such as /tmp. */
+export function isGitRoot(folder: string): boolean {
+  const git = path.join(folder, '.git');
+  if (!fs.existsSync(git)) return false;
+  return fs.statSync(git).isFile() || fs.existsSync(path.join(git, 'HEAD'));
+}
+
 /** `dir` and its parents as far as the git root; outside a repository, `dir` alone. */
 export function upToGitRoot(dir: string): string[] {
   const folders = [];
   for (let folder = dir; ; folder = path.dirname(folder)) {
     folders.push(folder);
-    if (fs.existsSync(path.join(folder, '.git'))) return folders;
+    if (isGitRoot(folder)) return folders;
     if (folder === path.dirname(folder)) return [dir];
   }
 }

@@ -15,7 +15,9 @@ export function confirm(view: View, title: string, question: string, label: stri
   view.dialog = new Menu(title, choices, question);
 }
 
-export const isBusy = ({ core }: View, { id }: Card) => ['working', 'waiting'].includes(core.alerts.stateOf(id));
+/** A card that shows as done may still have work in the background. */
+export const isBusy = ({ core }: View, { id }: Card) =>
+  core.cards.state(id) === 'working' || core.alerts.stateOf(id) === 'waiting';
 
 export function askColor(
   view: View,

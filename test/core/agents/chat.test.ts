@@ -14,9 +14,9 @@ import { ClaudeStream } from '../../../src/core/agents/claude/chat-stream.ts';
 import { CodexStream } from '../../../src/core/agents/codex/chat-stream.ts';
 import { Rpc } from '../../../src/core/agents/codex/rpc.ts';
 import { Tracker } from '../../../src/core/agents/tracker.ts';
-import { scratchDir, writeFile } from '../../support/scratch.ts';
+import { ROOT, scratchDir, writeFile } from '../../support/scratch.ts';
 
-const RECORDING = '/work/shared/data/agent-streams/claude-stream-json.jsonl';
+const RECORDING = path.join(ROOT, '../shared/data/agent-streams/claude-stream-json.jsonl');
 
 /** A chat with the reducer and the plain text behind it. */
 function followed() {

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { isGitRoot } from '../../files/paths.ts';
 import type { Home } from '../../home.ts';
 
 export const trustQuestion = (dir: string, program: string): string =>
@@ -24,7 +25,7 @@ export function readOrEmpty(file: string): string {
 
 /** The root of the repository that `dir` is in and, if that is a worktree, of the one that it belongs to. */
 export function repositoriesOf(dir: string): string[] {
-  const root = foldersUpFrom(dir).find((folder) => fs.existsSync(path.join(folder, '.git')));
+  const root = foldersUpFrom(dir).find(isGitRoot);
   if (root === undefined) return [];
   const link = path.join(root, '.git');
   const [, record, main] = /^gitdir: ((.+)\/\.git\/worktrees\/[^/\n]+)$/m.exec(readOrEmpty(link)) ?? [];
