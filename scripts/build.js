@@ -74,7 +74,7 @@ const plotFiles = () =>
     minify: true,
   });
 
-const [client, loader, server, plot, yaml] = await Promise.all([
+const [client, loader, server, plot, yaml, mcp] = await Promise.all([
   bundle('src/cli.ts', {
     format: 'esm',
     splitting: true,
@@ -87,6 +87,10 @@ const [client, loader, server, plot, yaml] = await Promise.all([
   serverFiles(),
   plotFiles(),
   bundle({ in: 'yaml', out: 'yaml' }, { format: 'cjs', outExtension: { '.js': '.cjs' }, minify: true }),
+  bundle(
+    { in: 'src/core/definitions/mcp/sdk.ts', out: 'mcp-sdk' },
+    { format: 'cjs', outExtension: { '.js': '.cjs' }, minify: true },
+  ),
 ]);
 
 function install(file) {
@@ -98,5 +102,7 @@ function install(file) {
 // A running client loads chunks late, so old ones stay and each file is swapped in whole, its entry point last.
 fs.mkdirSync(dist, { recursive: true });
 const isEntry = (file) => Number(path.basename(file.path) === 'cli.js');
-[...server, ...plot, ...yaml, ...loader, ...client].toSorted((a, b) => isEntry(a) - isEntry(b)).forEach(install);
+[...server, ...plot, ...yaml, ...mcp, ...loader, ...client]
+  .toSorted((a, b) => isEntry(a) - isEntry(b))
+  .forEach(install);
 install({ path: path.join(dist, 'server.cache'), contents: await rehearse(root) });
