@@ -31,6 +31,10 @@ const terminal = {
   grants: z.array(grant),
   role: z.optional(z.string()),
   instructions: z.optional(z.string()),
+  /** What its team file lets it do that would otherwise ask. */
+  allow: z.optional(z.array(z.string())),
+  /** The variables that its team file set. Their values are with its launch. */
+  envNames: z.optional(z.array(z.string())),
   /** Set once its program has ended, so that a restart does not start it again. */
   exitCode: z.optional(z.int()),
 };

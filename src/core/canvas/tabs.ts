@@ -53,7 +53,7 @@ const sharesOf = (layout: Layout, direction: Direction, share = 1): Share[] =>
         ...sharesOf(layout.second, direction, share * (1 - layout.ratio)),
       ];
 
-const lineOf = (shares: readonly Share[], direction: Direction): Layout =>
+export const lineOf = (shares: readonly Share[], direction: Direction): Layout =>
   shares.reduce((first, second) => {
     const share = first.share + second.share;
     return { share, layout: { direction, ratio: first.share / share, first: first.layout, second: second.layout } };
@@ -180,12 +180,17 @@ const evened = (layout: Layout): Layout =>
 /** Gives the parts of every row and column in a card's tab the same share. */
 export const evenOut = (workspace: Workspace, card: string): Workspace => changeLayout(workspace, card, evened);
 
-function presetsOf(cards: readonly string[]): Layout[] {
+export function tiled(cards: readonly string[]): Layout {
   const panes = cards.map((card) => ({ card }));
   const across = Math.ceil(Math.sqrt(panes.length));
   const rows = panes.flatMap((_, at) => (at % across ? [] : evenLine(panes.slice(at, at + across), 'row')));
+  return evenLine(rows, 'column');
+}
+
+function presetsOf(cards: readonly string[]): Layout[] {
+  const panes = cards.map((card) => ({ card }));
   const main = panes.length > 2 ? [evenLine([panes[0]!, evenLine(panes.slice(1), 'column')], 'row')] : [];
-  return [evenLine(panes, 'row'), evenLine(panes, 'column'), ...main, evenLine(rows, 'column')];
+  return [evenLine(panes, 'row'), evenLine(panes, 'column'), ...main, tiled(cards)];
 }
 
 /** In turn: side by side, stacked, one beside a stack of the others, and tiled. */

@@ -21,6 +21,18 @@ const NO_SECRET = 'none';
 type Fields<Each extends Card> = Each extends Card ? Omit<Each, 'id' | 'machine' | 'lock' | 'grants'> : never;
 export type NewCard = Fields<Card>;
 
+export interface CardOrder {
+  readonly fields: NewCard;
+  readonly env: Environment;
+  readonly prepare?: (id: string) => Promise<unknown>;
+}
+
+/** As Promise.all, but nothing is still under way when it fails. */
+async function allOrFirstFailure<T>(steps: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(steps);
+  return Promise.all(steps);
+}
+
 /** Makes and closes cards, and holds the running program of each. Events carry the card's id. */
 export class Cards {
   /** Its state, its obstacle or its program may differ. */
@@ -112,9 +124,43 @@ export class Cards {
     cables: readonly string[] = [],
     prepare?: (id: string) => Promise<unknown>,
   ): Promise<Card> {
-    const { canvas, home, machine, settings, journal } = this.services;
+    const arrange = (current: Workspace, [id = '']: readonly string[]) =>
+      placed(
+        cables.reduce((next, other) => connect(next, id, other), current),
+        id,
+        fields.recruiter,
+      );
+    return (await this.createAll(workspace, [{ fields, env, prepare }], arrange))[0]!;
+  }
+
+  /** Makes all of these or none. They are stored with what `arrange` adds before any program starts. */
+  async createAll(
+    workspace: Workspace,
+    orders: readonly CardOrder[],
+    arrange: (workspace: Workspace, ids: readonly string[]) => Workspace,
+  ): Promise<Card[]> {
+    const { canvas, journal } = this.services;
+    const unique = new Set<string>();
+    while (unique.size < orders.length) unique.add(canvas.newCardId());
+    const ids = [...unique];
+    try {
+      const cards = await allOrFirstFailure(orders.map((order, at) => this.#admit(workspace, order, ids[at]!)));
+      const stored = canvas.edit(workspace, (current) => arrange(cards.reduce(addCard, current), ids));
+      // A plain shell does nothing by starting, so it need not wait for the disk.
+      if (cards.some((card) => card.kind !== 'shell' || card.command || !canvas.card(card.id))) await stored;
+      await allOrFirstFailure([stored, ...cards.filter(isTerminalCard).map((card) => this.#open(card))]);
+      for (const { id, kind } of cards) journal.record('card-made', { card: id, kind });
+      return cards.map((card) => canvas.card(card.id) ?? card);
+    } catch (error) {
+      await Promise.all(ids.map((id) => this.close(id)));
+      throw error;
+    }
+  }
+
+  /** Checks a new card, and stores what must be there before it. */
+  async #admit(workspace: Workspace, { fields, env, prepare }: CardOrder, id: string): Promise<Card> {
+    const { home, machine, settings } = this.services;
     freeName(workspace, fields.name);
-    const id = canvas.newCardId();
     const base = { id, machine: machine.name };
     const card: Card =
       'dir' in fields
@@ -132,23 +178,7 @@ export class Cards {
       this.#runner(id);
     }
     await prepare?.(id);
-    const add = (current: Workspace) =>
-      placed(
-        cables.reduce((next, other) => connect(next, id, other), addCard(current, card)),
-        id,
-        card.recruiter,
-      );
-    try {
-      const stored = canvas.edit(workspace, add);
-      // A plain shell does nothing by starting, so it need not wait for the disk.
-      if (card.kind !== 'shell' || card.command || !canvas.card(id)) await stored;
-      await Promise.all([stored, isTerminalCard(card) && this.#open(card)]);
-    } catch (error) {
-      await this.close(id);
-      throw error;
-    }
-    journal.record('card-made', { card: id, kind: card.kind });
-    return canvas.card(id) ?? card;
+    return card;
   }
 
   /** Removes a card, with its cables and panes, and ends its whole process tree. */

@@ -1,0 +1,129 @@
+// From a card's entry in a team file to what makes the card.
+import fs from 'node:fs';
+import { DRIVERS } from '../agents/drivers.ts';
+import { checkFolder } from '../cards/programs.ts';
+import { applyDefinition } from '../definitions/apply.ts';
+import { findDefinition } from '../definitions/library.ts';
+import { typedPath } from '../files/paths.ts';
+import { quoted } from '../text.ts';
+import type { CardEntries, CardEntry } from './schema.ts';
+import type { Named, Text } from './shapes.ts';
+import { Problem, type Problems } from './source.ts';
+import type { TeamCard, TeamSetting } from './team.ts';
+import type { Variables } from './variables.ts';
+
+export interface Scope extends TeamSetting {
+  readonly warn: (line: number, text: string) => void;
+  readonly variables: Variables;
+  readonly problems: Problems;
+  readonly cardNamed: (reference: Text) => Named<CardEntry>;
+}
+
+type TerminalEntry = CardEntries['shell' | 'agent'];
+
+const pathOf = (typed: Text, { variables, dir, env }: Scope) => typedPath(variables.text(typed), dir, env.HOME);
+
+/** Follows `dir: "@Card"` to the card that has a folder of its own. */
+function folderOwner(start: Named<TerminalEntry>, scope: Scope): Named<TerminalEntry> {
+  const passed = new Set<string>();
+  let card = start;
+  for (let dir; (dir = card.value.dir)?.text.startsWith('@');) {
+    if (card.value.worktree) throw new Problem(dir.line, 'Give a card "worktree" or the folder of another, not both.');
+    passed.add(card.name);
+    const next = scope.cardNamed({ ...dir, text: dir.text.slice(1) });
+    if (next.value.kind !== 'agent' && next.value.kind !== 'shell')
+      throw new Problem(dir.line, `${quoted(next.name)} is a ${next.value.kind}, which works in no folder.`);
+    if (passed.has(next.name))
+      throw new Problem(dir.line, `These folders go round in a circle: ${[...passed, next.name].join(' → ')}.`);
+    card = { ...next, value: next.value };
+  }
+  return card;
+}
+
+function terminalParts(card: Named<TerminalEntry>, scope: Scope) {
+  const { variables, problems } = scope;
+  const { env = [], role, instructions, allow, size, lock, worktree } = card.value;
+  const owner = folderOwner(card, scope);
+  const dir = owner.value.dir ? pathOf(owner.value.dir, scope) : scope.dir;
+  problems.attempt(owner.value.lines.dir ?? card.line, () => checkFolder(dir));
+  for (const { name, line } of env) {
+    if (!/^[A-Za-z_]\w*$/.test(name)) problems.add(line, `${quoted(name)} cannot be an environment variable's name.`);
+    if (/^(OCTO_|OCTOPUS_HOME$)/.test(name)) problems.add(line, `Octopus sets ${name} itself.`);
+  }
+  return {
+    fields: {
+      dir,
+      size,
+      role: role && variables.text(role),
+      instructions: instructions && variables.text(instructions),
+      allow: allow?.map(variables.text),
+      envNames: env.length > 0 ? env.map(({ name }) => name) : undefined,
+    },
+    lock,
+    env: Object.fromEntries(env.map(({ name, value }) => [name, variables.text(value)])),
+    hasWorktree: worktree,
+    sharesDirOf: owner === card ? undefined : owner.name,
+  };
+}
+
+function agentSpec({ name, line, value: entry }: Named<CardEntries['agent']>, scope: Scope) {
+  const { variables, problems } = scope;
+  const { agent, command, as, permissions = 'read-only', lines } = entry;
+  if (agent && command) throw new Problem(command.line, 'Give a card "agent" or "command", not both.');
+  if (!agent && !command && !as)
+    throw new Problem(line, `Say what ${quoted(name)} is: give it "agent", "command", "as" or "kind".`);
+  const misplaced = command && (['model', 'chat'] as const).find((key) => entry[key]);
+  if (misplaced) throw new Problem(lines[misplaced] ?? line, `"${misplaced}" goes with "agent", not with "command".`);
+  const model = entry.model && variables.text(entry.model);
+  if (model && !/^\w[^\s\p{Cc}]{0,200}$/u.test(model))
+    throw new Problem(lines.model ?? line, `${quoted(model)} is not a model's name.`);
+  const definition = as && problems.attempt(as.line, () => findDefinition(variables.text(as), scope));
+  const installed = () =>
+    (DRIVERS.find(({ program }) => scope.machine.which(program, scope.env, scope.dir)) ?? DRIVERS[0]!).name;
+  const given = {
+    driver: command ? 'command' : (agent ?? definition?.agent ?? installed()),
+    command: command && problems.attempt(command.line, () => variables.command(command)),
+    model: model || undefined,
+    args: entry.args?.map(variables.text) ?? [],
+    permissions: permissions === 'own' ? undefined : permissions,
+    isChat: entry.chat || undefined,
+  };
+  const { spec, notes } = applyDefinition(given, { definition, tools: entry.tools?.map(variables.text) });
+  for (const note of notes) scope.warn(line, `${quoted(name)}: ${note}`);
+  return spec;
+}
+
+function linkedPath({ name, line, value }: Named<CardEntry & { kind: 'file' | 'tree' }>, scope: Scope): string {
+  if (!value.path) throw new Problem(line, `The card ${quoted(name)} needs "path".`);
+  const target = pathOf(value.path, scope);
+  const stats = fs.existsSync(target) ? fs.statSync(target) : undefined;
+  if (value.kind === 'tree' ? stats?.isDirectory() : stats?.isFile()) return target;
+  throw new Problem(value.path.line, `There is no ${value.kind === 'tree' ? 'folder' : 'file'} ${target}.`);
+}
+
+export function readCard({ name, line, value }: Named<CardEntry>, scope: Scope): TeamCard {
+  const { variables } = scope;
+  const common = {
+    name,
+    color: value.color,
+    place: value.place && { x: value.place[0], y: value.place[1] },
+    recruiter: value.recruiter && scope.cardNamed(value.recruiter).name,
+  };
+  switch (value.kind) {
+    case 'agent': {
+      const { fields, ...rest } = terminalParts({ name, line, value }, scope);
+      const own = { agent: agentSpec({ name, line, value }, scope), isMaestro: value.maestro ?? false };
+      return { name, line, ...rest, fields: { kind: 'agent', ...common, ...fields, ...own } };
+    }
+    case 'shell': {
+      const { fields, ...rest } = terminalParts({ name, line, value }, scope);
+      const own = { command: value.command && variables.command(value.command), restarts: value.restart ?? false };
+      return { name, line, ...rest, fields: { kind: 'shell', ...common, ...fields, ...own } };
+    }
+    case 'note':
+      return { name, line, text: value.text && variables.text(value.text), fields: { kind: 'note', ...common } };
+    case 'file':
+    case 'tree':
+      return { name, line, fields: { kind: value.kind, ...common, path: linkedPath({ name, line, value }, scope) } };
+  }
+}
