@@ -5,7 +5,7 @@ import { fieldsOf, listOf, stringOf, type Fields } from './json.ts';
 import type { Answer, Prompt, Question } from './prompt.ts';
 import type { Ask } from './signals.ts';
 
-type Wording = Pick<Prompt, 'kind' | 'text' | 'questions'> & Pick<Ask, 'summary'>;
+type Wording = Pick<Prompt, 'kind' | 'text' | 'actions' | 'questions'> & Pick<Ask, 'summary'>;
 
 const marked = (mark: string, text: unknown): string[] =>
   (stringOf(text)?.split('\n') ?? []).map((line) => mark + line);
@@ -40,7 +40,9 @@ export function toolPrompt(tool: string | undefined, input: Fields): Wording {
   if (tool === 'ExitPlanMode')
     return { kind: 'plan', text: stringOf(input.plan) ?? 'approve plan', summary: 'approve plan' };
   const subject = [tool ?? 'a tool', stringOf(input.command) ?? stringOf(input.file_path)].filter(Boolean).join(': ');
-  return { kind: 'permission', text: [subject, ...detailsOf(tool, input)].join('\n'), summary: `approve ${subject}` };
+  const actions = [[subject, stringOf(input.url)].filter(Boolean).join(': ')];
+  const text = [subject, ...detailsOf(tool, input)].join('\n');
+  return { kind: 'permission', text, actions, summary: `approve ${subject}` };
 }
 
 /** The `decision` of a PermissionRequest hook. */

@@ -16,6 +16,8 @@ export interface Prompt {
   readonly kind: 'permission' | 'question' | 'plan' | 'dialog';
   /** In full, and in the agent's own words: it may have many lines, and any character. */
   readonly text: string;
+  /** What a yes would allow, in the words of a card's `allow` list, such as `Bash: npm test`. */
+  readonly actions?: readonly string[];
   /** For a `question`. */
   readonly questions?: readonly Question[];
   /** False when only the agent's own pane can take the answer. */

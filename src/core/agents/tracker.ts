@@ -51,8 +51,8 @@ export class Tracker {
     const id = isSame ? this.prompt?.id : undefined;
     if (!ask) this.prompt = undefined;
     else {
-      const { kind, text, questions, isAnswerable } = ask;
-      const prompt = { id: id ?? randomUUID().slice(0, 8), kind, text, questions, isAnswerable };
+      const { kind, text, actions, questions, isAnswerable } = ask;
+      const prompt = { id: id ?? randomUUID().slice(0, 8), kind, text, actions, questions, isAnswerable };
       if (!isDeepStrictEqual(prompt, this.prompt)) this.prompt = prompt;
     }
   }

@@ -37,8 +37,8 @@ export class Chat {
   }
 
   /** Asks before the program does anything. */
-  confirm(text: string): Promise<boolean> {
-    const ask = { id: crypto.randomUUID(), kind: 'dialog', text, isAnswerable: true } as const;
+  confirm(text: string, actions?: readonly string[]): Promise<boolean> {
+    const ask = { id: crypto.randomUUID(), kind: 'dialog', text, actions, isAnswerable: true } as const;
     return new Promise((resolve) => this.ask(ask, ({ kind }) => resolve(kind === 'allow')));
   }
 

@@ -19,10 +19,10 @@ function readJson(...parts: string[]): Fields {
 /** Gives the project's MCP servers that must not start, or nothing if the user does not trust the folder. */
 export async function askTrust(
   host: AgentHost,
-  confirm: (text: string) => Promise<boolean>,
+  confirm: (text: string, actions?: readonly string[]) => Promise<boolean>,
 ): Promise<string[] | undefined> {
-  const agrees = async (consent: Consent, text: string) => {
-    if (!consent.isGiven && (await confirm(text))) consent.give();
+  const agrees = async (consent: Consent, text: string, actions?: readonly string[]) => {
+    if (!consent.isGiven && (await confirm(text, actions))) consent.give();
     return consent.isGiven;
   };
   const dir = fs.realpathSync.native(host.dir);
@@ -36,7 +36,7 @@ export async function askTrust(
   );
   const records = covering.map((folder) => fieldsOf(fieldsOf(config.projects)[folder]));
   const project = repositories.at(-1) ?? dir;
-  const isTrusted = records.some((record) => record.hasTrustDialogAccepted === true);
+  const isTrusted = host.home.isTemporary || records.some((record) => record.hasTrustDialogAccepted === true);
   if (!isTrusted && !(await agrees(new Consent(host.home, 'claude', project), trustQuestion(dir, 'Claude Code')))) {
     return undefined;
   }
@@ -59,7 +59,7 @@ export async function askTrust(
   const refused = [];
   for (const [name, server] of new Map(servers)) {
     const text = `Use this project's MCP server ${quoted(name)}?\n${JSON.stringify(server)}`;
-    if (!isDecided(name) && !(await agrees(new Consent(host.home, 'claude', project, name, server), text)))
+    if (!isDecided(name) && !(await agrees(new Consent(host.home, 'claude', project, name, server), text, [`MCP server: ${name}`])))
       refused.push(name);
   }
   return refused;

@@ -27,7 +27,7 @@ class ClaudeChat extends ChatAgent {
   readonly #heard = new Emitter();
 
   protected async start(): Promise<void> {
-    const refused = await askTrust(this.host, (text) => this.chat.confirm(text));
+    const refused = await askTrust(this.host, (text, actions) => this.chat.confirm(text, actions));
     if (!refused) throw new NotTrusted();
     let greeting = await this.#launch(this.spec, refused);
     if (this.spec.session && errorsIn(greeting)?.includes('No conversation found')) {
@@ -91,6 +91,6 @@ export function open(spec: AgentSpec, host: AgentHost): Agent {
   const { firstPrompt } = prepareChatLaunch(spec, host, []);
   if (!isInteractive(spec.args))
     throw new Failure('usage', 'With these arguments Claude Code would not hold a conversation. Leave out --chat.');
-  installSkills(claudeHome(host));
+  if (!host.home.isTemporary) installSkills(claudeHome(host));
   return new ClaudeChat(spec, host).open(firstPrompt);
 }

@@ -13,6 +13,7 @@ import { CodexStream } from './chat-stream.ts';
 import { codexHome, CodexLaunch } from './launch.ts';
 import { Rpc } from './rpc.ts';
 import { leftAnswer } from './turns.ts';
+import { unattended } from './unattended.ts';
 
 const UNWANTED = ['turn/diff/updated', 'item/reasoning/summaryTextDelta', 'item/reasoning/textDelta'];
 /** The app-server has no commands. These stand for those of Codex's terminal interface. */
@@ -44,10 +45,12 @@ class CodexChat extends ChatAgent {
   }
 
   protected async start(): Promise<void> {
-    this.#process = this.spawn('codex', ['app-server', ...this.launch.configArgs]);
+    const { args, apiKey } = unattended(this.host, this.launch.dir);
+    this.#process = this.spawn('codex', ['app-server', ...args, ...this.launch.configArgs]);
     this.#process.lines.on((line) => this.#server.receive(line));
     void this.#process.exited.then(() => this.#server.end());
     await this.#server.introduce(UNWANTED);
+    if (apiKey) await this.#server.call('account/login/start', { type: 'apiKey', apiKey });
     this.#settings = this.launch.threadSettings(await this.#trustedConfig());
     try {
       if (this.resumed) return await this.#openThread('thread/resume', { threadId: this.resumed, excludeTurns: true });
@@ -143,6 +146,6 @@ class CodexChat extends ChatAgent {
 export function open(spec: AgentSpec, host: AgentHost): Agent {
   const launch = new CodexLaunch(spec, host);
   const { resumed, firstPrompt } = launch.forChat();
-  installSkills(codexHome(host));
+  if (!host.home.isTemporary) installSkills(codexHome(host));
   return new CodexChat(spec, host, launch, resumed).open(firstPrompt);
 }

@@ -74,7 +74,7 @@ function toml(value: unknown): string {
   return `{${entries.join(',')}}`;
 }
 
-const overrides = (settings: Fields): string[] =>
+export const overrides = (settings: Fields): string[] =>
   Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${toml(value)}`]);
 
 const parse = (args: readonly string[]): Flag[] =>

@@ -11,6 +11,21 @@ const PERMISSIONS = 'item/permissions/requestApproval';
 const lines = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n');
 const spelledOut = (name: string, value: unknown) => (value ? `${name}: ${JSON.stringify(value)}` : undefined);
 
+const SHELL_CALL = /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"\\$`]*)"|([\w./-]+))$/;
+
+/** Under Claude Code's names, so that one `allow` line serves both programs. */
+function actionsOf(params: Fields, changes: readonly Fields[]): string[] {
+  const command = stringOf(params.command);
+  const files = changes.flatMap(({ path, kind }) => [stringOf(path), stringOf(fieldsOf(kind).move_path)]);
+  return [
+    command && `Bash: ${SHELL_CALL.exec(command)?.slice(1).join('') ?? command}`,
+    ...files.map((file) => file && `Edit: ${file}`),
+    spelledOut('Permissions', params.permissions ?? params.additionalPermissions),
+    spelledOut('Network', params.networkApprovalContext),
+    spelledOut('Writing under', params.grantRoot),
+  ].flatMap((action) => action || []);
+}
+
 function questionOf({ question, options, isOther }: Fields): Question {
   const choices = listOf(options)
     .map(fieldsOf)
@@ -62,6 +77,7 @@ export function requestPrompt(method: string, params: Fields, item: Fields = {})
   return {
     kind: 'permission',
     text: lines(text || 'A change', reason),
+    actions: actionsOf(params, changes),
     summary: `approve: ${subject ?? reason ?? 'a change'}`,
     isAnswerable: text !== '',
   };
