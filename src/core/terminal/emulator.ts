@@ -132,6 +132,9 @@ export class Emulator {
   colors = DEFAULT_COLORS;
   readonly #xterm: xterm.Terminal;
   readonly #core: XtermCore;
+  #parsing = '';
+  /** Of the rows that were not touched since they were read. */
+  readonly #texts: (string | undefined)[] = [];
 
   constructor(size: Size, scrollback: number) {
     this.history = new History(scrollback);
@@ -152,7 +155,7 @@ export class Emulator {
     this.#xterm.onBell(() => this.rang.emit());
     this.title = new Title(this.parser);
     this.keyboard = new KeyboardModes(this);
-    this.hold = new FrameHold(this.parser, () => this.#livePicture());
+    this.hold = new FrameHold(this.parser, () => this.#livePicture(), () => this.#parsing);
     answerQueries(this);
     this.#collectHistory();
     this.#followRows();
@@ -197,7 +200,11 @@ export class Emulator {
 
   /** Parses at once. xterm's own `write` waits for a timer, which more than doubles the echo time. */
   write(text: string): void {
-    if (text) this.#core._writeBuffer.writeSync(text);
+    if (!text) return;
+    const outer = this.#parsing;
+    this.#parsing = text;
+    this.#core._writeBuffer.writeSync(text);
+    this.#parsing = outer;
   }
 
   /** A live view of a screen row, good until the next write or resize. */
@@ -208,7 +215,13 @@ export class Emulator {
 
   /** The screen as text, row by row. */
   textRows(): TextRow[] {
-    return Array.from({ length: this.#xterm.rows }, (_, y) => textOf(this.row(y)));
+    const { buffer, rows } = this.#core._bufferService;
+    // xterm says what it touched only when it has parsed all.
+    const texts = this.#parsing ? [] : this.#texts;
+    return Array.from({ length: rows }, (_, y) => ({
+      text: (texts[y] ??= textOf(this.row(y)).text),
+      isWrapped: buffer.lines.get(buffer.ybase + y).isWrapped,
+    }));
   }
 
   /** The history and the normal screen, packed for `load`. */
@@ -289,6 +302,7 @@ export class Emulator {
     this.#core._inputHandler.onRequestRefreshRows((rows) => this.touched.emit(rows ?? ALL_ROWS));
     this.#xterm.buffer.onBufferChange(touchAll);
     this.hold.released.on(touchAll);
+    this.touched.on(({ start, end }) => this.#texts.fill(undefined, start, end + 1));
   }
 
   #collectHistory(): void {

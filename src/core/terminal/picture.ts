@@ -15,6 +15,12 @@ const SYNCHRONIZED_OUTPUT = 2026;
 /** A program that never ends its frame must not freeze its pane. */
 const LONGEST_HOLD_MS = 1000;
 
+/** Agents send most frames in one piece. Nobody can look in between, so those need no copy. */
+function endsItsFrames(text: string): boolean {
+  const end = text.lastIndexOf(`\x1b[?${SYNCHRONIZED_OUTPUT}l`);
+  return end >= 0 && !text.includes(String(SYNCHRONIZED_OUTPUT), end + '\x1b[?2'.length);
+}
+
 /** Synchronized output: keeps a copy of the screen as it was when the program began a frame. */
 export class FrameHold {
   readonly released = new Emitter();
@@ -24,17 +30,19 @@ export class FrameHold {
   #words = new Uint32Array();
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(parser: IParser, live: () => Picture) {
+  /** `parsing` gives the text that is being parsed. */
+  constructor(parser: IParser, live: () => Picture, parsing: () => string) {
     const on = (final: string, handle: () => void) =>
       parser.registerCsiHandler({ prefix: '?', final }, (modes) => {
         if (modes.includes(SYNCHRONIZED_OUTPUT)) handle();
         return false;
       });
-    on('h', () => this.picture ?? this.#keep(live()));
+    on('h', () => this.picture ?? (endsItsFrames(parsing()) || this.#keep(live())));
     on('l', () => this.release());
   }
 
   release(): void {
+    if (!this.picture) return;
     this.picture = undefined;
     clearTimeout(this.#timer);
     this.released.emit();
