@@ -24,6 +24,8 @@ import { NOTICE_FORMAT, Notices } from './operations/notices.ts';
 import { Outbox } from './operations/outbox.ts';
 import { REQUEST_FORMAT } from './operations/request.ts';
 import { Requests } from './operations/requests.ts';
+import { RUN_FORMAT } from './runs/run.ts';
+import { Runs } from './runs/runs.ts';
 import { Journal } from './store/journal.ts';
 import { Records, type Format } from './store/records.ts';
 import type { KeyRules } from './store/setting-keys.ts';
@@ -54,9 +56,10 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   const requests = new Requests(records(REQUEST_FORMAT), { ...base, cards });
   const jobs = new Jobs(records(JOB_FORMAT), new JobOutput(home.path(JOB_FORMAT.folder)), { ...base, cards });
   const notices = new Notices(records(NOTICE_FORMAT), canvas, settings);
-  const outbox = new Outbox([requests, jobs, notices], cards, journal);
+  const runs = new Runs(records(RUN_FORMAT), { ...base, cards, requests, notices });
+  const outbox = new Outbox([requests, jobs, notices, runs.results], cards, journal);
   const alerts = new Alerts(new AlertMemory(records(ALERT_FORMAT), journal), { ...base, cards, jobs, outbox });
-  const turns = new Turns({ ...base, cards, requests, jobs, notices, outbox, alerts });
+  const turns = new Turns({ ...base, cards, requests, jobs, notices, outbox, alerts, runs });
   const core = {
     ...base,
     cards,
@@ -65,6 +68,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     requests,
     jobs,
     notices,
+    runs,
     outbox,
     alerts,
     turns,
@@ -75,16 +79,18 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   return {
     core,
     start(executor: Executor): void {
-      owner.own(() => settings.dispose(), notes.watch(), followUpRequests(core), journalChanges(core));
+      owner.own(() => settings.dispose(), notes.watch(), runs.watch(), followUpRequests(core), journalChanges(core));
       owner.own(alerts.start(), turns.start(), noticeSequences(core), sendUnseenAlerts(core));
       jobs.start(executor);
       cards.restore();
+      runs.restore();
     },
     /** Operations let go first, so that the end of the programs changes none of them. */
     async stop(): Promise<void> {
       owner.dispose();
       jobs.stop();
       outbox.stop();
+      await runs.stop();
       await Promise.all([cards.stop(), editors.stop()]);
       await Promise.all(stores.map((store) => store.settled()));
     },

@@ -7,6 +7,7 @@ import type { Jobs } from '../operations/jobs.ts';
 import type { Notices } from '../operations/notices.ts';
 import type { Letter, Outbox } from '../operations/outbox.ts';
 import type { Requests, RequestServices } from '../operations/requests.ts';
+import type { Runs } from '../runs/runs.ts';
 import type { Alerts } from './alerts.ts';
 import { hasStopped, newsOfTurn } from './endings.ts';
 import { lastWords } from './memory.ts';
@@ -22,6 +23,7 @@ interface Services extends RequestServices {
   readonly notices: Notices;
   readonly outbox: Outbox;
   readonly alerts: Alerts;
+  readonly runs: Runs;
 }
 
 /** One agent's turns. */
@@ -178,11 +180,11 @@ export class Turns {
 
   /** What will wake it: a message that is sure to come, or only commands, which may run for ever. */
   #awaited({ card, agent }: Course, since: number): 'message' | 'commands' | undefined {
-    const { requests, jobs, outbox } = this.services;
+    const { requests, jobs, outbox, runs } = this.services;
     const calls = [...awaitedRequests(requests, card, since), ...awaitedJobs(jobs, card, since)];
     const takesMail = agent.obstacle === undefined || agent.obstacle === 'working';
     const hasGoneOn = agent.state === 'working' && !agent.isInBackground;
-    if (hasGoneOn || (takesMail && outbox.hasMail(card))) return 'message';
+    if (hasGoneOn || runs.isAwaitedBy(card) || (takesMail && outbox.hasMail(card))) return 'message';
     const open = calls.filter(({ ending }) => !ending);
     if (open.length === 0) return undefined;
     return open.every((call) => 'stage' in call && call.stage === 'started') ? 'commands' : 'message';

@@ -21,6 +21,7 @@ interface Services extends RequestServices {
   readonly jobs: Jobs;
   readonly notices: Notices;
   readonly home: Home;
+  readonly runs: { isAwaitedBy(card: string): boolean; isPaused(card: string): boolean };
 }
 
 function endingOf(name: string, turn: TurnEnd): [Ending['kind'], string] {
@@ -30,7 +31,7 @@ function endingOf(name: string, turn: TurnEnd): [Ending['kind'], string] {
 }
 
 export function followUpRequests(services: Services): Dispose {
-  const { requests, jobs, notices, canvas, cards, settings, journal, home } = services;
+  const { requests, jobs, notices, canvas, cards, settings, journal, home, runs } = services;
   const owner = new Owner();
   const timers = new Map<string, NodeJS.Timeout>();
   const holders = new WeakMap<Guests, Guest | undefined>();
@@ -61,7 +62,7 @@ export function followUpRequests(services: Services): Dispose {
 
   /** An agent that ended its turn to wait for something of ours will be woken by it, and can reply then. */
   const willGoOn = (card: string, since: number) =>
-    awaitedRequests(requests, card, since).length + awaitedJobs(jobs, card, since).length > 0;
+    runs.isAwaitedBy(card) || awaitedRequests(requests, card, since).length + awaitedJobs(jobs, card, since).length > 0;
 
   function answerFor(turn: TurnEnd & { card: string }): void {
     // A turn can end before the receipt of its request is stored.
@@ -72,7 +73,7 @@ export function followUpRequests(services: Services): Dispose {
       .filter(({ createdAt }) => turn.error || turn.interrupted || !willGoOn(turn.card, createdAt))
       .map(({ id }) => id);
     const key = `${turn.card} ${owed.join()}`;
-    if (owed.length === 0 || timers.has(key)) return;
+    if (owed.length === 0 || timers.has(key) || runs.isPaused(turn.card)) return;
     const settle = () => {
       timers.delete(key);
       for (const request of requests.open().filter(isOwed)) {

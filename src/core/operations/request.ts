@@ -17,6 +17,8 @@ const request = z.object({
   toName: z.string(),
   text: z.string(),
   createdAt: z.number(),
+  /** The run whose task it is. The asker then gets that run's result, in place of the reply. */
+  run: z.optional(z.int()),
   /** The delivery of the request itself. */
   mail: mailState,
   ending: z.optional(

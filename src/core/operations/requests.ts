@@ -30,6 +30,8 @@ export interface RequestServices {
 /** Requests between cards. Each is a stored record; a call that waits for the reply only watches it. */
 export class Requests implements LetterSource {
   readonly changed = new Emitter();
+  /** Once the ending is stored. */
+  readonly ended = new Emitter<Request>();
   readonly #watched = new Set<number>();
   readonly #traffic: Traffic;
   /** Those that are open, or whose asker has yet to hear how they ended. */
@@ -50,6 +52,10 @@ export class Requests implements LetterSource {
     return this.records.all();
   }
 
+  get(id: number): Request | undefined {
+    return this.records.get(id);
+  }
+
   open(): Request[] {
     return this.unsettled().filter(({ ending }) => !ending);
   }
@@ -64,6 +70,17 @@ export class Requests implements LetterSource {
     const request = this.#compose(from, to, text);
     await this.#store(request);
     return request;
+  }
+
+  /** Like `send`, for a run, which needs the number at once. */
+  sendFor(run: number, from: Card | null, to: Card, text: string): { request: Request; stored: Promise<void> } {
+    const request = { ...this.#compose(from, to, text), run };
+    return { request, stored: this.#store(request) };
+  }
+
+  /** Makes it another card's request. */
+  readdress(id: number, from: Card): Promise<void> {
+    return this.records.update(id, { from: from.id, fromName: from.name });
   }
 
   /** A real reply may still follow the last message that stood in for it. */
@@ -84,13 +101,15 @@ export class Requests implements LetterSource {
     return request;
   }
 
-  async end({ id, from }: Request, kind: Ending['kind'], text: string): Promise<void> {
-    const mail = from && this.services.canvas.card(from) ? 'queued' : 'done';
+  async end({ id, from, run }: Request, kind: Ending['kind'], text: string): Promise<void> {
+    const mail = from && !run && this.services.canvas.card(from) ? 'queued' : 'done';
     const change = { ending: { kind, text, at: Date.now(), mail } } as const;
     // A reply that cannot be saved is refused, and can be sent again.
     await (kind === 'reply' ? this.records.update(id, change) : this.records.witness(id, change));
     this.#added.characters += text.length;
     this.services.journal.record('request-ended', { request: id, kind });
+    const ended = this.records.get(id);
+    if (ended) this.ended.emit(ended);
   }
 
   /**

@@ -7,6 +7,7 @@ import type { Home } from '../home.ts';
 import { JOB_FORMAT } from '../operations/job.ts';
 import { NOTICE_FORMAT } from '../operations/notices.ts';
 import { REQUEST_FORMAT } from '../operations/request.ts';
+import { RUN_FORMAT } from '../runs/run.ts';
 import { TRUST_FORMAT } from './trust.ts';
 
 export const FORMATS = [
@@ -14,6 +15,7 @@ export const FORMATS = [
   LAUNCH_FORMAT,
   REQUEST_FORMAT,
   JOB_FORMAT,
+  RUN_FORMAT,
   NOTICE_FORMAT,
   TRUST_FORMAT,
   ALERT_FORMAT,

@@ -1,0 +1,327 @@
+import type { AgentSpec } from '../agents/agent.ts';
+import { DRIVERS } from '../agents/drivers.ts';
+import { changeCard, connect, disconnect } from '../canvas/edits.ts';
+import type { Card, CardOf, Workspace } from '../canvas/model.ts';
+import { nameFrom, unusedName } from '../canvas/names.ts';
+import { until, type Dispose, type Events } from '../events.ts';
+import { Failure, messageOf } from '../failure.ts';
+import type { Environment } from '../machines/machine.ts';
+import type { Notices } from '../operations/notices.ts';
+import type { Request } from '../operations/request.ts';
+import type { Records } from '../store/records.ts';
+import { oneLine, quoted } from '../text.ts';
+import { Course, type RunServices } from './course.ts';
+import { Ledger } from './ledger.ts';
+import { checkEnforceable, checkRoom, DEFAULT_LIMITS, HELPER_MINUTES, narrowed } from './limits.ts';
+import { Results } from './results.ts';
+import type { Claim, EndedRun, Limits, Run, RunState, RunTask } from './run.ts';
+import { watchCards } from './watch.ts';
+
+export type NewTask = Pick<RunTask, 'text'> & { readonly [Key in keyof RunTask]?: Readonly<RunTask[Key]> };
+
+export interface Terms {
+  /** By default, the run that the asker's spending counts in. */
+  readonly parent?: number;
+  /** The card that gets the result as a message. */
+  readonly owner?: Card | null;
+  /** The card whose request it is; by default the owner. Null is the user. */
+  readonly asker?: Card | null;
+  readonly name?: string;
+  readonly mission?: string;
+  readonly limits?: Partial<Limits>;
+}
+
+export interface Helper {
+  readonly workspace: Workspace;
+  readonly agent: CardOf<'agent'>['agent'];
+  readonly dir: string;
+  readonly env: Environment;
+  readonly name?: string;
+  readonly definition?: string;
+  readonly role?: string;
+  readonly instructions?: string;
+  /** Cards that it is cabled to, besides its owner. */
+  readonly cables?: readonly string[];
+}
+
+const titleOf = ({ driver }: AgentSpec) => DRIVERS.find(({ name }) => name === driver)?.title ?? 'That program';
+
+/** Every recruit's, helper's and team's task: what it was, what it spent, and whether Octopus could verify its result. */
+export class Runs {
+  readonly ledger: Ledger;
+  readonly results: Results;
+  readonly #course: Course;
+
+  constructor(
+    records: Records<Run>,
+    private readonly services: RunServices & { readonly notices: Notices },
+  ) {
+    this.ledger = new Ledger(records, services.journal);
+    this.results = new Results(this.ledger, services);
+    this.#course = new Course(this.ledger, services);
+  }
+
+  /** Carries the id. */
+  get changed(): Events<number> {
+    return this.ledger.changed;
+  }
+
+  get finished(): Events<EndedRun> {
+    return this.#course.finished;
+  }
+
+  get noted(): Events<{ run: Run; what: string }> {
+    return this.ledger.noted;
+  }
+
+  /** Call it before the cards are restored. */
+  watch(): Dispose {
+    return watchCards(this.ledger, this.#course, this.services, (card) => this.budgetOf(card));
+  }
+
+  /** Goes on with the runs that the last server left. */
+  restore(): void {
+    const { canvas, cards, journal } = this.services;
+    for (const run of this.all()) {
+      const hasCard = canvas.card(run.card ?? '') !== undefined;
+      if (run.result) {
+        if (run.kind === 'helper' && run.card && hasCard) cards.close(run.card).catch(journal.report);
+      } else if (run.kind !== 'group' && !hasCard) void this.kill(run.id, 'Its card is gone.');
+      else if (run.startedAt) this.#course.pickUp(run.id);
+      else this.#course.advance(run);
+    }
+  }
+
+  stop(): Promise<void> {
+    return this.#course.stop();
+  }
+
+  get(id: number): Run | undefined {
+    return this.ledger.get(id);
+  }
+
+  all(): Run[] {
+    return this.ledger.all();
+  }
+
+  children(id: number): Run[] {
+    return this.ledger.children(id);
+  }
+
+  /** The run that a card is on. */
+  of(card: string): Run | undefined {
+    return this.ledger.firstOf(card);
+  }
+
+  /** The run in which a card's spending and helpers count: its own, its recruiter's, or its whole workspace's. */
+  budgetOf(card: string): Run | undefined {
+    const placed = this.services.canvas.locate(card);
+    const { recruiter } = placed?.card ?? {};
+    return (
+      this.of(card) ??
+      (recruiter ? this.budgetOf(recruiter) : undefined) ??
+      this.ledger.ofKind('group').find((group) => group.coversWorkspace && group.workspace === placed?.workspace.id)
+    );
+  }
+
+  stateOf(run: Run): RunState {
+    if (run.result) return run.result.status;
+    if (!run.startedAt) return 'queued';
+    return run.claim ? 'checking' : this.waitsFor(run) === undefined ? 'working' : 'waiting';
+  }
+
+  /** What the user is asked on its behalf. */
+  waitsFor({ card, question, result }: Run): string | undefined {
+    return result ? undefined : (question ?? (card && this.services.cards.program(card)?.agent?.waitingFor));
+  }
+
+  /** Whether the end of a card's turn is not that of its run, because an answer or new instructions are to come. */
+  isPaused(card: string): boolean {
+    const own = this.of(card);
+    const isSteered = () => this.services.notices.letters().some(({ to, state }) => to === card && state === 'queued');
+    return own !== undefined && (own.question !== undefined || isSteered());
+  }
+
+  /** Whether a result is yet to reach the card. */
+  isAwaitedBy(card: string): boolean {
+    return this.ledger.ownedBy(card).some(({ kind }) => kind !== 'recruit') || this.results.isDueTo(card);
+  }
+
+  /** Gives the run as it is when it has ended, or when the wait has. */
+  async ended(id: number, limits: { timeoutMs?: number; signal?: AbortSignal } = {}): Promise<Run> {
+    let run = this.#known(id);
+    await until([this.finished], () => this.#course.isOver((run = this.get(id) ?? run)), limits);
+    return this.get(id) ?? run;
+  }
+
+  /** A parent with no card, which holds limits for the runs below it. `close` ends it. */
+  group(terms: Terms & { workspace: string; name: string; coversWorkspace?: boolean }): Promise<Run> {
+    const { workspace, name, coversWorkspace } = terms;
+    return this.#enter({ ...this.#draft('group', workspace, { text: name }, terms), name, coversWorkspace });
+  }
+
+  /** Gives a card a task, as a request. A card has one at a time, and the others wait in order. */
+  async start(card: Card, task: NewTask, terms: Terms = {}): Promise<Run> {
+    const draft = this.#draftFor('task', card, task, terms);
+    checkEnforceable(draft.limits, card.kind === 'agent' ? card.agent : undefined, quoted(card.name));
+    return this.#enter(draft);
+  }
+
+  /** Follows the first request to a recruit as a run. */
+  adopt({ id, text }: Request, recruit: Card, owner: Card): Promise<Run> {
+    return this.#enter({ ...this.#draftFor('recruit', recruit, { text }, { owner }), request: id });
+  }
+
+  /** What a helper would be held to. Throws if it may not start. */
+  admit(workspace: string, terms: Terms): Pick<Run, 'limits' | 'parent' | 'depth'> {
+    return this.#draft('helper', workspace, { text: '' }, terms);
+  }
+
+  /** Makes a card that takes no pane and lasts as long as its run. */
+  async spawn(helper: Helper, task: NewTask, terms: Terms = {}): Promise<Run> {
+    const { canvas, cards } = this.services;
+    const { workspace, agent, dir, env, definition, role, instructions, cables = [] } = helper;
+    const draft = this.#draft('helper', workspace.id, task, terms);
+    checkEnforceable(draft.limits, agent, titleOf(agent));
+    const taken = [...(canvas.workspace(workspace.id) ?? workspace).cards, ...this.ledger.ofKind('helper')];
+    const name = unusedName(nameFrom(helper.name ?? terms.name ?? definition ?? '', 'Helper'), taken);
+    const fields = { ...draft, name, definition, driver: agent.driver, lent: [...cables] };
+    // It holds its place from here on, while its card is being made.
+    const { id } = await this.#enter(fields);
+    try {
+      const recruiter = draft.owner ?? undefined;
+      const made = { kind: 'agent', name, dir, role, instructions, recruiter, isMaestro: false, agent } as const;
+      const cabled = [...(recruiter ? [recruiter] : []), ...cables];
+      const card = await cards.create(workspace, made, env, cabled, (card) => this.ledger.change(id, { card }));
+      if (this.get(id)?.result) await cards.close(card.id);
+    } catch (error) {
+      const ended = this.#course.end(id, { status: 'failed', reason: `It could not start: ${messageOf(error)}` });
+      await Promise.all([ended, this.ledger.change(id, { mail: 'done' })]);
+      throw error;
+    }
+    this.#course.advance(this.get(id));
+    return this.#known(id);
+  }
+
+  /** An agent's word on its own run. */
+  async done(card: Card, claim: Claim, hasFailed: boolean): Promise<Run> {
+    const { requests } = this.services;
+    const run = this.of(card.id);
+    const request = requests.get(run?.request ?? 0);
+    if (!run || !request || run.claim) throw new Failure('failed', 'You have no task that waits for its result.');
+    const stray = Object.keys(claim.evidence).find((number) => !run.task.criteria[Number(number) - 1]);
+    if (stray) throw new Failure('usage', `There is no criterion ${stray}: your task has ${run.task.criteria.length}.`);
+    const reason = `It reported a failure: ${oneLine(claim.text.slice(0, 300))}`;
+    // Not awaited: the end of a helper is also the end of this call.
+    if (hasFailed) void this.#course.end(run.id, { status: 'failed', reason, text: claim.text });
+    else {
+      // First, so that the run does not take the bare reply for all that was said.
+      this.#course.claim(run.id, claim);
+      await requests.end(request, 'reply', claim.text);
+    }
+    return run;
+  }
+
+  /** Ends a group. It is verified if all its children are. */
+  close(id: number): Promise<void> {
+    const results = this.children(id).map(({ result }) => result);
+    const isDone = results.every((result) => result?.status === 'done');
+    const verified = results.length > 0 && results.every((result) => result?.verified);
+    const reason = verified ? undefined : `Not all of its runs ${isDone ? 'were verified' : 'finished well'}.`;
+    return this.#course.end(id, { status: isDone ? 'done' : 'failed', verified, reason });
+  }
+
+  /** Ends its children too. The record stays. */
+  kill(id: number, reason = 'It was killed.'): Promise<void> {
+    return this.#course.end(id, { status: 'killed', reason });
+  }
+
+  /** A chat's turn is interrupted for it. Any other agent gets it when its turn ends. */
+  async steer(id: number, text: string): Promise<void> {
+    const { notices, cards } = this.services;
+    const run = this.#open(id);
+    if (!run.card) throw new Failure('failed', `Run ${id} has no agent of its own. Steer one of its children.`);
+    if (run.claim) throw new Failure('failed', `Run ${id} has given its result, which is being checked.`);
+    const said = `${this.#course.phrases(run).steer(id)}\n${text}`;
+    if (!run.request)
+      return this.ledger.change(id, { task: { ...run.task, text: `${run.task.text}\n\n${text}` } }, `Steered: ${text}`);
+    const posted = notices.post(run.card, `steer ${crypto.randomUUID()}`, said);
+    const agent = cards.program(run.card)?.agent;
+    if (agent?.state === 'working' && !agent.isInBackground) agent.conversation?.interrupt();
+    await Promise.all([posted, this.ledger.change(id, { question: undefined }, `Steered: ${text}`)]);
+  }
+
+  /** Its result goes to `owner`, and what it spends from now on counts in that card's run. Its limits stay. */
+  async reassign(id: number, owner: Card, mission?: string): Promise<void> {
+    const { canvas, requests } = this.services;
+    const run = this.#open(id);
+    const placed = canvas.locate(run.card ?? '');
+    if (!placed || canvas.locate(owner.id)?.workspace.id !== placed.workspace.id)
+      throw new Failure('failed', `Run ${id} has no card in the workspace of ${quoted(owner.name)}.`);
+    const budget = this.budgetOf(owner.id);
+    if (this.ledger.lineOf(budget).some((above) => above.id === id))
+      throw new Failure('failed', `${quoted(owner.name)} works for run ${id}, and so cannot own it.`);
+    const { id: card } = placed.card;
+    const asker = run.asker && owner.id;
+    // A team's or a mission's limits go on holding it.
+    const parent = this.ledger.get(run.parent)?.kind === 'group' ? run.parent : (budget?.id ?? null);
+    const change = { owner: owner.id, asker, parent, mission: mission ?? run.mission };
+    const recabled = (workspace: Workspace) => {
+      if (run.kind === 'task') return asker ? connect(workspace, card, owner.id) : workspace;
+      const moved = changeCard(disconnect(workspace, card, run.owner ?? ''), card, { recruiter: owner.id });
+      return connect(moved, card, owner.id);
+    };
+    await Promise.all([
+      this.ledger.change(id, change, `Reassigned to ${quoted(owner.name)}.`),
+      asker && run.request && requests.readdress(run.request, owner),
+      canvas.edit(placed.workspace, recabled),
+    ]);
+  }
+
+  #known(id: number): Run {
+    const run = this.get(id);
+    if (run) return run;
+    throw new Failure('failed', `There is no run ${id}. "octopus subagents list" shows them.`);
+  }
+
+  #open(id: number): Run {
+    const run = this.#known(id);
+    if (run.result) throw new Failure('failed', `Run ${id} has ended. ${run.result.reason ?? ''}`.trim());
+    return run;
+  }
+
+  #draftFor(kind: Run['kind'], card: Card, task: NewTask, terms: Terms) {
+    const workspace = this.services.canvas.locate(card.id)?.workspace.id ?? '';
+    const driver = card.kind === 'agent' ? card.agent.driver : undefined;
+    return { ...this.#draft(kind, workspace, task, terms), name: terms.name ?? card.name, card: card.id, driver };
+  }
+
+  #draft(kind: Run['kind'], workspace: string, task: NewTask, terms: Terms) {
+    const { owner = null, asker = owner, limits: asked = {} } = terms;
+    const above = terms.parent ? this.#open(terms.parent) : asker ? this.budgetOf(asker.id) : undefined;
+    const own = asker ? DEFAULT_LIMITS : {};
+    const limits = narrowed(asked, above?.limits ?? own, kind === 'helper' ? { minutes: HELPER_MINUTES } : {});
+    const [parent, depth] = [above?.id ?? null, (above?.depth ?? 0) + Number(kind === 'helper')];
+    if (kind === 'helper') {
+      const siblings = this.ledger.ofKind(kind).filter((other) => other.parent === parent);
+      const count = siblings.filter((other) => other.asker === (asker?.id ?? null)).length;
+      checkRoom(above?.limits ?? (asker ? DEFAULT_LIMITS : limits), depth, count);
+    }
+    const { text, criteria = [], checks = [], protect = [], retries = 0 } = task;
+    return {
+      ...{ kind, workspace, parent, depth, limits, owner: owner?.id ?? null, asker: asker?.id ?? null },
+      mission: terms.mission ?? above?.mission,
+      task: { text, criteria: [...criteria], checks: [...checks], protect: [...protect], retries },
+      ...{ usage: {}, createdAt: Date.now(), attempt: 1, resumedAt: [] },
+    };
+  }
+
+  async #enter(fields: Omit<Run, 'id' | 'timeline'>): Promise<Run> {
+    const by = this.services.canvas.card(fields.asker ?? '');
+    const { run, stored } = this.ledger.add(fields, `Started by ${by ? quoted(by.name) : 'the user'}.`);
+    this.services.journal.record('run', { run: run.id, kind: run.kind, card: run.card });
+    await stored;
+    this.#course.advance(this.get(run.id));
+    return this.get(run.id) ?? run;
+  }
+}
