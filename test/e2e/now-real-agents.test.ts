@@ -36,7 +36,7 @@ test.each(['claude', 'codex'])('%s is answered from Now with its card never open
   await screen.hides('Asked for permission');
 
   await send('mock:ask');
-  await chooses(/│ Which colour\?[^]*2 Blue[^]*Tab Answer here/);
+  await chooses(/│ Which colour\?[^]*· Blue[^]*Tab Answer here/);
   screen.type(KEY.tab);
   await screen.shows('back to the list');
   const before = lastSent().split('Blue').length;

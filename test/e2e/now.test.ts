@@ -58,6 +58,7 @@ test('Leader J visits the waiting agents of two workspaces oldest first; what ca
   expect(screen.text()).not.toContain('to open');
   expect(titleOf(screen)).toBe('Ann - project');
   // They are seen, and still not answered.
+  expect(screen.lines()[0]).toMatch(/Ann ▲.*Cy ▲/);
   screen.leader('j');
   await screen.shows('I am Cy');
 });

@@ -68,14 +68,14 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
     model.requests.length = 0;
     expect(await ask(byMcp(driver, 'reply', '--to', 6, 'back'))).toBe('back\n');
     expect(seen()).toContain('first words');
-    await becomes('idle');
+    await becomes('done');
   });
 
   test('keeps a dialog, a question, a draft and a turn from a message, which arrives afterwards', async () => {
     const { project, ok, open, keys, prompt, shows, model, state, becomes, requestBecomes } = await setUp(driver);
     const arrives = async (text: string) => {
       await expect.poll(() => model.prompts().filter((one) => one.includes(`)\n${text}\nWhen you`))).toHaveLength(1);
-      await becomes('idle');
+      await becomes('done');
     };
     await open();
     await becomes('idle');
@@ -250,7 +250,7 @@ describe('codex', () => {
     expect(await ok('send', 'Ann', 'mock:say after the plan')).toContain('has a dialog open');
     await keys('3');
     await shows('Ann', '• after the plan');
-    await becomes('idle');
+    await becomes('done');
 
     await prompt('/new');
     await expect.poll(() => ok('check', 'Ann')).not.toContain('after the plan');

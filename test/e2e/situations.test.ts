@@ -95,8 +95,8 @@ type Player = Awaited<ReturnType<typeof agentIn>>;
 const needsPermission = ({ isClaude }: Player) => (isClaude ? 'bash' : 'escalate');
 
 const SITUATIONS: Record<string, (agent: Player) => Promise<unknown>> = {
-  async 'a start-up dialog'({ isChat, raises, answer, screen, keys, becomes }) {
-    const alert = await raises('amber', 'Asked', 'rust');
+  async 'a start-up dialog'({ isChat, raises, answer, screen, keys, becomes, project }) {
+    const alert = await raises('amber', 'Asked', `Trust this folder?\n${project}`);
     // Both ignore keys for a moment after a dialog opens.
     const choosesYes = async () => /[❯›].*(Yes, I trust|Trust and continue)/.test(await screen());
     if (isChat) await answer(alert, '--allow');

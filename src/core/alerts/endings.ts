@@ -1,5 +1,6 @@
 // What the end of a turn says to the user.
 import type { StopCause, TurnEnd } from '../agents/agent.ts';
+import type { Alert } from './alert.ts';
 import { newsOf, type News } from './memory.ts';
 
 export const STOP_REASONS: Readonly<Record<StopCause, string>> = {
@@ -19,6 +20,7 @@ const TRAILER = /[\s*_~)\]）!！\p{Extended_Pictographic}\p{Emoji_Modifier}\p{M
 const ASIDE = /\s*[([（][^()[\]（）?？]*[)\]）][\s*_]*$/;
 /** Greek asks with a semicolon, and Armenian marks a word inside the sentence. */
 const QUESTION_END = /(?:[?？﹖؟፧‽⁇⁈⁉❓❔\u037e]|\p{Script=Greek};|՞[^։:.]*[։:.]?)$/u;
+const SENTENCE_BREAK = /(?<=[.!])\s+(?=[*_]{0,2}[\p{Lu}¿])|(?<=。)(?=.)/u;
 /** The patterns look at no more than the end of a line, which bounds their cost. */
 const LINE_END = 200;
 
@@ -42,10 +44,19 @@ function proseLines(markdown: string): string[] {
   });
 }
 
-/** Whether the last sentence is a question. Code, a list or a table after it are taken to be part of it. */
-export function endsInQuestion(markdown: string): boolean {
+/** Code, a list or a table after a question are taken to be part of it. */
+function closingQuestion(markdown: string): string | undefined {
   const lines = proseLines(markdown);
-  return isQuestion(lines.at(-1) ?? '') || isQuestion(lines.findLast((line) => !APPENDED.test(line)) ?? '');
+  return [lines.at(-1), lines.findLast((line) => !APPENDED.test(line))].find((line) => isQuestion(line ?? ''));
+}
+
+/** Whether the last sentence is a question. */
+export const endsInQuestion = (markdown: string): boolean => closingQuestion(markdown) !== undefined;
+
+/** What to show of an alert where only its start fits: of last words that end in a question, that question. */
+export function gistOf({ kind, text }: Pick<Alert, 'kind' | 'text'>): string {
+  const line = kind === 'done' ? closingQuestion(text) : undefined;
+  return line?.split(SENTENCE_BREAK).at(-1) ?? text;
 }
 
 export const hasStopped = ({ error, cause, interrupted }: TurnEnd): boolean =>

@@ -3,7 +3,9 @@ import { randomBytes } from 'node:crypto';
 import type { Agent } from '../agents/agent.ts';
 import type { Prompt, Question } from '../agents/prompt.ts';
 import type { Canvas } from '../canvas/canvas.ts';
+import { isTerminalCard } from '../canvas/model.ts';
 import type { Cards } from '../cards/cards.ts';
+import { presentDir } from '../cards/presence.ts';
 import { approvalText, type Job } from '../operations/job.ts';
 import type { Jobs } from '../operations/jobs.ts';
 import { messageText, type Outbox } from '../operations/outbox.ts';
@@ -11,6 +13,8 @@ import { oneLine, quoted, withControlsVisible } from '../text.ts';
 import type { Alert, Choice } from './alert.ts';
 
 const PREVIEW_CHARACTERS = 500;
+/** In their terminals, Claude Code and Codex report no more than this. */
+const BARE_TRUST = /^trust this folder\??$/i;
 const WHY_NOT = 'A reason for the agent (optional)';
 
 export interface QuestionSources {
@@ -57,8 +61,9 @@ const shown = (question: Question): Question => ({
   options: question.options.map(({ label, about }) => ({ label: oneLine(label), about: about && oneLine(about) })),
 });
 
-function promptAlert(card: string, agent: Agent): Alert {
+function promptAlert(card: string, agent: Agent, dir: string): Alert {
   const { prompt } = agent;
+  const text = prompt?.text ?? agent.waitingFor ?? '';
   const id = promptId(agent, prompt ?? { id: '', kind: 'dialog', text: '', isAnswerable: false });
   const args = ['answer', `#${card}`, `--prompt=${id}`];
   const isAllowable = prompt?.kind !== 'question';
@@ -75,7 +80,7 @@ function promptAlert(card: string, agent: Agent): Alert {
     card,
     color: 'amber',
     reason: prompt?.kind === 'permission' ? 'Asked for permission' : 'Asked',
-    text: withControlsVisible(prompt?.text ?? agent.waitingFor ?? ''),
+    text: withControlsVisible(BARE_TRUST.test(text) ? `Trust this folder?\n${dir}` : text),
     since: Date.now(),
     choices: !prompt?.isAnswerable ? [] : isAllowable ? [allow, deny] : [deny],
     ...(prompt?.isAnswerable && prompt.questions && { form: { questions: prompt.questions.map(shown), args } }),
@@ -85,9 +90,10 @@ function promptAlert(card: string, agent: Agent): Alert {
 function prompts({ canvas, cards }: QuestionSources): Alert[] {
   return canvas.workspaces
     .flatMap((workspace) => workspace.cards)
-    .flatMap(({ id }) => {
-      const agent = cards.state(id) === 'waiting' && cards.program(id)?.agent;
-      return agent ? promptAlert(id, agent) : [];
+    .filter(isTerminalCard)
+    .flatMap((card) => {
+      const agent = cards.state(card.id) === 'waiting' && cards.program(card.id)?.agent;
+      return agent ? promptAlert(card.id, agent, presentDir(card, cards)) : [];
     });
 }
 

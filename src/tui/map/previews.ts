@@ -101,7 +101,8 @@ export class Previews {
     this.#shown.add(terminal);
     if (!this.#watched.has(terminal)) this.#watched.set(terminal, terminal.changed.on(this.onChange));
     const { picture } = terminal.emulator;
-    const isAtInput = !isShellNow(card, cards) && cards.state(card.id) !== 'waiting';
+    const hasInput = !isShellNow(card, cards) && !cards.program(card.id)?.agent?.conversation;
+    const isAtInput = hasInput && cards.state(card.id) !== 'waiting';
     const lines: Text[] = [];
     for (let y = (isAtInput ? inputRowOf(picture) : picture.size.rows) - 1; y >= 0 && lines.length < rows; y--) {
       const row = picture.row(y);

@@ -1,5 +1,6 @@
 // Tells the user of new alerts outside the screen: by a notification through their terminal, and a sound.
 import type { Alert } from '../../core/alerts/alert.ts';
+import { gistOf } from '../../core/alerts/endings.ts';
 import type { Dispose } from '../../core/events.ts';
 import type { Outer } from '../outer.ts';
 import type { Painter } from '../painter.ts';
@@ -18,7 +19,7 @@ function noticeOf({ core }: View, alerts: readonly Alert[]): Notice {
     return `${placed?.card.name} in ${placed?.workspace.name}`;
   };
   const [only] = alerts;
-  if (alerts.length === 1) return { title: named(only!), body: [only!.reason, only!.text].filter(Boolean).join(': ') };
+  if (alerts.length === 1) return { title: named(only!), body: [only!.reason, gistOf(only!)].filter(Boolean).join(': ') };
   return { title: `${alerts.length} alerts`, body: alerts.map((one) => `${named(one)} (${one.reason})`).join(', ') };
 }
 

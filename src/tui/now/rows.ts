@@ -1,5 +1,6 @@
 // The rows of Now: what needs the user, and what is running.
 import type { Alert, Running } from '../../core/alerts/alert.ts';
+import { gistOf } from '../../core/alerts/endings.ts';
 import { ageOf } from '../map/links.ts';
 import type { Surface } from '../screen/surface.ts';
 import { padded, span, truncate, widthOf, type Text } from '../screen/text.ts';
@@ -33,7 +34,7 @@ const nameOf = ({ core }: View, { card }: Row) => core.canvas.card(card)?.name ?
 
 function whatOf({ theme }: View, row: Row): Text {
   if (!isAlert(row)) return span(row.activity, theme.muted);
-  const gist = row.text.slice(0, 200).replace(/\s+/g, ' ');
+  const gist = gistOf(row).slice(0, 200).replace(/\s+/g, ' ');
   return [span(row.reason, alertStyle(theme, row)), span(`  ${gist}`, { ...theme.muted, bold: false })];
 }
 

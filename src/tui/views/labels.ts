@@ -99,13 +99,15 @@ export function marksOf(view: Looks, cards: readonly Card[]): Text {
   return parts.some(Boolean) ? joined(parts, ' ') : undefined;
 }
 
-/** Of every workspace: how many wait, with a spinner if others work; else how many run; else a dim dot. */
+/** Of every workspace: how many wait (green if all are done) and a spinner if others work; else how many run; else a dot. */
 export function pulseOf({ core, theme }: Looks, form: 'words' | 'marks' = 'words'): Text {
   const [waiting, running] = [core.alerts.needsYou().length, core.alerts.running().length];
   const words = (text: string) => (form === 'words' ? ` ${text}` : '');
   if (waiting === 0 && running === 0) return span(`○${words('all quiet')}`, theme.veil);
   if (waiting === 0) return span(`● ${running}${words('running')}`, theme.muted);
-  const count = span(`${ALERT_MARK} ${waiting}${words('waiting')}`, { ...theme.alert, bold: true });
+  const color = core.alerts.needsYou().some((alert) => alert.color === 'amber') ? 'amber' : 'green';
+  const mark = alertMark(theme, { color });
+  const count = span(`${mark.text} ${waiting}${words('waiting')}`, mark.style);
   return [count, running > 0 && [' ', workSpinner(theme)]];
 }
 

@@ -76,6 +76,7 @@ export class SettingsPage implements Mode {
     const chosen = lines.indexOf(rows[this.#at]!);
     // It scrolls only when it must, so that rows keep still under the pointer.
     this.#first = Math.max(0, chosen - list.rows + 1, Math.min(this.#first, chosen - 1));
+    if (this.#first + list.rows < lines.length) page.write(2, page.rows - 1, span(' ↓ more ', theme.muted));
     list.onWheel((step) => list.press?.(step < 0 ? 'Up' : 'Down'));
     lines.slice(this.#first, this.#first + list.rows).forEach((line, y) => {
       if (typeof line === 'string') return void list.write(1, y, span(line, { ...theme.muted, bold: true }));

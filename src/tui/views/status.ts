@@ -35,9 +35,9 @@ function overviewOf(view: View, cols: number): Text {
       span(group.name, view.card && cards.includes(view.card) ? theme.strong : theme.muted),
       LONGEST_GROUP,
     );
-    const count = [' ', marksOf(view, cards) ?? span(`${cards.length}`, theme.muted)];
+    const marks = marksOf(view, cards);
     return clickable(
-      [span('[', theme.faint), name, count, span(']', theme.faint)],
+      [span('[', theme.faint), name, marks && [' ', marks], span(']', theme.faint)],
       () => openWaitingIn(view, group) || showGroup(view, group),
     );
   });

@@ -20,7 +20,9 @@ function tabLabel(view: View, tab: Tab, index: number): Text {
   const base = isHere ? theme.selected : {};
   const style = { ...base, ...(alert ? alertStyle(theme, alert) : isHere ? theme.accent : theme.muted) };
   const isAtWork = cards.flatMap((id) => core.canvas.card(id) ?? []).some((card) => isAgentAtWork(view, card));
-  const state = alert ? alertMark(theme, alert) : isAtWork && workSpinner(theme);
+  // A question that was seen and not answered keeps its mark, though not the tab's colour.
+  const marked = alert ?? core.alerts.needsYou().find(({ card }) => cards.includes(card));
+  const state = marked ? alertMark(theme, marked) : isAtWork && workSpinner(theme);
   const marks = [cards.length > 1 && `+${cards.length - 1}`, isHere && view.place.isZoomed && 'zoomed'];
   return [
     span(`${isHere ? '▌' : ' '}${index + 1} `, style),

@@ -1,4 +1,4 @@
-// An agent's questions, one part at a time. Their text is the agent's, so each row of it has a bar or a number before it.
+// An agent's questions, one part at a time. Their text is the agent's, so each row of it has a bar or a mark before it.
 import type { Question } from '../../core/agents/prompt.ts';
 import { withControlsVisible } from '../../core/text.ts';
 import { idOf, textOf, type Key } from '../input/keys.ts';
@@ -114,7 +114,7 @@ export class QuestionForm {
   }
 
   draw(surface: Surface, theme: Theme, hasKeys = true): void {
-    const [part, rows] = [this.#part, this.#rowsOf(surface.cols, theme)];
+    const [part, rows] = [this.#part, this.#rowsOf(surface.cols, theme, hasKeys)];
     const page = surface.part({ rows: (this.#pageRows = Math.max(1, surface.rows - 1)) });
     const isChosen = ({ choice }: Row) => choice === part.at;
     if (this.#followsChoice) {
@@ -166,14 +166,15 @@ export class QuestionForm {
     return [joined(marks, ' '), span(`  ${this.#at + 1} of ${this.#parts.length}  `, theme.muted)];
   }
 
-  #rowsOf(cols: number, theme: Theme): Row[] {
+  #rowsOf(cols: number, theme: Theme, hasKeys = true): Row[] {
     const part = this.#part;
     const { text, options, takesMany } = part.question;
     const wrapped = (lines: string[], room: number, style = {}) =>
       lines.flatMap((line) => wrap(span(line, style), Math.max(2, room)));
     const lead = (at: number, isTicked: boolean): Text => [
-      span(at === part.at ? '❯ ' : '  ', theme.alert),
-      span(`${at + 1} `, theme.key),
+      span(hasKeys && at === part.at ? '❯ ' : '  ', theme.alert),
+      // Without the keys, a digit would do something else.
+      hasKeys ? span(`${at + 1} `, theme.key) : span('· '.padStart(`${at + 1} `.length), theme.muted),
       takesMany && (isTicked ? span('[✓] ', theme.good) : span('[ ] ', theme.muted)),
     ];
     const rows: Row[] = wrapped(shown(text), cols - 2, theme.strong).map((row) => ({
@@ -183,7 +184,7 @@ export class QuestionForm {
       const first = lead(choice, part.ticked.has(choice));
       const indent = ' '.repeat(widthOf(first));
       const lines = [
-        ...wrapped(shown(label), cols - indent.length, { bold: choice === part.at }),
+        ...wrapped(shown(label), cols - indent.length, { bold: hasKeys && choice === part.at }),
         ...(about && about !== label ? wrapped(shown(about), cols - indent.length, theme.muted) : []),
       ];
       rows.push(...lines.map((line, y) => ({ text: [y === 0 ? first : indent, line], choice })));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Agent } from '../../../src/core/agents/agent.ts';
 import { activityOf, Hour } from '../../../src/core/alerts/activity.ts';
-import { endsInQuestion, newsOfTurn } from '../../../src/core/alerts/endings.ts';
+import { endsInQuestion, gistOf, newsOfTurn } from '../../../src/core/alerts/endings.ts';
 import { Limiter } from '../../../src/core/limiter.ts';
 
 test.each([
@@ -40,6 +40,15 @@ test('any last words make a bounded text that is safe to show', () => {
       expect(text).not.toMatch(/(?![\n\t])\p{Cc}/u);
     }),
   );
+});
+
+test.each([
+  ['done', 'I fixed it.\n\nAll 42 pass, e.g. the slow one. Shall I commit?', 'Shall I commit?'],
+  ['done', 'Two ways. Which, e.g. for now?\n- this\n- that', 'Which, e.g. for now?'],
+  ['done', 'Why? It was late. Fixed.', 'Why? It was late. Fixed.'],
+  ['prompt', 'rm -rf x. Really?', 'rm -rf x. Really?'],
+] as const)('the gist of a %s alert that says %j', (kind, text, gist) => {
+  expect(gistOf({ kind, text })).toBe(gist);
 });
 
 test('each ending has its words', () => {

@@ -98,6 +98,27 @@ test('the history gives back the cells that scrolled into it', () => {
   );
 });
 
+test('the text that is kept of rows is never stale', () => {
+  const csi = fc.tuple(fc.constantFrom('', 1, 2, 3), fc.constantFrom(...'ABDHJKLMPSTX@b')).map((all) => `\x1b[${all.join('')}`);
+  const others = ['\x1bM', '\x1bc', '\x1b#8', '\x1b[2;3r', '\x1b[?1049h', '\x1b[?1049l', '\x1b[?2026h', '\x1b[?2026l'];
+  const piece = fc.oneof(csi, fc.constantFrom('a', 'abcdefg', '語', '\u0301', '\r\n', '\b', ...others));
+  const size = fc.record({ cols: fc.integer({ min: 2, max: 9 }), rows: fc.integer({ min: 1, max: 5 }) });
+  const step = fc.oneof({ arbitrary: fc.array(piece, { maxLength: 3 }), weight: 9 }, size);
+  fc.assert(
+    fc.property(fc.array(step, { maxLength: 40, size: 'max' }), (steps) => {
+      const emulator = new Emulator({ cols: 6, rows: 4 }, 0);
+      for (const one of steps) {
+        if (Array.isArray(one)) emulator.write(one.join(''));
+        else emulator.resize(one);
+        const rows = Array.from({ length: emulator.size.rows }, (_, y) => textOf(emulator.row(y)));
+        expect(emulator.textRows()).toEqual(rows);
+      }
+      emulator.dispose();
+    }),
+    { numRuns: 100 },
+  );
+});
+
 test('a smaller screen moves its rows into the history', () => {
   const emulator = new Emulator(SIZE, 100);
   const lines = Array.from({ length: 9 }, (_, index) => String(index).repeat(30));
