@@ -13,6 +13,7 @@ import { Exit, type Command, type Context, type ServerControl } from './command.
 import { followJob } from './job-watch.ts';
 import { complain, printResult } from './output.ts';
 import { parse, readInput, type Parsed } from './parse.ts';
+import { checkTools } from './tool-rules.ts';
 
 /** A call that has passed the gate: its caller is known and may make it, and its cards are in reach. */
 interface Admitted {
@@ -31,7 +32,7 @@ export class Gate implements Executor {
   readonly #untold: string[];
 
   constructor(
-    private readonly core: Core,
+    readonly core: Core,
     readonly table: readonly Command[],
     private readonly server: ServerControl,
   ) {
@@ -135,7 +136,9 @@ export class Gate implements Executor {
         return this.#dispatch({ ...call, args: line, ...(as && { program: 'octo' }) }, as ? { caller: as } : identity);
       },
     };
-    return { command, context, input: readInput(parsed, { card, stdin }, call.program), cards: meant };
+    const input = readInput(parsed, { card, stdin }, call.program);
+    checkTools(command.name, input, caller);
+    return { command, context, input, cards: meant };
   }
 
   /** A stored call goes through the whole gate again, each time that it matters. */

@@ -1,8 +1,9 @@
-// The MCP route: one tool that runs `octo` commands, for agents whose sandbox refuses the socket.
+// The MCP route: tools that run `octo` commands, for agents whose sandbox refuses the socket or that have no shell.
 // `octo mcp` posts each JSON-RPC line as a call of its own. That keeps no session here, so a relay outlives a restart
 // of the server, and is why the SDK's session-bound server is not used.
 import * as z from 'zod/mini';
 import manifest from '../../package.json' with { type: 'json' };
+import { originOf } from './access.ts';
 import type { Gate } from './gate.ts';
 import type { CallFields } from './wire.ts';
 
@@ -10,30 +11,11 @@ const VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
 /** Lines overtake each other, so a cancellation may come before its call. */
 const EARLY_CANCELLATIONS_KEPT = 1000;
 
-const TOOL = {
-  name: 'octo',
-  description:
-    'Runs an `octo` command, which reaches the Octopus cards cabled to you: other agents, shells, notes and files. ' +
-    'Start with args ["list"]; ["help"] is the reference. Answer an [Octopus] request with ["reply", "--to", "N", "text"].',
-  inputSchema: {
-    type: 'object',
-    properties: {
-      args: { type: 'array', items: { type: 'string' }, description: 'The words after `octo`, with no shell quoting' },
-      stdin: { type: 'string', description: 'Standard input, for a long text' },
-    },
-    required: ['args'],
-  },
-};
-
 const id = z.union([z.string(), z.number()]);
 const message = z.object({
   id: z.optional(id),
   method: z.optional(z.string()),
   params: z.optional(z.record(z.string(), z.unknown())),
-});
-const toolInput = z.object({
-  args: z.array(z.union([z.string(), z.number()])),
-  stdin: z.optional(z.nullable(z.string())),
 });
 
 type Answer = { result: unknown } | { error: { code: number; message: string } };
@@ -41,6 +23,16 @@ type Answer = { result: unknown } | { error: { code: number; message: string } }
 function parseLine(line: string): z.infer<typeof message> | undefined {
   try {
     return message.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}
+
+/** After an approval, the result is the last line of the job's output. */
+function resultIn(output: string): unknown {
+  try {
+    const printed: unknown = JSON.parse(output.trimEnd().split('\n').at(-1) ?? '');
+    return z.looseObject({ content: z.array(z.unknown()) }).parse(printed);
   } catch {
     return undefined;
   }
@@ -66,6 +58,7 @@ export class Mcp {
     const { id, method, params = {} } = parsed;
     if (method === 'notifications/cancelled') this.#cancel(relay + JSON.stringify(params.requestId));
     if (id === undefined || method === undefined) return '';
+    if (method === 'tools/list') return line(id, { result: { tools: await this.#tools(fields, signal) } });
     if (method !== 'tools/call') return line(id, describe(method, params));
 
     const key = relay + JSON.stringify(id);
@@ -77,6 +70,12 @@ export class Mcp {
     return controller.signal.aborted ? '' : line(id, answer);
   }
 
+  async #tools({ secret }: CallFields, signal: AbortSignal) {
+    const { toolsFor, EVERY_AGENTS } = await import('./mcp-tools.ts');
+    const card = originOf(this.gate.core.cards, secret);
+    return card ? toolsFor(card, this.gate.core, signal) : EVERY_AGENTS;
+  }
+
   #cancel(key: string): void {
     const controller = this.#calls.get(key);
     if (controller) return controller.abort();
@@ -85,28 +84,28 @@ export class Mcp {
   }
 
   async #callTool({ secret, cwd }: CallFields, params: Record<string, unknown>, signal: AbortSignal): Promise<Answer> {
-    if (params.name !== TOOL.name) return { error: { code: -32602, message: 'The only tool is "octo".' } };
     const result = (text: string, isError: boolean) => ({ result: { content: [{ type: 'text', text }], isError } });
-    const input = toolInput.safeParse(params.arguments).data;
-    const args = input?.args.map(String);
-    if (!input || !args || args.some((arg) => arg.includes('\0'))) {
-      return result('Give {"args": ["list"]}: the words after `octo`, as a list of strings.', true);
-    }
+    const tool = (await import('./mcp-tools.ts')).toolCalled(String(params.name));
+    const line = tool.lineFor(params.arguments);
+    if (!line || line.args.some((arg) => arg.includes('\0')))
+      return result(`The input must fit this schema: ${JSON.stringify(tool.inputSchema)}`, true);
     const pieces: Uint8Array[] = [];
     const print = (data: string | Uint8Array) => void pieces.push(Buffer.from(data));
     const code = await this.gate.handle({
       program: 'octo',
       secret,
       cwd,
-      args: args[0] === 'octo' ? args.slice(1) : args,
+      args: line.args,
       env: {},
-      stdin: typeof input.stdin === 'string' ? Buffer.from(input.stdin) : 'terminal',
+      stdin: line.stdin === undefined ? 'terminal' : Buffer.from(line.stdin),
       printsToTerminal: false,
       signal,
       out: print,
       err: print,
     });
     const text = Buffer.concat(pieces).toString();
+    const relayed = line.isRelayed && code === 0 && resultIn(text);
+    if (relayed) return { result: relayed };
     return result(
       code === 0 ? text || '(no output)' : `${text}${/\n$|^$/.test(text) ? '' : '\n'}(exit code ${code})`,
       code !== 0,
@@ -116,7 +115,6 @@ export class Mcp {
 
 function describe(method: string, params: Record<string, unknown>): Answer {
   if (method === 'ping') return { result: {} };
-  if (method === 'tools/list') return { result: { tools: [TOOL] } };
   if (method !== 'initialize') return { error: { code: -32601, message: `Method not found: ${method}` } };
   const protocolVersion = VERSIONS.find((version) => version === params.protocolVersion) ?? VERSIONS[0];
   return {

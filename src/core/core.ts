@@ -9,6 +9,7 @@ import { WORKSPACE_FORMAT } from './canvas/model.ts';
 import { Cards } from './cards/cards.ts';
 import { inheritable } from './cards/environment.ts';
 import { LAUNCH_FORMAT, Launches } from './cards/launches.ts';
+import { McpServers } from './definitions/mcp/servers.ts';
 import { Owner } from './events.ts';
 import type { Home } from './home.ts';
 import { Installation } from './installation.ts';
@@ -45,7 +46,8 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   }
 
   const machine: Machine = new LocalMachine();
-  const settings = new Settings(home, env, new Trust(records(TRUST_FORMAT)), journal, keyRules);
+  const trust = new Trust(records(TRUST_FORMAT));
+  const settings = new Settings(home, env, trust, journal, keyRules);
   const canvas = new Canvas(records(WORKSPACE_FORMAT));
   journal.nameOf = (card) => canvas.card(card)?.name;
   const base = { home, machine, journal, settings, canvas };
@@ -72,6 +74,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     outbox,
     alerts,
     turns,
+    mcp: new McpServers(machine, trust),
     installation: new Installation(),
   };
 
@@ -91,7 +94,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
       jobs.stop();
       outbox.stop();
       await runs.stop();
-      await Promise.all([cards.stop(), editors.stop()]);
+      await Promise.all([cards.stop(), editors.stop(), core.mcp.stop()]);
       await Promise.all(stores.map((store) => store.settled()));
     },
   };

@@ -245,7 +245,11 @@ describe.each([
     expect((await request(1, 'initialize', { protocolVersion: '2025-06-18' })).result.protocolVersion).toBe(
       '2025-06-18',
     );
-    expect((await request(2, 'tools/list')).result.tools).toMatchObject([{ name: 'octo' }]);
+    expect((await request(2, 'tools/list')).result.tools).toMatchObject([
+      { name: 'octo' },
+      { name: 'task_complete' },
+      { name: 'escalate_question' },
+    ]);
     expect((await request(3, 'server/discover')).error.code).toBe(-32601);
     const long = 'a "long" \\ line é\n'.repeat(10_000);
     await call(4, { args: ['note', 'write', 'Plan'], stdin: long });

@@ -2,6 +2,7 @@ import type { Command } from '../command.ts';
 import { alertCommands } from './alerts.ts';
 import { approvalCommands } from './approvals.ts';
 import { canvasCommands } from './canvas.ts';
+import { definitionCommands } from './definitions.ts';
 import { fileCommands } from './files.ts';
 import { listCommands } from './list.ts';
 import { maestroCommands } from './maestro.ts';
@@ -13,6 +14,7 @@ import { serverCommands } from './server.ts';
 import { settingCommands } from './settings.ts';
 import { setupCommands } from './setup.ts';
 import { shellCommands } from './shells.ts';
+import { toolCommands } from './tools.ts';
 import { workspaceCommands } from './workspaces.ts';
 
 export const COMMANDS: readonly Command[] = [
@@ -24,6 +26,8 @@ export const COMMANDS: readonly Command[] = [
   ...fileCommands,
   ...newCommands,
   ...maestroCommands,
+  ...definitionCommands,
+  ...toolCommands,
   ...canvasCommands,
   ...workspaceCommands,
   ...alertCommands,

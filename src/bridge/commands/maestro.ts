@@ -14,8 +14,10 @@ import { oneLine, quoted } from '../../core/text.ts';
 import { defineCommand, type Context } from '../command.ts';
 import { columns } from '../output.ts';
 import { card, choice, flag, many, optional, word } from '../params.ts';
+import { model } from './agent-options.ts';
+import { agentFor, asDefinition } from './definitions.ts';
 import { pathOf } from './files.ts';
-import { chat, chooseDriver, commandLine, makeCard, model, newName, outsideWorkspace, printMade } from './new.ts';
+import { chat, commandLine, makeCard, newName, outsideWorkspace, printMade } from './new.ts';
 import { sendRequest } from './requests.ts';
 
 const LONGEST_ROLE = 200;
@@ -32,7 +34,7 @@ const recruit = defineCommand({
   name: 'recruit',
   summary: 'Open an agent or a shell, cabled to you',
   details:
-    'A recruit inherits your permission mode and never has more. `--command`, or a folder outside the workspace, asks the ' +
+    'A recruit inherits your permission mode and tools, and never has more. `--command`, or a folder outside the workspace, asks the ' +
     'user first. A recruited shell starts on the default lock.',
   callers: 'maestro-card',
   args: { name: newName('NAME') },
@@ -45,6 +47,7 @@ const recruit = defineCommand({
       'Its program (default: the first on the PATH)',
     ),
     command: optional(commandLine, 'Any other program, as a shell command'),
+    as: asDefinition,
     model,
     note: many(card('NOTE', ['note']), { about: 'Cable it to this note too (repeatable)' }),
     dir: optional(word('D'), 'Its folder (default: yours)'),
@@ -52,9 +55,10 @@ const recruit = defineCommand({
     terminal: flag('Run it in a terminal, which is the default'),
     chat,
   },
-  needs({ name, agent, command, terminal, chat, dir: typed }, context) {
+  needs({ name, agent, command, as, terminal, chat, dir: typed }, context) {
     if (chat && terminal) throw new Failure('usage', 'Give --chat or --terminal, not both.');
     if (chat && (command ?? agent === 'shell')) throw notForChat();
+    if (as && agent === 'shell') throw new Failure('usage', '--as is for an agent, not a shell.');
     const dir = folderFor(typed, context);
     freeName(context.workspace, name);
     const outside = outsideWorkspace(dir, `open ${quoted(name)}`, context);
@@ -66,7 +70,7 @@ const recruit = defineCommand({
     };
     return [...(command ? [start] : []), ...outside];
   },
-  async run({ name, role, instructions, task, agent, command, model, note, dir: typed, color, chat }, context) {
+  async run({ name, role, instructions, task, agent, command, as, model, note, dir: typed, color, chat }, context) {
     if (task && (agent === 'shell' || isShellCommand(command ?? ''))) {
       throw new Failure('usage', 'A shell takes no --task. Recruit it, then use "octo run".');
     }
@@ -78,16 +82,14 @@ const recruit = defineCommand({
       role: role && oneLine(role),
       instructions: instructions && asData(instructions),
     };
-    let fields: NewCard = { ...shared, kind: 'shell', command };
-    if (agent !== 'shell') {
-      const driver = await chooseDriver(agent, command, dir, context);
-      const permissions = context.cards.program(context.caller.id)?.agent?.permissions ?? 'ask';
-      const spec = { driver, command, model, args: [], permissions, isChat: chat || undefined };
-      fields = { ...shared, kind: 'agent', isMaestro: false, agent: spec };
-    }
+    const given = { as, command, model, args: [], isChat: chat || undefined };
+    const { spec, notes } = agent === 'shell' ? {} : await agentFor({ ...given, agent }, dir, context);
+    const fields: NewCard = spec
+      ? { ...shared, kind: 'agent', isMaestro: false, agent: spec }
+      : { ...shared, kind: 'shell', command };
     const made = await makeCard(fields, context, note);
     const recruited = context.canvas.card(made.id);
-    return { ...made, request: task && recruited ? await sendRequest(recruited, task, context) : undefined };
+    return { ...made, notes, request: task && recruited ? await sendRequest(recruited, task, context) : undefined };
   },
   print: (made) => [printMade(made), made.request?.message].filter(Boolean).join('\n'),
 });

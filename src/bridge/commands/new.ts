@@ -1,18 +1,22 @@
 // Making cards.
 import path from 'node:path';
-import { checkAgent, DRIVERS } from '../../core/agents/drivers.ts';
+import { DRIVERS } from '../../core/agents/drivers.ts';
 import type { Card } from '../../core/canvas/model.ts';
 import { nameFrom, unusedName } from '../../core/canvas/names.ts';
 import type { NewCard } from '../../core/cards/cards.ts';
 import { offerSshAgent } from '../../core/cards/environment.ts';
-import { Failure, messageOf } from '../../core/failure.ts';
+import { Failure } from '../../core/failure.ts';
 import { dotFolderIn } from '../../core/files/folder-rule.ts';
 import { isInside, realPath, statOf } from '../../core/files/paths.ts';
 import type { Need } from '../../core/operations/job.ts';
 import { quoted } from '../../core/text.ts';
 import { defineCommand, type Context } from '../command.ts';
 import { choice, flag, many, optional, value, word } from '../params.ts';
+import { model } from './agent-options.ts';
+import { agentFor, asDefinition } from './definitions.ts';
 import { boundsOf, pathOf } from './files.ts';
+
+export { chooseDriver, model } from './agent-options.ts';
 
 const LARGEST_SIDE = 1000;
 
@@ -20,15 +24,6 @@ const LARGEST_SIDE = 1000;
 export const newName = (label: string) => value(label, (given) => given);
 
 export const commandLine = word('CMD', 100_000);
-
-export const model = optional(
-  value('M', (given, where) => {
-    if (!/^\w[^\s\p{Cc}]{0,200}$/u.test(given))
-      throw new Failure('usage', `${where} must be a model's name, not "${given}".`);
-    return given;
-  }),
-  'The model, by the name that the program knows it by',
-);
 
 export const chat = flag('Run Claude Code or Codex as a chat card: a conversation, with no terminal');
 
@@ -54,35 +49,17 @@ export async function makeCard(fields: NewCard, context: Context, alsoCabledTo: 
   return { id: card.id, name: card.name, kind: card.kind, state: alerts.stateOf(card.id), machine: card.machine };
 }
 
-export const printMade = ({ kind, name, id }: { kind: string; name: string; id: string }) =>
-  `Made the ${kind} ${quoted(name)} (#${id}).`;
-
-/** The driver for `--agent` and `--command`; with neither, the first that can be found. */
-export async function chooseDriver(
-  agent: string | undefined,
-  command: string | undefined,
-  dir: string,
-  context: Context,
-): Promise<string> {
-  if (agent && command) throw new Failure('usage', 'Give --agent or --command, not both.');
-  if (agent ?? command) return agent ?? 'command';
-  const [env, { machine }] = [context.launchEnv(), context];
-  const onPath = DRIVERS.find(({ program }) => machine.which(program, env, dir));
-  if (onPath) return onPath.name;
-  const causes = [];
-  for (const { name } of DRIVERS) {
-    try {
-      await checkAgent({ driver: name, args: [] }, machine, env, dir);
-      return name;
-    } catch (error) {
-      causes.push(messageOf(error));
-    }
-  }
-  throw new Failure(
-    'failed',
-    `No agent program was found. Install one, or name another with --command.\n${causes.join('\n')}`,
-  );
-}
+export const printMade = ({
+  kind,
+  name,
+  id,
+  notes = [],
+}: {
+  kind: string;
+  name: string;
+  id: string;
+  notes?: string[];
+}) => [`Made the ${kind} ${quoted(name)} (#${id}).`, ...notes].join('\n');
 
 /** A Maestro may open cards in its own folder and its workspace's, but for the dot folders that tools run things from. */
 export function outsideWorkspace(target: string, doing: string, context: Context & { caller: Card }): Need[] {
@@ -127,12 +104,13 @@ const newAgent = defineCommand({
   options: {
     agent: optional(choice(DRIVERS.map(({ name }) => name)), 'Its program (default: the first of these on the PATH)'),
     command: optional(commandLine, 'Any other program, as a shell command'),
+    as: asDefinition,
     model,
     chat,
     maestro: flag('Make it a Maestro, which reaches the whole workspace and may recruit'),
     dir,
   },
-  async run({ name, args, agent, command, model, chat, maestro, dir: typed = '.' }, context) {
+  async run({ name, args, agent, command, as, model, chat, maestro, dir: typed = '.' }, context) {
     if (args.length > 0 && !context.call.args.includes('--')) {
       throw new Failure(
         'usage',
@@ -140,9 +118,12 @@ const newAgent = defineCommand({
       );
     }
     const dir = pathOf({ typed }, context);
-    const driver = await chooseDriver(agent, command, dir, context);
-    const spec = { driver, command, model, args, isChat: chat || undefined };
-    return makeCard({ kind: 'agent', name, dir, isMaestro: maestro, agent: spec }, context);
+    const { spec, notes } = await agentFor(
+      { agent, as, command, model, args, isChat: chat || undefined },
+      dir,
+      context,
+    );
+    return { ...(await makeCard({ kind: 'agent', name, dir, isMaestro: maestro, agent: spec }, context)), notes };
   },
   print: printMade,
 });

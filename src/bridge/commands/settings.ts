@@ -111,14 +111,20 @@ const unset = defineCommand({
 
 const trust = defineCommand({
   name: 'trust',
-  summary: "Let this project's .octopus/config.toml loosen your settings or bind keys",
-  details: 'It holds for the file as it is now; any change to it asks again.',
+  summary: "Let this project's .octopus/config.toml loosen your settings or bind keys, and its .mcp.json run servers",
+  details: 'It holds for each file as it is now; any change to it asks again.',
   callers: 'user',
   async run(_, context) {
     checkFiles(context);
+    const servers = await context.mcp.trustProject({
+      ...context,
+      dir: context.workspace.dir,
+      env: context.launchEnv(),
+    });
     const withheld = context.settings.withheld(context.workspace);
     if (withheld) await context.settings.trustProject(context.workspace);
-    return { file: withheld?.file ?? null, allowed: withheld?.lines ?? [] };
+    const files = [withheld, servers].flatMap((one) => one ?? []);
+    return { file: files.map(({ file }) => file).join(' and ') || null, allowed: files.flatMap(({ lines }) => lines) };
   },
   print: ({ file, allowed }) =>
     file ? `Trusted ${file}, which sets ${allowed.join(' and ')}.` : 'Nothing here waits for your trust.',

@@ -1,7 +1,14 @@
-// How each agent CLI is asked for a verdict: with no tools, no hooks and no saved session.
+// How each agent CLI is asked for a verdict or a draft: with no tools, no hooks and no saved session.
 import type { Unclear, Verdict } from './agent.ts';
 import { only, parseFlags, wordsOf } from './flags.ts';
 import { fieldsOf, listOf } from './json.ts';
+
+interface Question {
+  readonly instructions: string;
+  readonly input: string;
+  /** A small model, or little thought, will do. */
+  readonly isEasy?: boolean;
+}
 
 type Run = (args: readonly string[], input: string) => Promise<string>;
 
@@ -18,13 +25,16 @@ const INSTRUCTIONS = [
 ].join(' ');
 
 /** `@file` would attach a file, and `$name` a skill. */
+const inert = (data: unknown): string =>
+  JSON.stringify(data).replace(/[@$]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+
 const caseOf = ({ lastMessage, tasks }: Unclear): string =>
-  JSON.stringify({
+  inert({
     last_message: lastMessage.slice(-LONGEST_MESSAGE),
     still_running: tasks.slice(0, MOST_TASKS).map((task) => task.slice(0, LONGEST_TASK)),
-  }).replace(/[@$]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+  });
 
-function askClaude(own: readonly string[], input: string, run: Run): Promise<string> {
+function askClaude(own: readonly string[], { instructions, input, isEasy }: Question, run: Run): Promise<string> {
   // Its settings may hold its login and its endpoint.
   const settings = wordsOf(
     only(
@@ -33,7 +43,10 @@ function askClaude(own: readonly string[], input: string, run: Run): Promise<str
     ),
   );
   const bare = ['--tools', '', '--no-session-persistence', '--safe-mode', '--disable-slash-commands'];
-  return run(['-p', '--model', 'haiku', ...settings, ...bare, '--system-prompt', INSTRUCTIONS], input);
+  return run(
+    ['-p', ...(isEasy ? ['--model', 'haiku'] : []), ...settings, ...bare, '--system-prompt', instructions],
+    input,
+  );
 }
 
 /** Codex cannot be told to offer no tools. Without `code_mode_host`, the one that it still offers runs nothing. */
@@ -48,8 +61,6 @@ const CODEX_SETTINGS = [
   'notify=[]',
   'project_doc_max_bytes=0',
   'approval_policy="never"',
-  'model_reasoning_effort="low"',
-  `developer_instructions=${JSON.stringify(INSTRUCTIONS)}`,
 ];
 
 function serversIn(json: string): readonly unknown[] {
@@ -61,7 +72,7 @@ function serversIn(json: string): readonly unknown[] {
   }
 }
 
-async function askCodex(own: readonly string[], input: string, run: Run): Promise<string> {
+async function askCodex(own: readonly string[], { instructions, input, isEasy }: Question, run: Run): Promise<string> {
   // What chose the agent's provider chooses the judge's.
   const flags = parseFlags(own, (name) => Number(name !== '--oss'));
   const profile = wordsOf(only(flags, '-p', '--profile'));
@@ -71,13 +82,22 @@ async function askCodex(own: readonly string[], input: string, run: Run): Promis
       /^(?:model|model_providers?|\w+_base_url)\b/.test(value ?? ''),
     ),
   ]);
-  const settings = CODEX_SETTINGS.flatMap((setting) => ['-c', setting]);
+  const settings = [
+    ...CODEX_SETTINGS,
+    ...(isEasy ? ['model_reasoning_effort="low"'] : []),
+    `developer_instructions=${JSON.stringify(instructions)}`,
+  ].flatMap((setting) => ['-c', setting]);
   // An empty table would be merged with the user's, so each server is turned off by name.
   const servers = serversIn(await run([...profile, ...settings, 'mcp', 'list', '--json'], ''));
   const off = servers.map((server) => `${JSON.stringify(fieldsOf(server).name)}={enabled=false}`);
   const bare = ['--ephemeral', '--skip-git-repo-check', '--sandbox', 'read-only', '-c', `mcp_servers={${off.join()}}`];
   return run(['exec', ...profile, ...provider, ...settings, ...bare, '-'], input);
 }
+
+const askerOf = (driver: string) => (driver === 'claude' ? askClaude : askCodex);
+
+export const askPlainly = (driver: string, instructions: string, data: unknown, run: Run): Promise<string> =>
+  askerOf(driver)([], { instructions, input: inert(data) }, run);
 
 /** `own` are the arguments of the agent in question, if it is the same program. */
 export async function askModel(
@@ -86,7 +106,7 @@ export async function askModel(
   unclear: Unclear,
   run: Run,
 ): Promise<Verdict['waitsFor']> {
-  const answer = await (driver === 'claude' ? askClaude : askCodex)(own, caseOf(unclear), run);
+  const answer = await askerOf(driver)(own, { instructions: INSTRUCTIONS, input: caseOf(unclear), isEasy: true }, run);
   const word = /^\W*(user|work)\W*$/.exec(answer.trim().split('\n', 1)[0]!.toLowerCase())?.[1];
   if (word !== 'user' && word !== 'work') throw new Error('its answer was no verdict');
   return word;

@@ -57,6 +57,9 @@ const agentSpec = z.object({
   ),
 });
 
+const todo = z.object({ text: z.string(), state: z.enum(['open', 'doing', 'done']) });
+export type Todo = z.infer<typeof todo>;
+
 const card = z.discriminatedUnion('kind', [
   z.object({
     ...terminal,
@@ -65,7 +68,13 @@ const card = z.discriminatedUnion('kind', [
     /** Whether the command runs again when Octopus starts. */
     restarts: z.optional(z.boolean()),
   }),
-  z.object({ ...terminal, kind: z.literal('agent'), agent: agentSpec, isMaestro: z.boolean() }),
+  z.object({
+    ...terminal,
+    kind: z.literal('agent'),
+    agent: agentSpec,
+    isMaestro: z.boolean(),
+    todos: z.optional(z.array(todo)),
+  }),
   z.object({ ...common, kind: z.literal('note') }),
   z.object({ ...common, kind: z.literal('file'), path: z.string() }),
   z.object({ ...common, kind: z.literal('tree'), path: z.string() }),

@@ -6,6 +6,7 @@ import { DRIVERS, openAgent } from '../agents/drivers.ts';
 import type { Judging, Subject } from '../agents/judge.ts';
 import { ownPane } from '../agents/pane.ts';
 import { isMaestro, type Card, type TerminalCard } from '../canvas/model.ts';
+import { definitionBriefing } from '../definitions/research.ts';
 import { Emitter, type Events } from '../events.ts';
 import { Failure } from '../failure.ts';
 import type { Home } from '../home.ts';
@@ -94,6 +95,7 @@ export function briefing(card: TerminalCard, recruiter: Card | undefined): strin
     recruiter && `You were recruited by ${quoted(recruiter.name)}.`,
     card.role && `Your role: ${card.role}`,
     card.instructions && `Your instructions: ${card.instructions}`,
+    card.kind === 'agent' && definitionBriefing(card.agent),
   ]
     .filter(Boolean)
     .join('\n');

@@ -12,6 +12,7 @@ import {
   narrowed,
   PROXY,
   resolved,
+  toolsOf,
   WRITING,
   type ToolList,
 } from './tools.ts';
@@ -29,13 +30,15 @@ export interface Wishes {
   readonly parent?: Ceiling;
 }
 
-export const toolsOf = (card: Card | null | undefined): ToolList =>
-  card?.kind === 'agent' ? card.agent.tools : undefined;
+export { toolsOf };
 
-export const ceilingOf = (card: Card, cards: Pick<Cards, 'program'>): Ceiling => ({
-  tools: toolsOf(card),
-  permissions: cards.program(card.id)?.agent?.permissions ?? 'ask',
-});
+export function ceilingOf(card: Card, cards: Pick<Cards, 'program'>): Ceiling {
+  const tools = toolsOf(card);
+  const stored = card.kind === 'agent' ? card.agent.permissions : undefined;
+  // Where the list forbids writing, the program's mode is the driver's doing, and the list is what a child inherits.
+  const present = allowsAny(tools, WRITING) ? cards.program(card.id)?.agent?.permissions : stored;
+  return { tools, permissions: present ?? stored ?? 'ask' };
+}
 
 export function listOf({ tools, disallowed }: Definition): ToolList {
   if (disallowed.length === 0) return resolved(tools);
@@ -92,6 +95,13 @@ export function applyDefinition(given: AgentSpec, { definition, tools: stated, p
       !model &&
       `The model ${definition.model} is not one for ${given.driver}, which uses its default.`,
     isResearch && !mayKeepFiles && 'It has no research folder, since its parent cannot write files.',
+    given.driver === 'codex' &&
+      !allowsAny(tools, WRITING) &&
+      'Codex cannot be kept from offering edits, so it runs in its read-only sandbox, with approvals off.',
+    given.driver === 'codex' &&
+      allows(tools, 'WebFetch') &&
+      !allows(tools, 'WebSearch') &&
+      'It does not get WebFetch: in Codex that comes only with WebSearch.',
     given.driver === 'command' &&
       tools &&
       'The tool list holds for octo only: Octopus cannot limit the program itself.',

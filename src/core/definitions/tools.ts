@@ -1,4 +1,5 @@
 // Tool lists. Built-ins go by Claude Code's names, whichever program runs the agent. No list at all means every tool.
+import type { Card } from '../canvas/model.ts';
 
 export type ToolList = readonly string[] | undefined;
 
@@ -19,6 +20,13 @@ export const BUILT_INS = {
   SendMessage: 'Ask cabled agents for work, even those with more tools',
 } as const;
 
+/** Claude Code's other tools. Under Codex they give nothing. */
+const OTHERS = [
+  ...['BashOutput', 'KillShell', 'TaskOutput', 'TaskStop', 'Monitor', 'PowerShell', 'LSP', 'Workflow', 'ToolSearch'],
+  ...['EnterPlanMode', 'ExitPlanMode', 'EnterWorktree', 'ExitWorktree', 'TeamCreate', 'TeamDelete', 'ListAgents'],
+  ...['ScheduleWakeup', 'CronCreate', 'CronDelete', 'CronList', 'ReportFindings', 'SlashCommand'],
+];
+
 /** Every agent has these, listed or not. */
 export const LIFECYCLE = ['task_complete', 'escalate_question'];
 /** Between them they reach every tool of every configured MCP server. */
@@ -35,7 +43,7 @@ const OTHER_NAMES = {
   TodoWrite: ['TaskCreate', 'TaskGet', 'TaskList', 'TaskUpdate', 'TodoRead'],
 };
 const SPELLINGS = new Map([
-  ...[...BUILT_IN_NAMES, ...LIFECYCLE, ...PROXY].map((name) => [name.toLowerCase(), name] as const),
+  ...[...BUILT_IN_NAMES, ...OTHERS, ...LIFECYCLE, ...PROXY].map((name) => [name.toLowerCase(), name] as const),
   ...Object.entries(OTHER_NAMES).flatMap(([name, others]) => others.map((one) => [one.toLowerCase(), name] as const)),
 ]);
 
@@ -46,6 +54,16 @@ export const TOOL_PROFILES = {
   full: undefined,
 } satisfies Record<string, ToolList>;
 
+export const toolsOf = (card: Card | null | undefined): ToolList =>
+  card?.kind === 'agent' ? card.agent.tools : undefined;
+
+/** For Claude Code's `--tools`, which skips the names that it does not have. Without ToolSearch, MCP tools are out of reach. */
+export function forClaude(list: readonly string[]): string[] {
+  const own = list.filter((name) => BUILT_IN_NAMES.includes(name) || OTHERS.includes(name));
+  const stops = own.includes('Bash') || own.includes('Agent') ? ['TaskOutput', 'TaskStop'] : [];
+  return [...own, ...(own.includes('TodoWrite') ? OTHER_NAMES.TodoWrite : []), ...stops, 'ToolSearch'];
+}
+
 /** A list as someone wrote it, in the spelling that is enforced. */
 export function resolved(written: ToolList | null): ToolList {
   const names = written?.flatMap((name) => {
@@ -53,7 +71,8 @@ export function resolved(written: ToolList | null): ToolList {
     if (key === 'builtin') return BUILT_IN_NAMES;
     return key === 'none' ? [] : [key === 'all' ? '*' : (SPELLINGS.get(key) ?? name.replace(/^(mcp__.+)__\*$/, '$1'))];
   });
-  return !names || names.includes('*') ? undefined : [...new Set(names)];
+  if (!names || names.includes('*')) return undefined;
+  return [...new Set(names.flatMap((name) => (PROXY.includes(name) ? PROXY : name)))];
 }
 
 /** Such as `Bash(git diff:*)`: a part of a tool. */

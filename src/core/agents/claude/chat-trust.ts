@@ -20,6 +20,7 @@ function readJson(...parts: string[]): Fields {
 export async function askTrust(
   host: AgentHost,
   confirm: (text: string, actions?: readonly string[]) => Promise<boolean>,
+  usesServers = true,
 ): Promise<string[] | undefined> {
   const agrees = async (consent: Consent, text: string, actions?: readonly string[]) => {
     if (!consent.isGiven && (await confirm(text, actions))) consent.give();
@@ -40,6 +41,7 @@ export async function askTrust(
   if (!isTrusted && !(await agrees(new Consent(host.home, 'claude', project), trustQuestion(dir, 'Claude Code')))) {
     return undefined;
   }
+  if (!usesServers) return [];
 
   const settings = [
     ...records,
@@ -59,7 +61,10 @@ export async function askTrust(
   const refused = [];
   for (const [name, server] of new Map(servers)) {
     const text = `Use this project's MCP server ${quoted(name)}?\n${JSON.stringify(server)}`;
-    if (!isDecided(name) && !(await agrees(new Consent(host.home, 'claude', project, name, server), text, [`MCP server: ${name}`])))
+    if (
+      !isDecided(name) &&
+      !(await agrees(new Consent(host.home, 'claude', project, name, server), text, [`MCP server: ${name}`]))
+    )
       refused.push(name);
   }
   return refused;

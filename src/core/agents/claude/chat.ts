@@ -27,7 +27,7 @@ class ClaudeChat extends ChatAgent {
   readonly #heard = new Emitter();
 
   protected async start(): Promise<void> {
-    const refused = await askTrust(this.host, (text, actions) => this.chat.confirm(text, actions));
+    const refused = await askTrust(this.host, (text, actions) => this.chat.confirm(text, actions), !this.spec.tools);
     if (!refused) throw new NotTrusted();
     let greeting = await this.#launch(this.spec, refused);
     if (this.spec.session && errorsIn(greeting)?.includes('No conversation found')) {

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { allowsAny, forClaude, WRITING } from '../../definitions/tools.ts';
 import { Failure, messageOf } from '../../failure.ts';
 import { shellWord } from '../../text.ts';
 import type { AgentHost, AgentSpec, Permissions } from '../agent.ts';
@@ -28,6 +29,8 @@ const LISTS = [
   ...['--betas', '--file', '--mcp-config', '--tools'],
 ];
 const SESSION_FLAGS = ['-c', '--continue', '-r', '--resume', '--session-id', '--fork-session', '--from-pr'];
+/** Each could bring tools of its own. */
+const TOOL_FLAGS = ['--tools', '--mcp-config', '--agent', '--agents', '--chrome', '--strict-mcp-config'];
 const PROMPT_FLAGS = ['--append-system-prompt', '--append-system-prompt-file'];
 /** With these it prints and ends, or its session runs somewhere else. Short flags may be run together. */
 const ELSEWHERE = /^(?:-c?[phv]|--(?:print|help|version|bg|background|desktop|cloud|environment|tmux)(?:=|$))/;
@@ -138,11 +141,15 @@ export function prepareLaunch(spec: AgentSpec, host: AgentHost, token?: string, 
   // A first prompt was for the first launch.
   if (spec.session) flags = without(flags, ...SESSION_FLAGS).filter(({ name }) => name);
   if (spec.permissions) flags = without(flags, '--permission-mode', SKIP_PERMISSIONS);
+  if (spec.tools) flags = without(flags, ...TOOL_FLAGS);
+  // With no tool that writes it is read-only already, and plan mode would have it try to write a plan.
+  const chosen = spec.permissions === 'read-only' && !allowsAny(spec.tools, WRITING) ? 'ask' : spec.permissions;
+  const compacts = spec.definition?.research && { autoCompactEnabled: true };
 
   const [given, user] = [givenSettings(flags, host.dir), userSettings(host)];
   // Left unset, bypass mode would ask the user about every message.
   const crossSessionInbound = given.crossSessionInbound ?? user.crossSessionInbound ?? 'accept';
-  const settings = merged({ ...ourSettings(host, token), crossSessionInbound, ...more }, given);
+  const settings = merged({ ...ourSettings(host, token), crossSessionInbound, ...compacts, ...more }, given);
   const servers = { mcpServers: { octo: { command: path.join(host.home.bin, 'octo'), args: ['mcp'] } } };
   const prompts = only(flags, ...PROMPT_FLAGS).map((flag) =>
     explained(flag, (value) => (flag.name?.endsWith('-file') ? readText(path.resolve(host.dir, value)) : value)),
@@ -165,7 +172,8 @@ export function prepareLaunch(spec: AgentSpec, host: AgentHost, token?: string, 
       ...['--settings', saved('claude-settings.json', JSON.stringify(settings))],
       ...['--append-system-prompt-file', saved('claude-prompt.md', [...prompts, host.briefing].join('\n\n'))],
       ...(spec.model ? [`--model=${spec.model}`] : []),
-      ...(spec.permissions ? ['--permission-mode', MODES[spec.permissions]] : []),
+      ...(spec.tools ? [`--tools=${forClaude(spec.tools).join()}`, '--no-chrome', '--strict-mcp-config'] : []),
+      ...(chosen ? ['--permission-mode', MODES[chosen]] : []),
       ...(spec.session ? [`--resume=${spec.session}`] : []),
       ...wordsOf(without(flags, '--settings', ...PROMPT_FLAGS)),
     ],

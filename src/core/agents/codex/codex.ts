@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { until } from '../../events.ts';
-import { messageOf } from '../../failure.ts';
+import { Failure, messageOf } from '../../failure.ts';
 import type { Agent, AgentHost, AgentSpec, Delivery, Message, Obstacle, Permissions } from '../agent.ts';
 import { isSurelyUp } from '../asks.ts';
 import { choose } from '../dialog-keys.ts';
@@ -203,6 +203,11 @@ export async function open(spec: AgentSpec, host: AgentHost): Promise<Agent> {
   installSkills(codexHome(host));
   const launch = new CodexLaunch(spec, host);
   const config = await readConfig(host, launch);
+  if (spec.tools && !config)
+    throw new Failure(
+      'failed',
+      'Codex did not tell its settings, so its tool list cannot be enforced. Run "codex" to see what is wrong.',
+    );
   const server = config && !launch.needsStandalone && (await AppServer.start(host, launch.serverArgs(config)));
   if (!server)
     return new StandaloneCodex(spec, host, launch, { ...config, ...readProfile(codexHome(host), launch.profile) });

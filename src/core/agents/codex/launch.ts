@@ -8,6 +8,7 @@ import { shellWord } from '../../text.ts';
 import type { AgentHost, AgentSpec, Permissions } from '../agent.ts';
 import { lastValue, only, parseFlags, subcommandIn, without, wordsOf, type Flag } from '../flags.ts';
 import { fieldsOf, isFields, listOf, stringOf, type Fields } from '../json.ts';
+import { sandboxFor, settingsFor, withoutServers } from './tool-limits.ts';
 
 const CONFIG = ['-c', '--config'];
 const FEATURES = ['--enable', '--disable'];
@@ -113,7 +114,14 @@ export class CodexLaunch {
     // A first prompt, and the choice of a session, were for the first launch.
     if (spec.session) flags = without(flags, ...IMAGES, '--last', '--all', '--worktree').filter(({ name }) => name);
     if (spec.model) flags = [...parse([`--model=${spec.model}`]), ...without(flags, '-m', '--model')];
-    if (spec.permissions) flags = [...parse(MODES[spec.permissions]), ...withoutPermissions(flags)];
+    const mode = (spec.tools && sandboxFor(spec.tools)) ?? (spec.permissions && MODES[spec.permissions]);
+    if (mode) flags = [...parse(mode), ...withoutPermissions(flags)];
+    if (spec.tools) {
+      // After the user's own overrides, and before a first prompt.
+      const given = without(flags, '--enable', '--search');
+      const limits = parse(overrides(settingsFor(spec.tools)));
+      flags = [...only(given, ...CONFIG), ...limits, ...without(given, ...CONFIG)];
+    }
     this.#flags = flags;
   }
 
@@ -213,19 +221,24 @@ export class CodexLaunch {
     const { env, home, briefing } = this.host;
     const chosenPath = stringOf(fieldsOf(fieldsOf(config.shell_environment_policy).set).PATH);
     const directTools = listOf(fieldsOf(fieldsOf(config.features).code_mode).direct_only_tool_namespaces);
+    const octo = {
+      command: this.#octo,
+      args: ['mcp'],
+      env_vars: Object.keys(env).filter((name) => /^OCTO(?:PUS)?_/.test(name)),
+      default_tools_approval_mode: 'approve',
+      tool_timeout_sec: TOOL_TIMEOUT_S,
+      // Its tools may be all that such an agent has, and listing them may start other servers.
+      ...((this.spec.tools ?? this.spec.definition) && { required: true, startup_timeout_sec: 60 }),
+    };
     return {
       developer_instructions: [stringOf(config.developer_instructions), briefing].filter(Boolean).join('\n\n'),
       // The shell tool is a login shell, whose profile may replace the PATH.
       'shell_environment_policy.set.PATH': chosenPath ? `${home.bin}:${chosenPath}` : (env.PATH ?? home.bin),
       // A top-level bash whose input is a socket takes itself for a remote shell, and reads ~/.bashrc after that.
       'shell_environment_policy.set.SHLVL': '1',
-      'mcp_servers.octo': {
-        command: this.#octo,
-        args: ['mcp'],
-        env_vars: Object.keys(env).filter((name) => /^OCTO(?:PUS)?_/.test(name)),
-        default_tools_approval_mode: 'approve',
-        tool_timeout_sec: TOOL_TIMEOUT_S,
-      },
+      ...(this.spec.tools
+        ? { mcp_servers: { ...withoutServers(config, this.dir), octo } }
+        : { 'mcp_servers.octo': octo }),
       // Otherwise the tool is called from a script that gives up waiting after 30 s.
       'features.code_mode.direct_only_tool_namespaces': [...directTools, 'mcp__octo'],
     };

@@ -1,0 +1,57 @@
+// `octo` needs no permission prompt, so it must not give an agent what its tool list withholds.
+import type { Card } from '../core/canvas/model.ts';
+import { allows, allowsAny, isWithin, toolsOf, WRITING } from '../core/definitions/tools.ts';
+import { Failure } from '../core/failure.ts';
+import { quoted } from '../core/text.ts';
+
+type Input = Readonly<Record<string, unknown>>;
+/** Gives what the call would take, if the list lacks that. */
+type Rule = (tools: readonly string[], input: Input) => string | undefined;
+
+/** These write no file and start no program, or look at the list themselves. */
+const FREE = [
+  ...['help', 'version', 'status', 'list', 'canvas', 'check', 'wait', 'hook', 'notify', 'note read', 'tree ls'],
+  ...['inbox', 'requests', 'reply', 'done', 'escalate', 'gather', 'inspect', 'timeline'],
+  ...['subagents list', 'subagents steer', 'subagents kill', 'agents', 'agents list', 'tools find', 'tools call'],
+  ...['todo', 'research save', 'research read', 'connect', 'disconnect', 'group', 'ungroup', 'rename', 'focus'],
+];
+
+const takes =
+  (tool: string): Rule =>
+  (tools) =>
+    allows(tools, tool) ? undefined : tool;
+const writes: Rule = (tools) => (allowsAny(tools, WRITING) ? undefined : 'Edit or Write');
+
+/** Another agent would do for it what it cannot do itself. */
+const instructs: Rule = (tools, input) => {
+  const target = input.agent as Card;
+  const isBound = target.kind === 'agent' && target.agent.driver !== 'command' && isWithin(toolsOf(target), tools);
+  return isBound || allows(tools, 'SendMessage')
+    ? undefined
+    : `SendMessage, as ${quoted(target.name)} can do more than you`;
+};
+
+/** A child's own tools are narrowed to its parent's. A shell, a check or a worktree's set-up would not be. */
+const startsAgent: Rule = (_, { agent, command, check, worktree }) =>
+  agent === 'shell' || command || worktree || (Array.isArray(check) && check.length > 0) ? 'Bash' : undefined;
+
+const RULES: Readonly<Record<string, Rule>> = {
+  ...Object.fromEntries(FREE.map((name) => [name, () => undefined])),
+  ...{ 'note write': writes, 'note append': writes, 'note edit': writes, 'new note': writes, dismiss: writes },
+  ...{ 'file get': writes, 'tree get': writes, 'new tree': takes('Read') },
+  ...{ 'look read': takes('Read'), 'look grep': takes('Grep'), 'look glob': takes('Glob') },
+  ...{ ask: instructs, send: instructs, assign: instructs },
+  ...{ recruit: startsAgent, spawn: startsAgent, 'subagents spawn': startsAgent },
+};
+
+/** A command that has no rule takes Bash, with which an agent could do all this by itself. */
+export function checkTools(command: string, input: Input, caller: Card | null): void {
+  const tools = toolsOf(caller);
+  if (!tools || allows(tools, 'Bash')) return;
+  const lacking = (RULES[command] ?? takes('Bash'))(tools, input);
+  if (!lacking) return;
+  throw new Failure(
+    'refused',
+    `"${command}" takes the tool ${lacking}. Your tools are: ${tools.join(', ') || 'none'}. Say in your result what is left to do.`,
+  );
+}
