@@ -41,6 +41,8 @@ export class Cards {
   readonly resumed = new Emitter<string>();
   /** The user is about to end its program and start it again. */
   readonly reconnecting = new Emitter<string>();
+  /** It is gone, and so are its processes. */
+  readonly closed = new Emitter<string>();
   readonly turnEnded = new Emitter<TurnEnd & { card: string }>();
   readonly #runners = new Map<string, Runner>();
   readonly #judges: Judges;
@@ -193,6 +195,7 @@ export class Cards {
     this.#runners.delete(id);
     if (found && isTerminalCard(found.card)) await machine.killStrays([cardMark(id)]);
     await this.#forget(id);
+    if (found) this.closed.emit(id);
   }
 
   /** Ends a card's program and starts it again; an agent resumes its conversation. */

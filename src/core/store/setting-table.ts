@@ -11,6 +11,8 @@ export interface Setting<T> {
   readonly expects: string;
   /** Every value, where there are few. */
   readonly choices?: readonly string[];
+  /** A file may give it as an array too. */
+  readonly isList?: boolean;
   /** Undefined when the text is not a value of this setting. */
   read(text: string): T | undefined;
   /** Whether a project's value, in place of the user's own, would loosen a guard, run a command or send data out. */
@@ -70,6 +72,11 @@ const outlet = (expects: string, isValid: (text: string) => boolean, about: stri
   needsTrust: (value, own) => value !== '' && value !== own,
 });
 
+/** The entries of a setting that is a list. */
+export const listIn = (text: string): string[] => text.split(',').flatMap((entry) => entry.trim() || []);
+
+const staysInside = (name: string) => !/^[/~]|(^|\/)\.\.(\/|$)|\0/.test(name);
+
 const JUDGES = ['auto', 'claude', 'codex', 'rules'] as const;
 export type Judge = (typeof JUDGES)[number];
 
@@ -124,6 +131,19 @@ export const SETTINGS = {
   ascii: toggle(false, 'Draw with ASCII characters only'),
   copy_keys: oneOf(['auto', 'vi', 'emacs'], 'auto', 'The keys of copy mode; auto follows $EDITOR'),
   title: toggle(true, "Set your terminal's title to the focused card"),
+  'worktree.copy': {
+    ...outlet(
+      'paths or globs inside the repository, with commas between',
+      (text) => listIn(text).every(staysInside),
+      'Untracked files that each new worktree gets a copy of, such as .env',
+    ),
+    isList: true,
+  },
+  'worktree.setup': outlet(
+    'a shell command',
+    (text) => !text.includes('\0'),
+    'A command that makes a new worktree ready, such as npm ci',
+  ),
   ...ALERT_SETTINGS,
 };
 
@@ -159,6 +179,8 @@ export function entryNamed(text: string): EntryName {
 }
 
 export function valueOf(name: SettingName, given: unknown): SettingValues[SettingName] {
+  const isList = 'isList' in SETTINGS[name] && Array.isArray(given) && given.every((one) => typeof one === 'string');
+  if (isList) return valueOf(name, given.join(', '));
   const isPlain = typeof given === 'string' || typeof given === 'number' || typeof given === 'boolean';
   const value = isPlain ? SETTINGS[name].read(String(given).trim()) : undefined;
   if (value !== undefined) return value;

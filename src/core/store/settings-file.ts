@@ -104,10 +104,11 @@ function withValue(text: string, name: EntryName, value: unknown): string {
     lines.splice(at, count, ...(literal ? [line] : []));
   } else if (literal) {
     const command = commandOf(name);
-    const header = command ? places.findIndex((place) => place.name === 'keys' && place.table === 'keys') : -1;
+    const [, table, key] = /^(\w+)\.(.+)/s.exec(name) ?? [];
+    const header = table ? places.findIndex((place) => place.name === table && place.table === table) : -1;
     const firstTable = places.findIndex((place) => place.table);
     const lastAtTop = places.findLastIndex((place) => !place.table && place.name?.startsWith(command ? 'keys.' : ''));
-    if (header >= 0) lines.splice(header + 1, 0, `${command} = ${literal}`);
+    if (header >= 0) lines.splice(header + 1, 0, `${key} = ${literal}`);
     else if (command && lastAtTop < 0)
       lines.push(...(lines.length > 0 ? [''] : []), '[keys]', `${command} = ${literal}`);
     else if (lastAtTop < 0) lines.splice(firstTable >= 0 ? firstTable : lines.length, 0, `${name} = ${literal}`);
