@@ -8,6 +8,7 @@ import { groupCard } from './actions/groups.ts';
 import * as navigation from './actions/navigation.ts';
 import { askNewAgent, askNewCard, askNewChat, openNewShell, reopenNote } from './actions/new-cards.ts';
 import * as workspaces from './actions/workspaces.ts';
+import { mergeCard, pickWorktree, reviewCard } from './actions/worktrees.ts';
 import { group, onCard, onPane, type Row, type ViewCommand } from './command.ts';
 import { COPY_COMMANDS } from './copy/commands.ts';
 import { NARROWEST_WITH_SIDEBAR } from './geometry.ts';
@@ -65,6 +66,8 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['rename', [','], 'rename', onCard(renameCard)],
     ['group-card', [], 'join or leave a group', onCard(groupCard)],
     ['color-card', [], 'colour this card', onCard(colorCard)],
+    ['review', ['D'], "review a worktree's changes", onCard(reviewCard)],
+    ['merge', [], 'merge this worktree', onCard(mergeCard)],
     ['zoom', ['z'], 'zoom', onPane((view) => view.zoom(!view.place.isZoomed && view.panes.length > 1)), { hint: 'zoom' }],
     ['close', ['x'], 'close', onCard(closeCard)],
   ]),
@@ -88,6 +91,7 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['rename-workspace', ['$'], 'rename workspace', (view) => workspaces.renameWorkspace(view)],
     ['color-workspace', [], 'colour this workspace', (view) => workspaces.colorWorkspace(view)],
     ['close-workspace', [], 'close this workspace', (view) => workspaces.closeWorkspace(view)],
+    ['pick-worktree', [], 'worktrees, and those kept', pickWorktree],
     ['settings', ['s'], 'settings and keys', (view) => (view.page = view.page instanceof SettingsPage ? undefined : new SettingsPage(view))],
     ['alert-settings', [], 'settings of alerts', (view) => (view.page = new SettingsPage(view, 'alerts'))],
     ['sidebar', ['b'], 'sidebar', toggleSidebar],

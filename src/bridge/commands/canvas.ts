@@ -6,11 +6,13 @@ import { placed } from '../../core/canvas/placement.ts';
 import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/cards/presence.ts';
 import { Failure } from '../../core/failure.ts';
 import { counted, oneLine, quoted } from '../../core/text.ts';
+import { branchLine } from '../../core/worktrees/words.ts';
 import { findCard } from '../access.ts';
 import { defineCommand, type Context } from '../command.ts';
 import { columns } from '../output.ts';
 import { card, choice, many, optional, word } from '../params.ts';
 import { newName } from './new.ts';
+import { afterClosing, printClosed } from './worktrees.ts';
 
 /** The user can name a card of any workspace by its id. */
 function workspaceOf(cards: readonly Card[], { canvas, workspace }: Context): Workspace {
@@ -26,13 +28,15 @@ const canvas = defineCommand({
     'With `--json`: `{workspace, cards: [{id, name, kind, state, machine}], cables: [[name, name]], groups: [{name, cards}]}`. ' +
     'A state is `starting`, `idle`, `working`, `waiting` (it needs the user), `done` or `stopped` (until the user has seen that), or `exited`.',
   callers: 'maestro',
-  run(_, { workspace, canvas, alerts, cards }) {
+  async run(_, { workspace, canvas, alerts, cards, counts }) {
+    await counts.countAround(workspace.cards);
     const nameOf = (id: string) => canvas.card(id)?.name ?? id;
     const terminalFields = (one: CardOf<'shell' | 'agent'>) => ({
       program: presentTitle(one, cards),
       dir: presentDir(one, cards),
       role: one.role,
       lock: isShellNow(one, cards) ? one.lock : undefined,
+      worktree: counts.around(one),
       exitCode: one.exitCode,
       failure: cards.failure(one.id),
     });
@@ -63,6 +67,7 @@ const canvas = defineCommand({
         one.maestro && 'Maestro',
         one.role,
         one.lock && `lock: ${one.lock}`,
+        one.worktree && branchLine(one.worktree),
         one.reason,
       ];
       return [
@@ -190,11 +195,11 @@ const close = defineCommand({
   summary: 'Close a card and end everything that runs in it',
   callers: 'user',
   args: { target: card('NAME') },
-  async run({ target }, { cards }) {
-    await cards.close(target.id);
-    return { id: target.id, name: target.name };
+  async run({ target }, context) {
+    await context.cards.close(target.id);
+    return { id: target.id, name: target.name, kept: await afterClosing(target.id, context) };
   },
-  print: ({ name }) => `Closed ${quoted(name)}.`,
+  print: printClosed,
 });
 
 const reopen = defineCommand({

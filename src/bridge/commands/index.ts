@@ -16,6 +16,7 @@ import { setupCommands } from './setup.ts';
 import { shellCommands } from './shells.ts';
 import { toolCommands } from './tools.ts';
 import { workspaceCommands } from './workspaces.ts';
+import { worktreeCommands } from './worktrees.ts';
 
 export const COMMANDS: readonly Command[] = [
   ...listCommands,
@@ -30,6 +31,7 @@ export const COMMANDS: readonly Command[] = [
   ...toolCommands,
   ...canvasCommands,
   ...workspaceCommands,
+  ...worktreeCommands,
   ...alertCommands,
   ...approvalCommands,
   ...scriptingCommands,

@@ -5,13 +5,14 @@ import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts
 import { cabledTo } from '../../core/canvas/reach.ts';
 import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/cards/presence.ts';
 import { byteSize, oneLine, quoted } from '../../core/text.ts';
+import { branchLine } from '../../core/worktrees/words.ts';
 import { defineCommand, defineLocalCommand, type Context } from '../command.ts';
 import { helpText } from '../help.ts';
 import { many, word } from '../params.ts';
 
 const PREVIEW_CHARACTERS = 200;
 
-function describe(card: Card, { alerts, cards, notes, settings, workspace }: Context) {
+function describe(card: Card, { alerts, cards, counts, notes, settings, workspace }: Context) {
   const kind = presentKind(card, cards);
   const base = { id: card.id, name: card.name, kind, machine: card.machine };
   const sizeOf = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.size;
@@ -21,14 +22,16 @@ function describe(card: Card, { alerts, cards, notes, settings, workspace }: Con
       const state = alerts.stateOf(card.id);
       const lock = isShellNow(card, cards) ? card.lock : undefined;
       const [program, dir] = [presentTitle(card, cards), presentDir(card, cards)];
+      const worktree = counts.around(card);
       const parts = [
         kind === 'agent' ? `agent (${program})` : `shell in ${dir}`,
         card.role,
         isMaestro(card) && 'Maestro',
         (kind === 'agent' || state === 'working' || state === 'exited') && state,
+        worktree && branchLine(worktree),
         lock && settings.phrases(workspace).lock[lock],
       ];
-      return { ...base, program, state, lock, role: card.role, dir, summary: parts.filter(Boolean).join(', ') };
+      return { ...base, program, state, lock, role: card.role, dir, worktree, summary: parts.filter(Boolean).join(', ') };
     }
     case 'note': {
       const size = sizeOf(notes.file(card.id)) ?? 0;
@@ -48,8 +51,9 @@ const list = defineCommand({
   name: 'list',
   summary: 'Who you are, the cards cabled to you, and the requests that you owe',
   callers: 'card',
-  run(_, context) {
-    const { caller, workspace, canvas, cards, requests } = context;
+  async run(_, context) {
+    const { caller, workspace, canvas, cards, counts, requests } = context;
+    await counts.countAround([caller, ...cabledTo(workspace, caller.id)]);
     const own = isTerminalCard(caller) ? caller : undefined;
     return {
       id: caller.id,
@@ -57,6 +61,7 @@ const list = defineCommand({
       program: own ? presentTitle(own, cards) : caller.kind,
       machine: caller.machine,
       dir: own ? presentDir(own, cards) : workspace.dir,
+      worktree: counts.around(caller),
       role: own?.role,
       instructions: own?.instructions,
       recruiter: canvas.card(caller.recruiter ?? '')?.name,
@@ -76,6 +81,7 @@ const list = defineCommand({
       : 'No card is cabled to you. Ask the user to link cards on the map.';
     return [
       oneLine(`${self.name} · ${self.program} · ${self.machine} · ${self.dir}`),
+      self.worktree && `Worktree: ${branchLine(self.worktree)} (PORT=${self.worktree.port})`,
       self.role && `Role: ${self.role}`,
       self.instructions && `Instructions: ${self.instructions}`,
       self.recruiter && `Recruited by ${quoted(self.recruiter)}`,

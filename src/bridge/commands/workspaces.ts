@@ -7,7 +7,7 @@ import { Failure } from '../../core/failure.ts';
 import { counted, quoted } from '../../core/text.ts';
 import { defineCommand } from '../command.ts';
 import { choice, optional, word } from '../params.ts';
-import { pathOf } from './files.ts';
+import { folder, folderOf } from './folder.ts';
 import { newName } from './new.ts';
 
 function freeName(canvas: Canvas, given: string, exceptId?: string): string {
@@ -23,16 +23,16 @@ const make = defineCommand({
   callers: 'user',
   args: { name: newName('NAME') },
   options: {
-    dir: optional(word('D'), 'Its folder (default: the present one)'),
+    dir: folder('Its folder (default: the present one)'),
     color: optional(choice(COLORS, 'COLOR'), `One of ${COLORS.join(', ')}`),
   },
   async run({ name, dir: typed = '.', color }, context) {
     const { canvas } = context;
-    const folder = pathOf({ typed }, context);
-    if (!fs.existsSync(folder) || !fs.statSync(folder).isDirectory()) {
-      throw new Failure('failed', `${folder} is not a folder. Make it first, or give another.`);
+    const dir = folderOf(typed, context);
+    if (!fs.existsSync(dir) || !fs.statSync(dir).isDirectory()) {
+      throw new Failure('failed', `${dir} is not a folder. Make it first, or give another.`);
     }
-    const blank = canvas.workspaceNamed(freeName(canvas, name), fs.realpathSync.native(folder));
+    const blank = canvas.workspaceNamed(freeName(canvas, name), fs.realpathSync.native(dir));
     await canvas.edit(blank, (workspace) => ({ ...workspace, color: color ?? workspace.color }));
     return { id: blank.id, name: blank.name, dir: blank.dir };
   },

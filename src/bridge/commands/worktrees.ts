@@ -28,14 +28,16 @@ function treeNamed({ given, card }: Target, { worktrees, workspace, canvas, call
   throw new Failure('failed', `${quoted(card().name)} is not in a worktree. "octopus worktrees" lists them.`);
 }
 
-export const keptNote = ({ branch, root }: Pick<Worktree, 'branch' | 'root'>, holding: string): string =>
-  `Its worktree is kept for ${holding}: ${root}, on ${branch}. "octopus worktrees" lists what is kept.`;
-
 /** After a card has closed: what became of its worktree, if that is still there. */
 export async function afterClosing(card: string, { worktrees }: Context) {
   const tree = worktrees.of(card);
   const holds = tree && (await worktrees.release(tree));
-  return holds ? { branch: tree.branch, path: tree.root, holds, note: keptNote(tree, holds) } : undefined;
+  return holds ? { branch: tree.branch, path: tree.root, holds } : undefined;
+}
+
+export function printClosed({ name, kept }: { name: string; kept?: Awaited<ReturnType<typeof afterClosing>> }): string {
+  const note = kept && `\nIts worktree is kept for ${kept.holds}: ${kept.path}, on ${kept.branch}. See "octopus worktrees".`;
+  return `Closed ${quoted(name)}.${note ?? ''}`;
 }
 
 const list = defineCommand({

@@ -2,6 +2,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../failure.ts';
+import type { Captured } from './capture.ts';
 import { binaryKind } from './formats.ts';
 import { parseStatus } from './git-status.ts';
 import type { Git } from './git.ts';
@@ -10,19 +11,19 @@ import { readStart } from './open-file.ts';
 export type Stage = 'staged' | 'not staged' | 'untracked';
 
 export type DiffLine =
-  | { readonly kind: 'file'; readonly text: string; readonly stage: Stage }
+  | { readonly kind: 'file'; readonly text: string; readonly stage?: Stage }
   | { readonly kind: 'hunk' | 'remark'; readonly text: string }
   /** A removed line has its old number, and the others their new one. */
   | { readonly kind: 'added' | 'removed' | 'same'; readonly text: string; readonly number: number };
 
 /** More than a person reads, and little enough to take in at once. */
-const MOST = { bytes: 2_000_000, lines: 20_000, newFiles: 200, lineCharacters: 4000 };
+export const MOST = { bytes: 2_000_000, lines: 20_000, newFiles: 200, lineCharacters: 4000 };
 const CUT: DiffLine = { kind: 'remark', text: 'The rest is too long to show. Choose a smaller part, or use git diff.' };
 
 const clipped = (text: string) => (text.length > MOST.lineCharacters ? `${text.slice(0, MOST.lineCharacters)}…` : text);
 
 /** Reads `git diff --no-prefix --no-renames`, in which a file's header has its name twice. */
-export function parseDiff(patch: string, stage: Stage): DiffLine[] {
+export function parseDiff(patch: string, stage?: Stage): DiffLine[] {
   const lines: DiffLine[] = [];
   let [before, after, isInHunk] = [0, 0, false];
   for (const line of patch.split(/\r?\n/, MOST.lines + 1)) {
@@ -46,6 +47,12 @@ export function parseDiff(patch: string, stage: Stage): DiffLine[] {
     }
   }
   return lines;
+}
+
+/** One that may have been cut short, which its last line then says. */
+export function parseWholeDiff({ output, isCut }: Captured): DiffLine[] {
+  const patch = String(output);
+  return isCut || patch.split('\n', MOST.lines + 2).length > MOST.lines + 1 ? [...parseDiff(patch), CUT] : parseDiff(patch);
 }
 
 /** As git has it, a link's content is where it leads. */

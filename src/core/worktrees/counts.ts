@@ -14,7 +14,8 @@ const WHILE_WORKING_MS = 3000;
 const COUNTS_AT_ONCE = 4;
 
 export class WorktreeCounts {
-  readonly changed = new Emitter();
+  /** Carries the worktree's id. */
+  readonly changed = new Emitter<string>();
   readonly #known = new Map<string, Changes | undefined>();
   readonly #due = new Map<string, { timer: NodeJS.Timeout; delay: number }>();
   readonly #latest = new Map<string, Promise<unknown>>();
@@ -34,6 +35,11 @@ export class WorktreeCounts {
     return { branch, path, port, ...this.of(tree) };
   }
 
+  around(card: Card) {
+    const tree = this.services.worktrees.around(card);
+    return tree && this.describe(tree);
+  }
+
   async count(tree: Worktree): Promise<void> {
     const { signal } = this.#stopping;
     const host = { ...this.services.worktrees.hostOf(tree), signal };
@@ -43,7 +49,7 @@ export class WorktreeCounts {
       const changes = counted.status === 'fulfilled' ? counted.value : undefined;
       const isNews = JSON.stringify(changes) !== JSON.stringify(this.of(tree));
       this.#known.set(tree.id, changes);
-      if (isNews) this.changed.emit();
+      if (isNews) this.changed.emit(tree.id);
     });
     this.#latest.set(tree.id, inTurn);
     await inTurn;

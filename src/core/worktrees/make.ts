@@ -62,7 +62,7 @@ function folderFor(commonDir: string, { env }: Host): string {
   const data = env.XDG_DATA_HOME?.startsWith('/') ? env.XDG_DATA_HOME : path.join(env.HOME ?? '/', '.local/share');
   const project = path.basename(commonDir.replace(/\/\.git$/, ''));
   const digest = createHash('sha256').update(commonDir).digest('hex').slice(0, 6);
-  return path.join(data, 'octopus/worktrees', `${slugOf(project)}-${digest}`);
+  return path.join(data, 'octopus-worktrees', `${slugOf(project)}-${digest}`);
 }
 
 /** Registers a worktree that has no files yet. A branch or a folder that is there already is never reused. */

@@ -9,6 +9,8 @@ export interface Merge {
   /** `blocked` is by the user's own uncommitted changes. Only `merged` has changed anything. */
   readonly outcome: 'merged' | 'nothing' | 'conflicts' | 'blocked';
   readonly into: string;
+  /** That branch as git can name it, which for a detached HEAD is its commit. */
+  readonly onto: string;
   /** Those that were merged, or that are in the way. */
   readonly files: readonly string[];
   /** The worktree's last commit, which is now in the checkout. */
@@ -65,15 +67,16 @@ export async function merge(tree: Worktree, { name, message, here }: MergeOption
     throw new Failure('failed', `${cause}. Switch back, or add --here to merge into that.`);
   }
   const [ours, head] = await Promise.all([checkout.git('rev-parse', 'HEAD'), own.git('rev-parse', 'HEAD')]);
+  const onto = branch ?? ours;
   const theirs = await commitAll(tree, own, head, message ?? `Work by ${name}`);
   const shared = await checkout.ask('merge-base', ours, theirs);
-  if (shared === theirs) return { outcome: 'nothing', into, files: [] };
+  if (shared === theirs) return { outcome: 'nothing', into, onto, files: [] };
 
   let merged = theirs;
   if (shared !== ours) {
     const tried = await checkout.attempt('exec git merge-tree --write-tree --name-only --no-messages -z "$@"', [ours, theirs]);
     const [result = '', ...conflicts] = namesIn(tried.output);
-    if (tried.code === 1 && result) return { outcome: 'conflicts', into, files: conflicts };
+    if (tried.code === 1 && result) return { outcome: 'conflicts', into, onto, files: conflicts };
     if (tried.code !== 0) throw gitFailure(tried);
     merged = await checkout.run(COMMIT, [result, '-p', ours, '-p', theirs, '-m', `Merge branch '${tree.branch}'`]);
   }
@@ -81,10 +84,10 @@ export async function merge(tree: Worktree, { name, message, here }: MergeOption
   const forward = 'exec git merge -q --ff-only --no-squash --commit --no-autostash --no-overwrite-ignore "$1"';
   const moved = await checkout.with({ GIT_REFLOG_ACTION: `merge ${tree.branch}` }).attempt(forward, [merged]);
   if (moved.code !== 0 && !/would (be overwritten|be removed|lose untracked)/.test(moved.complaint)) throw gitFailure(moved);
-  if (moved.code !== 0) return { outcome: 'blocked', into, files: moved.complaint.match(/(?<=^\t).+/gm) ?? [] };
+  if (moved.code !== 0) return { outcome: 'blocked', into, onto, files: moved.complaint.match(/(?<=^\t).+/gm) ?? [] };
 
   // The worktree's files stay as they are. If its agent has just committed, its branch does too.
   if (theirs !== head) await own.attempt('git update-ref -m "octopus: merged" HEAD "$1" "$2"; git reset -q', [theirs, head]);
   const files = namesIn(await checkout.git('diff-tree', '-r', '--name-only', '-z', ours, merged));
-  return { outcome: 'merged', into, files, commit: theirs };
+  return { outcome: 'merged', into, onto, files, commit: theirs };
 }

@@ -9,6 +9,9 @@ const MOST_NAMED = 20;
 export const shortChanges = ({ files, added, removed }: Partial<Changes>): string =>
   files ? `+${added} -${removed} in ${counted(files, 'file')}` : '';
 
+export const branchLine = (tree: Partial<Changes> & { branch: string }): string =>
+  `${tree.branch} ${shortChanges(tree)}`.trim();
+
 export function mergeReport({ branch, root }: Worktree, { outcome, into, onto, files }: Merge): string[] {
   const named = files.slice(0, MOST_NAMED).map((file) => `  ${withControlsVisible(file)}`);
   if (files.length > MOST_NAMED) named.push(`  and ${files.length - MOST_NAMED} more`);

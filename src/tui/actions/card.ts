@@ -11,6 +11,7 @@ import {
 import { tabOf } from '../../core/canvas/tabs.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
 import { quoted } from '../../core/text.ts';
+import { shortChanges } from '../../core/worktrees/words.ts';
 import { enterCopyMode } from '../copy/enter.ts';
 import { span } from '../screen/text.ts';
 import type { View } from '../view.ts';
@@ -25,6 +26,7 @@ import { groupCard, groupOf } from './groups.ts';
 import { showForm } from './new-cards.ts';
 import { askColor, confirm, isBusy, runs } from './prompts.ts';
 import { sendToAgent } from './send.ts';
+import { mergeCard, reviewCard } from './worktrees.ts';
 
 export function closeCard(view: View, card: Card): void {
   const close = () => runs(view, 'close', `#${card.id}`);
@@ -120,6 +122,7 @@ export function showCardMenu(view: View, card: Card, at?: Point): void {
   const turned = isMaestro(card) ? 'off' : 'on';
   const isAgent = presentKind(card, view.core.cards) === 'agent';
   const tab = tabOf(view.workspace, card.id);
+  const tree = view.core.worktrees.around(card);
   const hasOtherPanes = view.workspace.tabs.some(({ layout }) => !('card' in layout) || layout.card !== card.id);
   const copy = () => {
     const saved = view.open(card.id);
@@ -129,6 +132,8 @@ export function showCardMenu(view: View, card: Card, at?: Point): void {
   const items = [
     item('l', 'Cable…', cableCard),
     item('s', 'Send to an agent…', () => sendToAgent(view, card)),
+    tree !== undefined && item('v', 'Review changes', reviewCard, shortChanges(view.core.counts.of(tree) ?? {})),
+    tree !== undefined && item('M', 'Merge…', mergeCard, `into ${tree.into?.slice(0, 30) ?? 'HEAD'}`),
     isTerminalCard(card) && item('[', 'Copy mode', copy),
     isTerminalCard(card) && isShellNow(card, view.core.cards) && item('k', 'Lock…', lockCard, card.lock),
     card.kind === 'agent' && item('m', `Turn Maestro ${turned}`, () => view.run(['maestro', `#${card.id}`, turned])),

@@ -1,12 +1,15 @@
 // Making cards from the screen. Each way ends in the same `new` command that a script would run.
 import fs from 'node:fs';
 import { DRIVERS } from '../../core/agents/drivers.ts';
+import { freeName } from '../../core/canvas/edits.ts';
 import { isTerminalCard, type Card } from '../../core/canvas/model.ts';
 import { nameFrom, unusedName } from '../../core/canvas/names.ts';
 import { arrange, cardsIn, splitLayout } from '../../core/canvas/tabs.ts';
 import { presentDir } from '../../core/cards/presence.ts';
 import { Failure } from '../../core/failure.ts';
+import { upToGitRoot } from '../../core/files/paths.ts';
 import type { Size } from '../../core/machines/machine.ts';
+import { quoted } from '../../core/text.ts';
 import { insideBorder } from '../geometry.ts';
 import type { Opening, View } from '../view.ts';
 import { cardLabel, shortPath } from '../views/labels.ts';
@@ -144,15 +147,26 @@ function askAgent(view: View, face: 'terminal' | 'chat'): void {
     false,
     'A Maestro reaches every card, and recruits agents.',
   );
+  const isInGit = upToGitRoot(folderOf(view)).some((dir) => fs.existsSync(`${dir}/.git`));
+  const worktree = new Options<boolean>('Worktree', NO_OR_YES, false, 'Its own copy and branch, to review and merge.');
   const place = placing(view);
   showForm(view, {
     title: 'New agent',
     verb: 'start',
-    fields: () => [driver, !driver.value && command, name, maestro, driver.value !== '' && shownAs, ...place.fields],
+    fields: () => [driver, !driver.value && command, name, maestro, driver.value !== '' && shownAs, ...place.fields, isInGit && worktree],
     submit() {
       const program = driver.value ? `--agent=${driver.value}` : `--command=${command.value}`;
       const flags = [maestro.value && '--maestro', driver.value !== '' && shownAs.value === 'chat' && '--chat'];
-      return place.make(['agent', program, ...flags.filter((flag) => flag !== false), '--', name.value]);
+      const given = [...flags, worktree.value && '--worktree'].filter((flag) => flag !== false);
+      const start = () => place.make(['agent', program, ...given, '--', name.value]);
+      const { settings, worktrees } = view.core;
+      const setup = worktree.value && settings.of(worktrees.projectOf(folderOf(view)))['worktree.setup'];
+      if (!setup) return start();
+      // It may take minutes, for which the form would hold the keyboard.
+      freeName(view.workspace, name.value);
+      view.say(`${quoted(name.value)} opens once its worktree is ready: ${setup}`, 'warning');
+      void view.attempt(start);
+      return Promise.resolve();
     },
   });
 }

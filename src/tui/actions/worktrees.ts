@@ -27,7 +27,7 @@ function showObstacle(view: View, tree: Worktree, result: Merge): void {
   const agent = view.core.canvas.card(tree.card ?? '');
   const request = `Your work conflicts with ${result.onto}. Commit it, run "git merge ${result.onto}", resolve the conflicts, and commit again.`;
   const ask = async () => {
-    await view.core.notices.post(agent!.id, 'role', request);
+    await view.core.notices.post(agent!.id, 'merge', request);
     view.say(`Asked ${quoted(agent!.name)}. Merge again when it is done.`);
   };
   const canAsk = result.outcome === 'conflicts' && agent !== undefined;

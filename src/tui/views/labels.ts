@@ -2,6 +2,7 @@
 import type { Alert } from '../../core/alerts/alert.ts';
 import { isMaestro, isTerminalCard, type Card, type CardKind, type Workspace } from '../../core/canvas/model.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
+import type { Worktree } from '../../core/worktrees/worktree.ts';
 import { labelOf } from '../input/keys.ts';
 import type { Style } from '../screen/style.ts';
 import { joined, span, spinner, type Span, type Text } from '../screen/text.ts';
@@ -79,6 +80,12 @@ export function cardLabel({ core, theme }: Looks, card: Card, nameStyle?: Style)
 export function lockLabel({ core, theme }: Looks, card: Card): Span | undefined {
   if (!isTerminalCard(card) || !isShellNow(card, core.cards)) return undefined;
   return span(card.lock, { ask: theme.muted, free: theme.good, blocked: theme.bad }[card.lock]);
+}
+
+/** The lines that a worktree has not merged. */
+export function changesLabel({ core, theme }: Looks, tree: Worktree | undefined): Text {
+  const changes = tree && core.counts.of(tree);
+  return changes?.files ? [span(`+${changes.added}`, theme.good), span(` -${changes.removed}`, theme.bad)] : undefined;
 }
 
 export function workspaceLabel({ theme, workspace: present }: View, { id, name, color }: Workspace): Text {

@@ -3,9 +3,10 @@ import { cabledTo } from '../../core/canvas/reach.ts';
 import { presentKind, presentTitle } from '../../core/cards/presence.ts';
 import { oneLine } from '../../core/text.ts';
 import { showCardMenu } from '../actions/card.ts';
+import { reviewCard } from '../actions/worktrees.ts';
 import { terminalPointer } from '../copy/pointer.ts';
 import type { Surface } from '../screen/surface.ts';
-import { span, truncate, widthOf, type Text } from '../screen/text.ts';
+import { clickable, joined, span, truncate, widthOf, type Text } from '../screen/text.ts';
 import { solid } from '../screen/theme.ts';
 import type { View } from '../view.ts';
 import { hintsText } from '../widgets/dialog.ts';
@@ -13,6 +14,7 @@ import { listenOnBorders } from './borders.ts';
 import {
   alertStyle,
   cardLabel,
+  changesLabel,
   isAgentAtWork,
   kindMark,
   lockLabel,
@@ -41,6 +43,16 @@ function subtitleOf(view: View, card: Card, ownTitle = ''): string {
 function cablesOf({ workspace, theme }: View, card: Card): Text {
   const names = isMaestro(card) ? ['every card'] : cabledTo(workspace, card.id).map(({ name }) => name);
   return names.length > 0 && [span('⇄ ', theme.cable), span(names.slice(0, 20).join(', '), theme.muted)];
+}
+
+/** A click opens the diff. */
+function branchOf(view: View, card: Card, cols: number): Text {
+  const tree = view.core.worktrees.around(card);
+  if (!tree) return undefined;
+  const changes = changesLabel(view, tree);
+  const room = cols - widthOf(changes) - 1;
+  const branch = room >= 6 && truncate(span(tree.branch, view.theme.muted), room);
+  return clickable(joined([branch, changes], ' '), () => void view.attempt(() => reviewCard(view, card)));
 }
 
 /** What follows the name, and what stands at the other end of the border, as far as there is room. */
@@ -99,6 +111,8 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   const misfit =
     terminal && view.sizedElsewhere.includes(terminal) && span('sized for another client; type to fit', theme.key);
   const lock = lockLabel(view, card);
+  const locked = lock && [span('lock: ', theme.muted), lock];
+  const branch = branchOf(view, card, Math.floor(((pane.cols - 6) * 2) / 3) - widthOf(locked));
   pane.box({
     style,
     title: [
@@ -114,6 +128,6 @@ export function drawPane(pane: Surface, view: View, id: string): void {
       state ||
       spaced(cardView.note && span(cardView.note, theme.muted)),
     footer: spaced(ending || misfit || cablesOf(view, card)),
-    footerAside: spaced(keys || (lock && [span('lock: ', theme.muted), lock])),
+    footerAside: spaced(branch ? joined([branch, locked], span(' · ', theme.muted)) : keys || locked),
   });
 }

@@ -1,5 +1,7 @@
 import type { Card } from '../../../core/canvas/model.ts';
 import { idOf } from '../../input/keys.ts';
+import type { Mode } from '../../mode.ts';
+import type { Surface } from '../../screen/surface.ts';
 import { span, widthOf } from '../../screen/text.ts';
 import type { View } from '../../view.ts';
 import { TextField } from '../../widgets/text-field.ts';
@@ -14,11 +16,27 @@ export interface Searchable {
   next(step: 1 | -1): void;
 }
 
-/** Takes the last row of a card's pane for a search that runs as it is typed. */
+interface Host {
+  /** What is searched, in the rows that are left. */
+  draw(rest: Surface): void;
+  close(): void;
+  hasFocus?(): boolean;
+}
+
 export function askSearch(view: View, card: Card, target: Searchable): void {
+  const prompt = searchPrompt(target, {
+    draw: (rest) => view.cardView(card).draw(rest, view),
+    close: () => view.setPaneMode(card.id, undefined),
+    hasFocus: () => view.card?.id === card.id,
+  });
+  view.setPaneMode(card.id, prompt);
+}
+
+/** Takes the last row for a search that runs as it is typed. */
+export function searchPrompt(target: Searchable, host: Host): Mode {
   const field = new TextField();
   function end(isKept: boolean): void {
-    view.setPaneMode(card.id, undefined);
+    host.close();
     target.endSearch(isKept);
   }
   function edit(change: () => void): void {
@@ -26,19 +44,19 @@ export function askSearch(view: View, card: Card, target: Searchable): void {
     change();
     if (field.value !== before) target.search(field.value);
   }
-  view.setPaneMode(card.id, {
+  return {
     hints: [
       ['Enter', 'done'],
       ['↑↓', 'other matches'],
       ['Esc', 'cancel'],
     ],
-    draw(inside, { theme }) {
-      view.cardView(card).draw(inside.part({ rows: inside.rows - 1 }), view);
+    draw(inside, { theme, dialog }) {
+      host.draw(inside.part({ rows: inside.rows - 1 }));
       const row = inside.row(inside.rows - 1).fill({ bg: theme.selected.bg });
       const outcome = target.outcome && span(` ${target.outcome} `, theme.muted);
       row.write(1, 0, span('/', theme.key));
       row.write(row.cols - widthOf(outcome), 0, outcome);
-      const hasCursor = view.card?.id === card.id && !view.dialog;
+      const hasCursor = host.hasFocus?.() !== false && !dialog;
       field.draw(row.part({ x: 3, cols: row.cols - 3 - widthOf(outcome) }), theme, {
         placeholder: 'Search',
         hasCursor,
@@ -52,5 +70,5 @@ export function askSearch(view: View, card: Card, target: Searchable): void {
       else if (field.value) target.next(id === 'Up' ? -1 : 1);
     },
     paste: (text) => edit(() => field.insert(text)),
-  });
+  };
 }

@@ -47,6 +47,15 @@ export class Reader implements Searchable {
     return this.#selection;
   }
 
+  /** That of the document which is at the top. */
+  get place(): number {
+    return this.#top.block;
+  }
+
+  set place(block: number) {
+    this.#top = { block, row: 0 };
+  }
+
   get outcome(): string | undefined {
     return this.#search && !this.#match ? (this.#search.isDone ? 'no match' : 'searching…') : undefined;
   }

@@ -21,7 +21,7 @@ export function layOutDiffLine(line: DiffLine, digits: number, block: Block): vo
   const blank = ' '.repeat(digits + 1);
   switch (line.kind) {
     case 'file': {
-      const stage = span(`  ${line.stage}`, line.stage === 'staged' ? theme.good : theme.muted);
+      const stage = span(line.stage ? `  ${line.stage}` : '', line.stage === 'staged' ? theme.good : theme.muted);
       return block.line([...visible(line.text, theme, theme.key), stage]);
     }
     case 'hunk':
