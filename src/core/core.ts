@@ -32,6 +32,9 @@ import { Records, type Format } from './store/records.ts';
 import type { KeyRules } from './store/setting-keys.ts';
 import { Settings } from './store/settings.ts';
 import { Trust, TRUST_FORMAT } from './store/trust.ts';
+import { WorktreeCounts } from './worktrees/counts.ts';
+import { WORKTREE_FORMAT } from './worktrees/worktree.ts';
+import { Worktrees } from './worktrees/worktrees.ts';
 
 export type Core = ReturnType<typeof createCore>['core'];
 
@@ -52,6 +55,8 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   journal.nameOf = (card) => canvas.card(card)?.name;
   const base = { home, machine, journal, settings, canvas };
   const cards = new Cards(new Launches(records(LAUNCH_FORMAT), inheritable(env as Environment)), base);
+  const worktrees = new Worktrees(records(WORKTREE_FORMAT), { ...base, cards });
+  const counts = new WorktreeCounts({ ...base, cards, worktrees });
   const notes = new Notes(home.path('notes'), journal);
   notes.reportMissing(canvas.workspaces.flatMap(({ cards }) => cards).filter(({ kind }) => kind === 'note'));
   const editors = new NoteEditors(notes, base);
@@ -74,6 +79,8 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     outbox,
     alerts,
     turns,
+    worktrees,
+    counts,
     mcp: new McpServers(machine, trust),
     installation: new Installation(),
   };
@@ -84,6 +91,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     start(executor: Executor): void {
       owner.own(() => settings.dispose(), notes.watch(), runs.watch(), followUpRequests(core), journalChanges(core));
       owner.own(alerts.start(), turns.start(), noticeSequences(core), sendUnseenAlerts(core));
+      owner.own(counts.start());
       jobs.start(executor);
       cards.restore();
       runs.restore();
@@ -95,6 +103,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
       outbox.stop();
       await runs.stop();
       await Promise.all([cards.stop(), editors.stop(), core.mcp.stop()]);
+      await worktrees.stop();
       await Promise.all(stores.map((store) => store.settled()));
     },
   };

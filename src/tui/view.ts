@@ -99,9 +99,13 @@ export class View {
       canvas.changed.on(() => this.#settle()),
       notes.changed.on((id) => this.#cardViews.get(id)?.reload?.()),
       journal.reported.on((problem) => this.complain(problem)),
-      host.core.worktrees.kept.on(({ branch, kept }) => this.say(`${branch} is kept for ${kept}. See "worktrees" in the palette.`, 'warning')),
+      host.core.worktrees.kept.on(({ branch, kept }) =>
+        this.say(`${branch} is kept for ${kept}. See "worktrees" in the palette.`, 'warning'),
+      ),
       settings.changed.on(() => this.#tellClashes()),
-      ...[alerts, notes, editors, settings, host.core.counts].map((source) => source.changed.on(() => this.changed.emit())),
+      ...[alerts, notes, editors, settings, host.core.counts].map((source) =>
+        source.changed.on(() => this.changed.emit()),
+      ),
       () => clearTimeout(this.#messageTimer),
     );
   }

@@ -31,7 +31,16 @@ function describe(card: Card, { alerts, cards, counts, notes, settings, workspac
         worktree && branchLine(worktree),
         lock && settings.phrases(workspace).lock[lock],
       ];
-      return { ...base, program, state, lock, role: card.role, dir, worktree, summary: parts.filter(Boolean).join(', ') };
+      return {
+        ...base,
+        program,
+        state,
+        lock,
+        role: card.role,
+        dir,
+        worktree,
+        summary: parts.filter(Boolean).join(', '),
+      };
     }
     case 'note': {
       const size = sizeOf(notes.file(card.id)) ?? 0;

@@ -16,17 +16,18 @@ import { columns } from '../output.ts';
 import { card, choice, flag, many, optional, word } from '../params.ts';
 import { model } from './agent-options.ts';
 import { agentFor, asDefinition } from './definitions.ts';
-import { pathOf } from './files.ts';
-import { chat, commandLine, makeCard, newName, outsideWorkspace, printMade } from './new.ts';
+import { folder, folderOf, type Folder } from './folder.ts';
+import { chat, commandLine, makeCard, newName, outsideWorkspace, printMade, worktree } from './new.ts';
 import { sendRequest } from './requests.ts';
+import { afterClosing, printClosed } from './worktrees.ts';
 
 const LONGEST_ROLE = 200;
 /** They go to the program as an argument, which Linux limits to 128 KB. */
 const LONGEST_INSTRUCTIONS = 20_000;
 
-function folderFor(typed: string | undefined, context: Context & { caller: Card }): string {
+function folderFor(typed: Folder | undefined, context: Context & { caller: Card }): string {
   const { caller, workspace, cards } = context;
-  if (typed !== undefined) return pathOf({ typed }, context);
+  if (typed !== undefined) return folderOf(typed, context);
   return isTerminalCard(caller) ? presentDir(caller, cards) : workspace.dir;
 }
 
@@ -50,7 +51,8 @@ const recruit = defineCommand({
     as: asDefinition,
     model,
     note: many(card('NOTE', ['note']), { about: 'Cable it to this note too (repeatable)' }),
-    dir: optional(word('D'), 'Its folder (default: yours)'),
+    dir: folder('Its folder (default: yours)'),
+    worktree,
     color: optional(choice(COLORS, 'COLOR'), `Its card's colour: ${COLORS.join(', ')}`),
     terminal: flag('Run it in a terminal, which is the default'),
     chat,
@@ -70,7 +72,7 @@ const recruit = defineCommand({
     };
     return [...(command ? [start] : []), ...outside];
   },
-  async run({ name, role, instructions, task, agent, command, as, model, note, dir: typed, color, chat }, context) {
+  async run({ name, worktree, role, instructions, task, agent, command, as, model, note, dir: typed, color, chat }, context) {
     if (task && (agent === 'shell' || isShellCommand(command ?? ''))) {
       throw new Failure('usage', 'A shell takes no --task. Recruit it, then use "octo run".');
     }
@@ -87,7 +89,7 @@ const recruit = defineCommand({
     const fields: NewCard = spec
       ? { ...shared, kind: 'agent', isMaestro: false, agent: spec }
       : { ...shared, kind: 'shell', command };
-    const made = await makeCard(fields, context, note);
+    const made = await makeCard(fields, context, note, worktree);
     const recruited = context.canvas.card(made.id);
     return { ...made, notes, request: task && recruited ? await sendRequest(recruited, task, context) : undefined };
   },
@@ -130,11 +132,11 @@ const dismiss = defineCommand({
             text: `close the ${kind} ${quoted(name)} (#${id})`,
           },
         ],
-  async run({ target }, { cards }) {
-    await cards.close(target.id);
-    return { id: target.id, name: target.name };
+  async run({ target }, context) {
+    await context.cards.close(target.id);
+    return { id: target.id, name: target.name, kept: await afterClosing(target.id, context) };
   },
-  print: ({ name }) => `Closed ${quoted(name)}.`,
+  print: printClosed,
 });
 
 const agents = defineCommand({

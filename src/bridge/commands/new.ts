@@ -15,6 +15,8 @@ import { choice, flag, many, optional, value, word } from '../params.ts';
 import { model } from './agent-options.ts';
 import { agentFor, asDefinition } from './definitions.ts';
 import { boundsOf, pathOf } from './files.ts';
+import { folder, folderOf } from './folder.ts';
+import { madeWorktree, printWorktree } from './worktrees.ts';
 
 export { chooseDriver, model } from './agent-options.ts';
 
@@ -36,36 +38,36 @@ const size = value('WxH', (given, where) => {
   );
 });
 
-const dir = optional(word('D'), 'Its folder (default: the present one)');
+const dir = folder('Its folder (default: the present one)');
+
+export const worktree = flag('Give it a git worktree and a branch of its own, from the present HEAD of its folder');
 
 /** A card that a card makes is cabled to its maker. */
-export async function makeCard(fields: NewCard, context: Context, alsoCabledTo: readonly Card[] = []) {
-  const { cards, workspace, caller, home, launchEnv, alerts } = context;
-  const env = 'dir' in fields ? launchEnv() : {};
+export async function makeCard(fields: NewCard, context: Context, alsoCabledTo: readonly Card[] = [], inWorktree = false) {
+  const { cards, workspace, caller, home, launchEnv, alerts, worktrees } = context;
+  const env = 'dir' in fields ? { ...launchEnv(), ...worktrees.envAt(fields.dir) } : {};
   if (!caller) offerSshAgent(home, env, 'command');
   const cables = [...(caller ? [caller] : []), ...alsoCabledTo].map(({ id }) => id);
   const prepare = fields.kind === 'note' ? (id: string) => context.notes.read(id) : undefined;
-  const card = await cards.create(workspace, { ...fields, recruiter: caller?.id }, env, cables, prepare);
-  return { id: card.id, name: card.name, kind: card.kind, state: alerts.stateOf(card.id), machine: card.machine };
+  const own = { ...fields, recruiter: caller?.id };
+  const card = await (inWorktree && 'dir' in own
+    ? worktrees.createCard(workspace, own, env, cables, context.call.signal)
+    : cards.create(workspace, own, env, cables, prepare));
+  const made = { id: card.id, name: card.name, kind: card.kind, state: alerts.stateOf(card.id), machine: card.machine };
+  return { ...made, worktree: 'dir' in own ? madeWorktree(card.id, own.dir, context) : undefined };
 }
 
-export const printMade = ({
-  kind,
-  name,
-  id,
-  notes = [],
-}: {
-  kind: string;
-  name: string;
-  id: string;
-  notes?: string[];
-}) => [`Made the ${kind} ${quoted(name)} (#${id}).`, ...notes].join('\n');
+export function printMade(made: Awaited<ReturnType<typeof makeCard>> & { notes?: string[] }): string {
+  const { kind, name, id, worktree, notes = [] } = made;
+  return [`Made the ${kind} ${quoted(name)} (#${id}).`, ...(worktree ? [printWorktree(worktree)] : []), ...notes].join('\n');
+}
 
-/** A Maestro may open cards in its own folder and its workspace's, but for the dot folders that tools run things from. */
+/** A Maestro may open cards in its folder, the workspace's and its worktrees, but not where tools run things from. */
 export function outsideWorkspace(target: string, doing: string, context: Context & { caller: Card }): Need[] {
   const real = realPath(target);
   const { folder, octopusHome } = boundsOf(context);
-  const isWithin = [folder, realPath(context.workspace.dir)].some(
+  const trees = context.worktrees.all.filter((tree) => tree.workspace === context.workspace.id);
+  const isWithin = [folder, realPath(context.workspace.dir), ...trees.map(({ root }) => root)].some(
     (allowed) => isInside(allowed, real) && !dotFolderIn(allowed, real),
   );
   if (isWithin && !isInside(octopusHome, real)) return [];
@@ -91,7 +93,7 @@ const newShell = defineCommand({
     size: optional(size, 'Its size while it is not shown (default 120x40)'),
   },
   run: ({ name, command, restart, dir = '.', size }, context) =>
-    makeCard({ kind: 'shell', name, command, restarts: restart, size, dir: pathOf({ typed: dir }, context) }, context),
+    makeCard({ kind: 'shell', name, command, restarts: restart, size, dir: folderOf(dir, context) }, context),
   print: printMade,
 });
 
@@ -108,22 +110,23 @@ const newAgent = defineCommand({
     model,
     chat,
     maestro: flag('Make it a Maestro, which reaches the whole workspace and may recruit'),
+    worktree,
     dir,
   },
-  async run({ name, args, agent, command, as, model, chat, maestro, dir: typed = '.' }, context) {
+  async run({ name, args, worktree, agent, command, as, model, chat, maestro, dir: typed = '.' }, context) {
     if (args.length > 0 && !context.call.args.includes('--')) {
       throw new Failure(
         'usage',
         `"${args[0]}" is one argument too many. A name with spaces needs quotes; the program's arguments go after --.`,
       );
     }
-    const dir = pathOf({ typed }, context);
+    const dir = folderOf(typed, context);
     const { spec, notes } = await agentFor(
       { agent, as, command, model, args, isChat: chat || undefined },
       dir,
       context,
     );
-    return { ...(await makeCard({ kind: 'agent', name, dir, isMaestro: maestro, agent: spec }, context)), notes };
+    return { ...(await makeCard({ kind: 'agent', name, dir, isMaestro: maestro, agent: spec }, context, [], worktree)), notes };
   },
   print: printMade,
 });

@@ -20,13 +20,27 @@ function treeNamed({ given, card }: Target, { worktrees, workspace, canvas, call
   const isKept = (tree: Worktree) => tree.card !== undefined && !canvas.card(tree.card);
   const isCard = workspace.cards.some(({ name }) => sameName(name, given));
   const fits = (tree: Worktree) => tree.branch === given || (isKept(tree) && !isCard && sameName(tree.name, given));
-  const [found, other] = caller ? [] : worktrees.all.filter((tree) => tree.root === given || (isHere(tree) && fits(tree)));
+  const [found, other] = caller
+    ? []
+    : worktrees.all.filter((tree) => tree.root === given || (isHere(tree) && fits(tree)));
   if (found && other)
     throw new Failure('usage', `${quoted(given)} may be ${found.branch} or ${other.branch}. Give the branch.`);
   const tree = found ?? worktrees.around(card());
   if (tree) return tree;
   throw new Failure('failed', `${quoted(card().name)} is not in a worktree. "octopus worktrees" lists them.`);
 }
+
+/** The worktree that a new card was given, if any, from the checkout that `dir` is in. */
+export function madeWorktree(card: string, dir: string, { worktrees, counts, settings }: Context) {
+  const tree = worktrees.of(card);
+  const withheld = tree && settings.withheld(worktrees.projectOf(dir));
+  const isUnready = withheld?.lines.some((line) => line.startsWith('worktree.'));
+  return tree && { ...counts.describe(tree), untrusted: isUnready ? withheld?.file : undefined };
+}
+
+export const printWorktree = ({ branch, path, port, untrusted }: NonNullable<ReturnType<typeof madeWorktree>>) =>
+  `It works in ${path}, on ${branch}, with PORT=${port}.` +
+  (untrusted ? `\nThe worktree settings in ${untrusted} were not used. "octopus trust" allows them from then on.` : '');
 
 /** After a card has closed: what became of its worktree, if that is still there. */
 export async function afterClosing(card: string, { worktrees }: Context) {
@@ -36,7 +50,8 @@ export async function afterClosing(card: string, { worktrees }: Context) {
 }
 
 export function printClosed({ name, kept }: { name: string; kept?: Awaited<ReturnType<typeof afterClosing>> }): string {
-  const note = kept && `\nIts worktree is kept for ${kept.holds}: ${kept.path}, on ${kept.branch}. See "octopus worktrees".`;
+  const note =
+    kept && `\nIts worktree is kept for ${kept.holds}: ${kept.path}, on ${kept.branch}. See "octopus worktrees".`;
   return `Closed ${quoted(name)}.${note ?? ''}`;
 }
 
@@ -128,11 +143,17 @@ const remove = defineCommand({
     const tree = treeNamed(target, context);
     const names = worktrees.cardsIn(tree).map(({ name }) => quoted(name));
     if (names.length > 0)
-      throw new Failure('failed', `${tree.branch} has ${counted(names.length, 'card')} in it. Close ${names.join(', ')} first.`);
+      throw new Failure(
+        'failed',
+        `${tree.branch} has ${counted(names.length, 'card')} in it. Close ${names.join(', ')} first.`,
+      );
     const holds = force ? void (await worktrees.discard(tree)) : await worktrees.release(tree);
     if (!holds) return { branch: tree.branch, path: tree.root };
     const keep = `octopus worktree merge ${shellWord(tree.branch)}`;
-    throw new Failure('failed', `${tree.branch} holds ${holds}. Keep that with "${keep}", or add --force to delete it.`);
+    throw new Failure(
+      'failed',
+      `${tree.branch} holds ${holds}. Keep that with "${keep}", or add --force to delete it.`,
+    );
   },
   print: ({ branch, path }) => `Removed ${path} and the branch ${branch}.`,
 });

@@ -52,7 +52,9 @@ export function parseDiff(patch: string, stage?: Stage): DiffLine[] {
 /** One that may have been cut short, which its last line then says. */
 export function parseWholeDiff({ output, isCut }: Captured): DiffLine[] {
   const patch = String(output);
-  return isCut || patch.split('\n', MOST.lines + 2).length > MOST.lines + 1 ? [...parseDiff(patch), CUT] : parseDiff(patch);
+  return isCut || patch.split('\n', MOST.lines + 2).length > MOST.lines + 1
+    ? [...parseDiff(patch), CUT]
+    : parseDiff(patch);
 }
 
 /** As git has it, a link's content is where it leads. */

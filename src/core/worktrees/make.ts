@@ -69,7 +69,8 @@ function folderFor(commonDir: string, { env }: Host): string {
 export async function addWorktree(source: Pick<Worktree, 'checkout' | 'commonDir' | 'base'>, name: string, host: Host) {
   const checkout = new Repository(host, source.checkout);
   // Git cannot have both a branch `octopus` and branches below it.
-  const prefix = (await checkout.ask('show-ref', '-q', '--verify', 'refs/heads/octopus')) === '' ? 'octopus-' : 'octopus/';
+  const prefix =
+    (await checkout.ask('show-ref', '-q', '--verify', 'refs/heads/octopus')) === '' ? 'octopus-' : 'octopus/';
   const root = await checkout.run(CLAIM, [folderFor(source.commonDir, host), slugOf(name), source.base, prefix]);
   const branch = prefix + path.basename(root);
   const add = 'git worktree add -q --no-checkout "$1" "$2"; git -C "$1" rev-parse --absolute-git-dir';

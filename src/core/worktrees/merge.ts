@@ -74,7 +74,10 @@ export async function merge(tree: Worktree, { name, message, here }: MergeOption
 
   let merged = theirs;
   if (shared !== ours) {
-    const tried = await checkout.attempt('exec git merge-tree --write-tree --name-only --no-messages -z "$@"', [ours, theirs]);
+    const tried = await checkout.attempt('exec git merge-tree --write-tree --name-only --no-messages -z "$@"', [
+      ours,
+      theirs,
+    ]);
     const [result = '', ...conflicts] = namesIn(tried.output);
     if (tried.code === 1 && result) return { outcome: 'conflicts', into, onto, files: conflicts };
     if (tried.code !== 0) throw gitFailure(tried);
@@ -83,11 +86,13 @@ export async function merge(tree: Worktree, { name, message, here }: MergeOption
 
   const forward = 'exec git merge -q --ff-only --no-squash --commit --no-autostash --no-overwrite-ignore "$1"';
   const moved = await checkout.with({ GIT_REFLOG_ACTION: `merge ${tree.branch}` }).attempt(forward, [merged]);
-  if (moved.code !== 0 && !/would (be overwritten|be removed|lose untracked)/.test(moved.complaint)) throw gitFailure(moved);
+  if (moved.code !== 0 && !/would (be overwritten|be removed|lose untracked)/.test(moved.complaint))
+    throw gitFailure(moved);
   if (moved.code !== 0) return { outcome: 'blocked', into, onto, files: moved.complaint.match(/(?<=^\t).+/gm) ?? [] };
 
   // The worktree's files stay as they are. If its agent has just committed, its branch does too.
-  if (theirs !== head) await own.attempt('git update-ref -m "octopus: merged" HEAD "$1" "$2"; git reset -q', [theirs, head]);
+  if (theirs !== head)
+    await own.attempt('git update-ref -m "octopus: merged" HEAD "$1" "$2"; git reset -q', [theirs, head]);
   const files = namesIn(await checkout.git('diff-tree', '-r', '--name-only', '-z', ours, merged));
   return { outcome: 'merged', into, onto, files, commit: theirs };
 }

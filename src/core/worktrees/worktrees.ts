@@ -108,7 +108,12 @@ export class Worktrees {
       const { 'worktree.copy': copy, 'worktree.setup': setup } = settings.of(this.projectOf(fields.dir));
       let tree: Worktree = await this.#alone(async () => {
         const port = await freePort((port) => this.all.some((other) => other.port === port));
-        const owner = { id: randomId() + randomId(), machine: machine.name, workspace: workspace.id, name: fields.name };
+        const owner = {
+          id: randomId() + randomId(),
+          machine: machine.name,
+          workspace: workspace.id,
+          name: fields.name,
+        };
         const added = { ...owner, ...source, ...(await addWorktree(source, fields.name, host)), port, copied: [] };
         await this.records.put(added);
         return added;
@@ -123,7 +128,9 @@ export class Worktrees {
         return await cards.create(workspace, { ...fields, dir }, { ...env, ...this.envAt(dir) }, cables, own);
       } catch (error) {
         await this.#alone(() => this.#remove(tree));
-        throw interruptible.signal.aborted ? new Failure('failed', 'The worktree was not made: that was called off.') : error;
+        throw interruptible.signal.aborted
+          ? new Failure('failed', 'The worktree was not made: that was called off.')
+          : error;
       }
     });
   }
@@ -142,7 +149,9 @@ export class Worktrees {
     return this.#alone(async () => {
       const tree = this.records.get(id);
       if (!tree) throw new Failure('failed', 'That worktree has just been removed.');
-      const result = await (await import('./merge.ts')).merge(tree, { ...options, name: this.nameOf(tree) }, this.hostOf(tree));
+      const result = await (
+        await import('./merge.ts')
+      ).merge(tree, { ...options, name: this.nameOf(tree) }, this.hostOf(tree));
       if (result.commit) await this.records.update(id, { base: result.commit });
       return result;
     });

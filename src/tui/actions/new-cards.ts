@@ -153,7 +153,15 @@ function askAgent(view: View, face: 'terminal' | 'chat'): void {
   showForm(view, {
     title: 'New agent',
     verb: 'start',
-    fields: () => [driver, !driver.value && command, name, maestro, driver.value !== '' && shownAs, ...place.fields, isInGit && worktree],
+    fields: () => [
+      driver,
+      !driver.value && command,
+      name,
+      maestro,
+      driver.value !== '' && shownAs,
+      ...place.fields,
+      isInGit && worktree,
+    ],
     submit() {
       const program = driver.value ? `--agent=${driver.value}` : `--command=${command.value}`;
       const flags = [maestro.value && '--maestro', driver.value !== '' && shownAs.value === 'chat' && '--chat'];

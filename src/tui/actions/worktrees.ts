@@ -35,7 +35,11 @@ function showObstacle(view: View, tree: Worktree, result: Merge): void {
     { key: 'n', label: 'Leave it', run() {} },
     canAsk && { key: 'a', label: `Ask ${agent.name} to resolve them`, run: () => void view.attempt(ask) },
   ];
-  view.dialog = new Menu('Not merged', items, mergeReport({ ...tree, root: shortPath(view, tree.root) }, result).join('\n'));
+  view.dialog = new Menu(
+    'Not merged',
+    items,
+    mergeReport({ ...tree, root: shortPath(view, tree.root) }, result).join('\n'),
+  );
 }
 
 async function merge(view: View, tree: Worktree): Promise<void> {

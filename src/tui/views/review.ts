@@ -73,8 +73,8 @@ export class ReviewPage implements Page {
     });
   }
 
-  key(key: Key, view: View): unknown {
-    if (this.#prompt) return this.#prompt.key(key, view);
+  key(key: Key, view: View): void {
+    if (this.#prompt) return void this.#prompt.key(key, view);
     const [id, reader] = [idOf(key), this.#reader];
     if (id === 'Escape' && reader.clear()) return;
     if (id === 'Escape' || id === 'q' || id === 'C-c') view.page = undefined;
@@ -84,7 +84,11 @@ export class ReviewPage implements Page {
     else if (id === 'n' || id === 'N') reader.next(id === 'n' ? 1 : -1);
     else if (id === 'Tab' || id === 'S-Tab') this.#goToFile(id === 'Tab' ? 1 : -1);
     else if (id !== '/') reader.scroll(id);
-    else this.#prompt = searchPrompt(reader, { draw: (rest) => this.#drawDiff(rest), close: () => (this.#prompt = undefined) });
+    else
+      this.#prompt = searchPrompt(reader, {
+        draw: (rest) => this.#drawDiff(rest),
+        close: () => (this.#prompt = undefined),
+      });
   }
 
   paste(text: string, view: View): void {

@@ -8,7 +8,17 @@ import type { Surface } from '../screen/surface.ts';
 import { clickable, span, type Text } from '../screen/text.ts';
 import type { View } from '../view.ts';
 import { scrolledTo, type Point } from '../widgets/dialog.ts';
-import { cardLabel, changesLabel, lockLabel, marksOf, membersOf, pulseOf, stateMark, workspaceLabel, type Group } from './labels.ts';
+import {
+  cardLabel,
+  changesLabel,
+  lockLabel,
+  marksOf,
+  membersOf,
+  pulseOf,
+  stateMark,
+  workspaceLabel,
+  type Group,
+} from './labels.ts';
 
 const MOST_WORKSPACES = 5;
 const WHEEL_ROWS = 2;
@@ -92,7 +102,16 @@ function drawCards(list: Surface, view: View): void {
     else if (at === end - 1 && end < rows.length) line.write(3, 0, more('↓', rows.slice(at), 1));
     else if (isCard(row)) {
       const label = cardLabel(view, row, hasPane.has(row.id) ? undefined : theme.muted);
-      line.spread(0, [margin, label], [changesLabel(view, view.core.worktrees.of(row.id)) ?? lockLabel(view, row), ' ', stateMark(view, row) ?? ' ', ' ']);
+      line.spread(
+        0,
+        [margin, label],
+        [
+          changesLabel(view, view.core.worktrees.of(row.id)) ?? lockLabel(view, row),
+          ' ',
+          stateMark(view, row) ?? ' ',
+          ' ',
+        ],
+      );
       const open = () => {
         // The list must keep still under the pointer.
         view.sidebarScroll = { first, card: row.id };
