@@ -72,7 +72,10 @@ const recruit = defineCommand({
     };
     return [...(command ? [start] : []), ...outside];
   },
-  async run({ name, worktree, role, instructions, task, agent, command, as, model, note, dir: typed, color, chat }, context) {
+  async run(
+    { name, worktree, role, instructions, task, agent, command, as, model, note, dir: typed, color, chat },
+    context,
+  ) {
     if (task && (agent === 'shell' || isShellCommand(command ?? ''))) {
       throw new Failure('usage', 'A shell takes no --task. Recruit it, then use "octo run".');
     }

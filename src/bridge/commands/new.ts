@@ -43,7 +43,12 @@ const dir = folder('Its folder (default: the present one)');
 export const worktree = flag('Give it a git worktree and a branch of its own, from the present HEAD of its folder');
 
 /** A card that a card makes is cabled to its maker. */
-export async function makeCard(fields: NewCard, context: Context, alsoCabledTo: readonly Card[] = [], inWorktree = false) {
+export async function makeCard(
+  fields: NewCard,
+  context: Context,
+  alsoCabledTo: readonly Card[] = [],
+  inWorktree = false,
+) {
   const { cards, workspace, caller, home, launchEnv, alerts, worktrees } = context;
   const env = 'dir' in fields ? { ...launchEnv(), ...worktrees.envAt(fields.dir) } : {};
   if (!caller) offerSshAgent(home, env, 'command');
@@ -59,7 +64,9 @@ export async function makeCard(fields: NewCard, context: Context, alsoCabledTo: 
 
 export function printMade(made: Awaited<ReturnType<typeof makeCard>> & { notes?: string[] }): string {
   const { kind, name, id, worktree, notes = [] } = made;
-  return [`Made the ${kind} ${quoted(name)} (#${id}).`, ...(worktree ? [printWorktree(worktree)] : []), ...notes].join('\n');
+  return [`Made the ${kind} ${quoted(name)} (#${id}).`, ...(worktree ? [printWorktree(worktree)] : []), ...notes].join(
+    '\n',
+  );
 }
 
 /** A Maestro may open cards in its folder, the workspace's and its worktrees, but not where tools run things from. */
@@ -126,7 +133,10 @@ const newAgent = defineCommand({
       dir,
       context,
     );
-    return { ...(await makeCard({ kind: 'agent', name, dir, isMaestro: maestro, agent: spec }, context, [], worktree)), notes };
+    return {
+      ...(await makeCard({ kind: 'agent', name, dir, isMaestro: maestro, agent: spec }, context, [], worktree)),
+      notes,
+    };
   },
   print: printMade,
 });

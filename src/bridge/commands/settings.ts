@@ -111,7 +111,8 @@ const unset = defineCommand({
 
 const trust = defineCommand({
   name: 'trust',
-  summary: "Let this project's .octopus/config.toml loosen settings, run commands or bind keys, and its .mcp.json run servers",
+  summary:
+    "Let this project's .octopus/config.toml loosen settings, run commands or bind keys, and its .mcp.json run servers",
   details: 'It holds for each file as it is now; any change to it asks again.',
   callers: 'user',
   async run(_, context) {
