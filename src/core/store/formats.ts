@@ -9,12 +9,10 @@ import { NOTICE_FORMAT } from '../operations/notices.ts';
 import { REQUEST_FORMAT } from '../operations/request.ts';
 import { RUN_FORMAT } from '../runs/run.ts';
 import { WORKTREE_FORMAT } from '../worktrees/worktree.ts';
-import { WORKTREE_FORMAT } from '../worktrees/worktree.ts';
 import { TRUST_FORMAT } from './trust.ts';
 
 export const FORMATS = [
   WORKSPACE_FORMAT,
-  WORKTREE_FORMAT,
   WORKTREE_FORMAT,
   LAUNCH_FORMAT,
   REQUEST_FORMAT,
