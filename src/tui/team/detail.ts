@@ -1,0 +1,117 @@
+// All that is known of the chosen row: what was asked, what Octopus saw, what it cost, and when.
+import type { Run } from '../../core/runs/run.ts';
+import { withoutControls } from '../../core/text.ts';
+import { joined, padded, span, wrap, type Text } from '../screen/text.ts';
+import type { View } from '../view.ts';
+import { DONE_MARK, shortPath } from '../views/labels.ts';
+import { linesOf, type Pages } from '../widgets/pager.ts';
+import { bar, budgetsOf, duration } from './gauges.ts';
+import { lookOf, tallyOf } from './looks.ts';
+import type { Binding, RunRow } from './rows.ts';
+
+/** A label, and a line beside it. */
+export type Fact = readonly [label: string, text: Text];
+
+const LABEL_COLS = 10;
+const BAR_COLS = 14;
+const OUTPUT_LINES = 8;
+/** Of one text. `octopus inspect` has all of it. */
+const LONGEST_TEXT = 20_000;
+
+const labelled = (label: string, lines: readonly Text[]): Fact[] => lines.map((line, at) => [at ? '' : label, line]);
+
+function paragraph(text: string): string[] {
+  const shown = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
+  return shown.trim() ? linesOf(withoutControls(shown).trimEnd().replaceAll('\t', '  ')) : [];
+}
+
+export const pagesOf = ({ theme }: View, facts: readonly Fact[]): Pages => ({
+  length: facts.length,
+  rowsOf(line, cols) {
+    const [label, text] = facts[line]!;
+    const rows = wrap(text, Math.max(1, cols - LABEL_COLS));
+    return rows.map((row, at) => [padded(span(at ? '' : label, theme.muted), LABEL_COLS), row]);
+  },
+});
+
+function checkLines({ theme }: View, run: Run): Text[] {
+  const seen = run.result?.checks ?? run.checks ?? [];
+  return run.task.checks.flatMap((command): Text[] => {
+    const check = seen.find((one) => one.command === command);
+    const shown = paragraph(command).join(' ');
+    if (!check) return [[span('○ ', theme.muted), shown, span(run.result ? '  not run' : '', theme.muted)]];
+    const took = duration(check.ms);
+    if (check.exitCode === 0) return [[span(`${DONE_MARK} `, theme.good), shown, span(`  ${took}`, theme.muted)]];
+    const ending = check.exitCode === null ? 'stopped' : `exit ${check.exitCode}`;
+    const output = paragraph(check.output.slice(-LONGEST_TEXT)).slice(-OUTPUT_LINES);
+    return [
+      [span('✕ ', theme.bad), shown, span(`  ${ending}`, theme.bad), span(` · ${took}`, theme.muted)],
+      ...output.map((line) => [span('│ ', theme.faint), span(line, theme.muted)]),
+    ];
+  });
+}
+
+function criterionLines({ theme }: View, { task, result, claim }: Run): Text[] {
+  return task.criteria.map((criterion, at) => {
+    const evidence = (result ?? claim)?.evidence[at + 1];
+    const mark = evidence ? span(DONE_MARK, theme.good) : result ? span('✕', theme.bad) : span('○', theme.muted);
+    const note = evidence ? paragraph(evidence).join(' ') : result && 'no evidence';
+    return [mark, ' ', paragraph(criterion).join(' '), note && span(`  ${note}`, theme.muted)];
+  });
+}
+
+/** The verdict comes first, and the agent's own words last, since they prove nothing. */
+export function storyOf(view: View, { run, children }: RunRow): Fact[] {
+  const { core, theme } = view;
+  const { result, task } = run;
+  const { style } = lookOf(view, run);
+  const styled = (text = '', how = style) => paragraph(text).map((line) => span(line, how));
+  const verified = span('Octopus ran every check, and each passed.', theme.good);
+  const verdict = result?.verified
+    ? [task.checks.length > 0 ? verified : span(run.card ? 'Each criterion has evidence.' : 'So are all its runs.', theme.good)]
+    : styled(result?.reason);
+  return [
+    ...labelled('Asks', styled(core.runs.waitsFor(run), theme.alert)),
+    ...labelled(result?.verified ? 'Verified' : 'Why', verdict),
+    ...labelled(run.card ? 'Task' : 'Outcome', task.text === run.name ? [] : paragraph(task.text)),
+    ...labelled('Below it', children.length > 0 ? [joined(tallyOf(view, children, 'words'), '  ')] : []),
+    ...labelled('Checks', checkLines(view, run)),
+    ...labelled('Criteria', criterionLines(view, run)),
+    ...labelled('Protects', paragraph(task.protect.join('  '))),
+    ...labelled('It said', paragraph((result ?? run.claim)?.text ?? '')),
+  ];
+}
+
+export function budgetFacts({ theme }: View, run: Run): Fact[] {
+  return budgetsOf(run, Date.now()).map((budget) => {
+    const { name, used, limit, share } = budget;
+    const gauge = share !== undefined && [bar(budget, BAR_COLS, theme, !!run.result), ' '];
+    const figures = [used ?? span('unknown', theme.muted), span(limit ? ` of ${limit}` : ', no limit', theme.muted)];
+    return [`${name[0]?.toUpperCase()}${name.slice(1)}`, [gauge, figures]];
+  });
+}
+
+/** With the timeline newest first, so that what is cut off is the oldest. */
+export function recordOf(view: View, run: Run): Fact[] {
+  const { core, theme } = view;
+  const owner = run.owner === null ? 'you' : (core.canvas.card(run.owner)?.name ?? 'a closed card');
+  const attempt = run.task.retries > 0 && `attempt ${run.attempt} of ${run.task.retries + 1}`;
+  const about = [run.driver !== 'command' && run.driver, attempt, `depth ${run.depth} of ${run.limits.depth}`];
+  return [
+    ...budgetFacts(view, run),
+    ['Owner', [owner, span(` · ${about.filter(Boolean).join(' · ')}`, theme.muted)]],
+    ['', ''],
+    ...run.timeline
+      .toReversed()
+      .map(({ at, what }): Fact => [new Date(at).toTimeString().slice(0, 8), paragraph(what.slice(0, 300)).join(' ')]),
+  ];
+}
+
+export const bindingFacts = (view: View, binding: Binding): Fact[] => [
+  ['Route', `Messages on ${binding.channel} go to ${binding.agentId}, at priority ${binding.priority}.`],
+  ['Folder', shortPath(view, binding.workspacePath)],
+  ['Tools', `${binding.toolProfile}, ${binding.sandboxPolicy}`],
+  ['Memory', `One conversation for each ${binding.memoryScope}`],
+  ['Approval', `An "always" lasts for the ${binding.approvalScope}`],
+  ...labelled('Reason', paragraph(binding.reason ?? '')),
+];
