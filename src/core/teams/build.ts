@@ -3,9 +3,9 @@ import { changeCard, connect, groupCards } from '../canvas/edits.ts';
 import type { Card, Layout, TerminalCard, Workspace } from '../canvas/model.ts';
 import { nameKey, randomId } from '../canvas/names.ts';
 import { cardsIn, tiled } from '../canvas/tabs.ts';
-import type { CardOrder, NewCard } from '../cards/cards.ts';
+import type { CardOrder, Cards, NewCard } from '../cards/cards.ts';
 import type { Core } from '../core.ts';
-import { Failure } from '../failure.ts';
+import { Failure, messageOf } from '../failure.ts';
 import type { Environment } from '../machines/machine.ts';
 import { quoted } from '../text.ts';
 import type { Team, TeamCard } from './team.ts';
@@ -18,6 +18,8 @@ export interface Building {
   /** Calls off the making of worktrees. */
   readonly signal?: AbortSignal;
 }
+
+type TerminalFields = Extract<NewCard, { dir: string }>;
 
 /** Four panes are the most that stay readable on a laptop. */
 const PANES_IN_A_TAB = 4;
@@ -43,7 +45,7 @@ function essence(card: Card | NewCard): string {
 }
 
 /** By name, the team's cards that are up already. */
-export function cardsAlreadyUp(team: Team, workspace: Workspace): Map<string, Card> {
+function cardsAlreadyUp(team: Team, workspace: Workspace): Map<string, Card> {
   const present = new Map(workspace.cards.map((card) => [nameKey(card.name), card]));
   const found = new Map<string, Card>();
   for (const { name, line, fields } of team.cards) {
@@ -79,20 +81,54 @@ function arranged(workspace: Workspace, team: Team, fresh: readonly TeamCard[], 
 
 /** Makes all the cards that are not up yet, or none. No program starts before every card and cable is there. */
 export async function buildTeam(team: Team, core: Core, building: Building): Promise<Map<string, Card>> {
-  const { workspace, env, adapt = (fields) => fields } = building;
+  const { workspace, adapt = (fields) => fields } = building;
   const kept = cardsAlreadyUp(team, workspace);
   const fresh = team.cards.filter(({ name }) => !kept.has(name));
-  const orders = fresh.map(({ fields, env: own, text = '' }): CardOrder => {
-    const prepare = fields.kind === 'note' ? (id: string) => core.notes.write(id, Buffer.from(text)) : undefined;
-    return { fields: adapt(fields), env: { ...env, ...own }, prepare };
-  });
-  const made = await core.cards.createAll(workspace, orders, (current, ids) => {
-    const named = [
-      ...[...kept].map(([name, { id }]) => [name, id] as const),
-      ...fresh.map(({ name }, at) => [name, ids[at]!] as const),
-    ];
-    return arranged(current, team, fresh, new Map(named));
-  });
-  const byName = new Map([...kept, ...made.map((card) => [card.name, card] as const)]);
-  return new Map(team.cards.map(({ name }) => [name, byName.get(name)!]));
+  const failed = new AbortController();
+  const signal = AbortSignal.any([failed.signal, building.signal ?? failed.signal]);
+  const worktreesUnderWay: Promise<unknown>[] = [];
+
+  /** The worktree is made ready and then waits for its card, so that it is removed if any of the team fails. */
+  const inWorktree = ({ name, line }: TeamCard, fields: TerminalFields, env: Environment) =>
+    new Promise<CardOrder>((resolve, reject) => {
+      const create: Cards['create'] = async (_, ready, withPort, __, prepare) => {
+        resolve({ fields: ready, env: withPort, prepare });
+        return (await made).get(name)!;
+      };
+      const fail = (error: unknown) => reject(new Failure('failed', `${team.file}:${line}: ${messageOf(error)}`));
+      worktreesUnderWay.push(core.worktrees.createCard(workspace, fields, env, [], signal, create).catch(fail));
+    });
+
+  async function orderOf(card: TeamCard): Promise<CardOrder> {
+    const [fields, env] = [adapt(card.fields), { ...building.env, ...card.env }];
+    if (fields.kind === 'note') return { fields, env, prepare: (id) => core.notes.write(id, Buffer.from(card.text ?? '')) };
+    if (!('dir' in fields)) return { fields, env };
+    if (card.hasWorktree) {
+      const order = await inWorktree(card, fields, env);
+      return { ...order, env: { ...order.env, ...card.env } };
+    }
+    if (!card.sharesDirOf) return { fields, env };
+    const owner = kept.get(card.sharesDirOf) ?? (await orders.get(card.sharesDirOf))?.fields;
+    const { dir } = owner && 'dir' in owner ? owner : fields;
+    return { fields: { ...fields, dir }, env: { ...env, ...core.worktrees.envAt(dir), ...card.env } };
+  }
+
+  async function makeAll(): Promise<Map<string, Card>> {
+    const ready = await Promise.all(fresh.map(({ name }) => orders.get(name)!));
+    const cards = await core.cards.createAll(workspace, ready, (current, freshIds) => {
+      const ids = new Map(fresh.map(({ name }, at) => [name, freshIds[at]!]));
+      for (const [name, { id }] of kept) ids.set(name, id);
+      return arranged(current, team, fresh, ids);
+    });
+    const byName = new Map([...kept, ...cards.map((card) => [card.name, card] as const)]);
+    return new Map(team.cards.map(({ name }) => [name, byName.get(name)!]));
+  }
+
+  const orders = new Map<string, Promise<CardOrder>>();
+  for (const card of fresh) if (!card.sharesDirOf) orders.set(card.name, orderOf(card));
+  for (const card of fresh) if (card.sharesDirOf) orders.set(card.name, orderOf(card));
+  const made = makeAll();
+  await made.catch(() => failed.abort());
+  await Promise.all(worktreesUnderWay);
+  return made;
 }

@@ -1,10 +1,11 @@
 // From a card's entry in a team file to what makes the card.
 import fs from 'node:fs';
+import path from 'node:path';
 import { DRIVERS } from '../agents/drivers.ts';
 import { checkFolder } from '../cards/programs.ts';
 import { applyDefinition } from '../definitions/apply.ts';
 import { findDefinition } from '../definitions/library.ts';
-import { typedPath } from '../files/paths.ts';
+import { typedPath, upToGitRoot } from '../files/paths.ts';
 import { quoted } from '../text.ts';
 import type { CardEntries, CardEntry } from './schema.ts';
 import type { Named, Text } from './shapes.ts';
@@ -46,6 +47,8 @@ function terminalParts(card: Named<TerminalEntry>, scope: Scope) {
   const owner = folderOwner(card, scope);
   const dir = owner.value.dir ? pathOf(owner.value.dir, scope) : scope.dir;
   problems.attempt(owner.value.lines.dir ?? card.line, () => checkFolder(dir));
+  if (worktree && !upToGitRoot(dir).some((folder) => fs.existsSync(path.join(folder, '.git'))))
+    problems.add(card.value.lines.worktree ?? card.line, `A worktree needs a git repository, and ${dir} is in none.`);
   for (const { name, line } of env) {
     if (!/^[A-Za-z_]\w*$/.test(name)) problems.add(line, `${quoted(name)} cannot be an environment variable's name.`);
     if (/^(OCTO_|OCTOPUS_HOME$)/.test(name)) problems.add(line, `Octopus sets ${name} itself.`);

@@ -6,6 +6,8 @@ import { checkedName, didYouMean, nameFrom, nameKey } from '../canvas/names.ts';
 import { cardEnvironment, inheritable } from '../cards/environment.ts';
 import { messageOf } from '../failure.ts';
 import { typedPath } from '../files/paths.ts';
+import { checkEnforceable, DEFAULT_LIMITS } from '../runs/limits.ts';
+import { quoted } from '../text.ts';
 import { readArrangement } from './arrangement.ts';
 import { readCard } from './cards.ts';
 import { finder } from './names.ts';
@@ -43,6 +45,13 @@ function programChecker({ machine, home, env: given }: TeamSetting) {
   };
 }
 
+function checkCostLimit({ limits: { cost, tokens }, cards, tasks }: Team): void {
+  const workers = new Set(tasks.map(({ to }) => to));
+  const limits = { ...DEFAULT_LIMITS, costUsd: cost, tokens };
+  for (const { name, fields } of cards)
+    if (fields.kind === 'agent' && workers.has(name)) checkEnforceable(limits, { ...fields.agent, isChat: true }, quoted(name));
+}
+
 /** Throws a usage Failure that has a `file:line: cause` line for each mistake. */
 export async function loadTeam(file: string, setting: TeamSetting): Promise<Team> {
   const { dir, env, set } = setting;
@@ -74,6 +83,7 @@ export async function loadTeam(file: string, setting: TeamSetting): Promise<Team
     limits: Object.fromEntries(Object.entries(entry.limits ?? {}).filter(([key]) => key !== 'lines')),
     warnings,
   };
+  problems.attempt(entry.limits?.lines.cost ?? 1, () => checkCostLimit(team));
   problems.throwIfAny();
 
   for (const unused of Object.keys(set).filter((given) => !variables.used.has(given.normalize())))
