@@ -5,12 +5,14 @@ import { Home } from '../../../src/core/home.ts';
 import { LocalMachine } from '../../../src/core/machines/local.ts';
 import { loadTeam } from '../../../src/core/teams/load.ts';
 import { fillCommand, fillText } from '../../../src/core/teams/template.ts';
-import { scratchDir, scrubbedEnv, writeFile } from '../../support/scratch.ts';
+import { ROOT, scratchDir, scrubbedEnv, writeFile } from '../../support/scratch.ts';
 
 function load(content: string | Buffer, set = {}, dir = scratchDir()) {
   fs.writeFileSync(path.join(dir, 't.yaml'), content);
   writeFile(path.join(dir, '.git/HEAD'), 'ref: refs/heads/main\n');
-  const setting = { dir, env: scrubbedEnv(dir), set, machine: new LocalMachine(), home: new Home(dir) };
+  const env = scrubbedEnv(dir);
+  env.PATH += `:${path.join(ROOT, 'test/agent-clis/node_modules/.bin')}`;
+  const setting = { dir, env, set, machine: new LocalMachine(), home: new Home(dir) };
   return loadTeam('t.yaml', setting);
 }
 

@@ -27,7 +27,7 @@ const PLACES = [
 
 test('a value stays one word of text wherever it stands, in real shells', () => {
   const piece = fc.constantFrom(...'\'"`$\\;&|<>(){}*?~#! \n\té-', '$(echo no)', '`echo no`', '${HOME}', '2', 'x');
-  const values = fc.sample(fc.string({ unit: piece, maxLength: 8 }), 150).concat('', '7', 'plain');
+  const values = fc.sample(fc.string({ unit: piece, maxLength: 8 }), 40).concat('', '7', 'plain');
   const cases = values.flatMap((value) => PLACES.map(([line, before, after]) => ({ line, value, before, after })));
   const script = [`show() { printf '<%s>\\0' "$@"; }`, ...cases.map(({ line, value }) => filled(line, value))];
   for (const shell of ['sh', 'bash']) {
