@@ -16,7 +16,7 @@ const command =
   ) ?? 'attach';
 
 /** Named here, so that no other command pays for loading the table. */
-const NEED_NO_SERVER = ['help', 'doctor', 'completion', 'complete', 'uninstall'];
+const NEED_NO_SERVER = ['help', 'doctor', 'completion', 'complete', 'uninstall', 'team check'];
 
 const call = (line = args) => sendCall(() => connectOrStart(home), callFields(home, 'octopus', line));
 
@@ -26,9 +26,12 @@ async function isRunning(): Promise<boolean> {
 
 async function main(): Promise<number> {
   if (isOcto) return (await import('./client/octo.ts')).octo(home, args);
-  if (NEED_NO_SERVER.includes(command) || args.slice(0, 3).some((word) => word === '--help' || word === '-h')) {
+  const subcommand = `${command} ${args[args.indexOf(command) + 1]}`;
+  const needsNoServer = NEED_NO_SERVER.includes(command) || NEED_NO_SERVER.includes(subcommand);
+  if (needsNoServer || args.slice(0, 3).some((word) => word === '--help' || word === '-h')) {
     return (await isRunning()) ? call() : (await import('./client/local.ts')).runLocally(home, args);
   }
+  if (subcommand === 'team up') return (await call()) || (await import('./client/team-up.ts')).showTeam(home, args);
   switch (command) {
     case '--version':
     case 'version':

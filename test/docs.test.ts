@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { referencePage } from '../src/bridge/help.ts';
 import { SETTINGS } from '../src/core/store/setting-table.ts';
+import { jsonSchema } from '../src/core/teams/schema.ts';
 import { TABLE } from '../src/table.ts';
 import { ROOT } from './support/scratch.ts';
 
@@ -11,6 +12,10 @@ const PAGES = fs.readdirSync(path.join(ROOT, 'docs')).flatMap((name) => (name.en
 
 test('the command reference is what the table gives (npm run docs rewrites it)', async () => {
   await expect(referencePage(TABLE)).toMatchFileSnapshot('../docs/commands.md');
+});
+
+test("the team file's JSON Schema is what its reader takes (npm run docs rewrites it)", async () => {
+  await expect(`${JSON.stringify(jsonSchema(), null, 1)}\n`).toMatchFileSnapshot('../docs/team.schema.json');
 });
 
 test('every setting is documented', () => {

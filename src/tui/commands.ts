@@ -16,6 +16,7 @@ import { keyRulesOf } from './keymap.ts';
 import { MAP_COMMANDS } from './map/commands.ts';
 import { Now } from './now/now.ts';
 import { Palette } from './palette/palette.ts';
+import { TeamPage } from './team/page.ts';
 import type { View } from './view.ts';
 import { CARD_VIEW_COMMANDS } from './views/cards/commands.ts';
 import { HelpDialog } from './views/help.ts';
@@ -86,6 +87,7 @@ export const COMMANDS: readonly ViewCommand[] = [
   ...group('Octopus', 'leader', [
     ['palette', [':'], 'command palette', (view) => (view.dialog = new Palette(view)), { hint: 'commands' }],
     ['now', ['o', 'O', `${NO_LEADER}C-S-o`], 'Now: who waits, who works', (view) => (view.dialog = new Now(view)), { hint: 'now' }],
+    ['agent-team', ['t'], 'Agent team: runs, budgets', (view) => (view.page = view.page instanceof TeamPage ? undefined : new TeamPage(view))],
     ['next-alert', ['j', 'J'], 'what needs you', goToAlert],
     ['workspaces', ['w'], 'workspaces', workspaces.pickWorkspace],
     ['rename-workspace', ['$'], 'rename workspace', (view) => workspaces.renameWorkspace(view)],

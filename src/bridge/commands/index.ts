@@ -15,6 +15,7 @@ import { settingCommands } from './settings.ts';
 import { setupCommands } from './setup.ts';
 import { shellCommands } from './shells.ts';
 import { toolCommands } from './tools.ts';
+import { teamFileCommands } from './team-files.ts';
 import { workspaceCommands } from './workspaces.ts';
 import { worktreeCommands } from './worktrees.ts';
 
@@ -31,6 +32,7 @@ export const COMMANDS: readonly Command[] = [
   ...toolCommands,
   ...canvasCommands,
   ...workspaceCommands,
+  ...teamFileCommands,
   ...worktreeCommands,
   ...alertCommands,
   ...approvalCommands,

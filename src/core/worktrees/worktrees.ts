@@ -97,8 +97,9 @@ export class Worktrees {
     env: Environment,
     cables: readonly string[] = [],
     signal = NEVER_ABORTS,
+    create: Cards['create'] = (...order) => this.services.cards.create(...order),
   ): Promise<Card> {
-    const { cards, machine, settings } = this.services;
+    const { machine, settings } = this.services;
     const host = { machine, env: inheritable(env), signal: NEVER_ABORTS };
     const interruptible = { ...host, signal: AbortSignal.any([signal, this.#stopping.signal]) };
     return this.#track(async () => {
@@ -125,7 +126,7 @@ export class Worktrees {
         tree = { ...tree, checksums: await checksumsOf(tree, host) };
         interruptible.signal.throwIfAborted();
         const own = (card: string) => this.records.put({ ...tree, card });
-        return await cards.create(workspace, { ...fields, dir }, { ...env, ...this.envAt(dir) }, cables, own);
+        return await create(workspace, { ...fields, dir }, { ...env, ...this.envAt(dir) }, cables, own);
       } catch (error) {
         await this.#alone(() => this.#remove(tree));
         throw interruptible.signal.aborted

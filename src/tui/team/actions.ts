@@ -1,10 +1,10 @@
 // What the user can do to a row. Each goes through the command that does the same on the command line.
-import { openQuestion } from '../actions/answer.ts';
-import { confirm, runs } from '../actions/prompts.ts';
-import type { Run } from '../../core/runs/run.ts';
 import { takesRequests } from '../../core/cards/presence.ts';
+import type { Run } from '../../core/runs/run.ts';
 import { quoted } from '../../core/text.ts';
+import { openQuestion } from '../actions/answer.ts';
 import { showForm } from '../actions/new-cards.ts';
+import { confirm, runs } from '../actions/prompts.ts';
 import type { View } from '../view.ts';
 import { cardLabel, stateLabel } from '../views/labels.ts';
 import { Entry } from '../widgets/form.ts';
