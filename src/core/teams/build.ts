@@ -101,7 +101,8 @@ export async function buildTeam(team: Team, core: Core, building: Building): Pro
 
   async function orderOf(card: TeamCard): Promise<CardOrder> {
     const [fields, env] = [adapt(card.fields), { ...building.env, ...card.env }];
-    if (fields.kind === 'note') return { fields, env, prepare: (id) => core.notes.write(id, Buffer.from(card.text ?? '')) };
+    if (fields.kind === 'note')
+      return { fields, env, prepare: (id) => core.notes.write(id, Buffer.from(card.text ?? '')) };
     if (!('dir' in fields)) return { fields, env };
     if (card.hasWorktree) {
       const order = await inWorktree(card, fields, env);

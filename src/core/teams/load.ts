@@ -49,7 +49,8 @@ function checkCostLimit({ limits: { cost, tokens }, cards, tasks }: Team): void 
   const workers = new Set(tasks.map(({ to }) => to));
   const limits = { ...DEFAULT_LIMITS, costUsd: cost, tokens };
   for (const { name, fields } of cards)
-    if (fields.kind === 'agent' && workers.has(name)) checkEnforceable(limits, { ...fields.agent, isChat: true }, quoted(name));
+    if (fields.kind === 'agent' && workers.has(name))
+      checkEnforceable(limits, { ...fields.agent, isChat: true }, quoted(name));
 }
 
 /** Throws a usage Failure that has a `file:line: cause` line for each mistake. */

@@ -4,8 +4,10 @@ import { isSecretName, Secrets } from './secrets.ts';
 import { escaped } from './variables.ts';
 
 /** `API_KEY=…` and `--api-key …`, as people type them into commands and notes. */
-const ASSIGNED = /(?:(?<![\w-])(?:--)?([a-z][\w-]{0,60})=|--([a-z][\w-]{0,60}) +)["']?([^\s"'$;&|<>()-][^\s"';&|<>()]{5,})/gi;
-const WELL_KNOWN = /\b(?:(?:sk|xox[abp]|glpat)-|gh[pousr]_|github_pat_|npm_|AKIA|AIza)(?=[\w-]*\d)[\w-]{16,}|(?<=\bBearer )[\w.~+/=-]{16,}/g;
+const ASSIGNED =
+  /(?:(?<![\w-])(?:--)?([a-z][\w-]{0,60})=|--([a-z][\w-]{0,60}) +)["']?([^\s"'$;&|<>()-][^\s"';&|<>()]{5,})/gi;
+const WELL_KNOWN =
+  /\b(?:(?:sk|xox[abp]|glpat)-|gh[pousr]_|github_pat_|npm_|AKIA|AIza)(?=[\w-]*\d)[\w-]{16,}|(?<=\bBearer )[\w.~+/=-]{16,}/g;
 const URL_PASSWORD = /:\/\/[^/:@\s]*:([^/@\s$]{6,})@/g;
 const SHORTEST = 6;
 
@@ -38,7 +40,11 @@ export class Redactor {
     this.scan(given);
     const held = [...this.#names.keys()].filter((value) => given.includes(value));
     const longest = held.sort((a, b) => b.length - a.length)[0];
-    if (longest) return given.split(longest).map(this.text).join(this.#placeholder(this.#names.get(longest)!));
+    if (longest)
+      return given
+        .split(longest)
+        .map(this.text)
+        .join(this.#placeholder(this.#names.get(longest)!));
     // What is left may hold one in another spelling, which no variable gives back.
     return escaped(this.#secrets.foundIn(given).length > 0 ? this.#secrets.mask(given) : given.replaceAll('\0', ''));
   };

@@ -120,7 +120,8 @@ function documentFor(file: string, name: string): Yaml.Document {
 }
 
 function keyIn({ contents }: Yaml.Document, wanted: string): unknown {
-  if (loadYaml().isMap(contents)) return contents.items.find(({ key }) => nameKey(String(key)) === wanted)?.key;
+  if (!loadYaml().isMap(contents)) return undefined;
+  return contents.items.find(({ key }) => nameKey(String(key)) === wanted)?.key;
 }
 
 function textOf(document: Yaml.Document, parts: Record<string, unknown>): string {
@@ -158,7 +159,10 @@ export async function saveTeam(given: string, saving: Saving) {
     tabs: tabs.map(({ layout }) => paneOf(layout, scope)),
   });
   if (Buffer.byteLength(text) > TEAM_FILE_BYTES)
-    throw new Failure('failed', `That is over the limit of ${TEAM_FILE_BYTES / 2 ** 20} MB. Shorten the longest notes.`);
+    throw new Failure(
+      'failed',
+      `That is over the limit of ${TEAM_FILE_BYTES / 2 ** 20} MB. Shorten the longest notes.`,
+    );
   fs.mkdirSync(path.dirname(file), { recursive: true });
   await writeDurably(file, text, fs.statSync(file, { throwIfNoEntry: false })?.mode ?? 0o666);
   return { file: given, cards: cards.length, cables: cables.length, variables: [...redactor.needed] };

@@ -14,13 +14,15 @@ import { isMission, type Row } from './rows.ts';
 export interface Action {
   readonly key: string;
   readonly label: string;
-  run(): unknown;
+  readonly run: () => unknown;
 }
 
 function steer(view: View, run: Run): void {
   const about = run.question ?? (isMission(run) ? 'Every worker is told.' : 'It is told, and goes on with its task.');
   const text = new Entry('Say', { about: about.slice(0, 400).replace(/\s+/g, ' ') });
-  const command = isMission(run) ? ['missions', 'say', '--', run.mission ?? ''] : ['subagents', 'steer', '--', `${run.id}`];
+  const command = isMission(run)
+    ? ['missions', 'say', '--', run.mission ?? '']
+    : ['subagents', 'steer', '--', `${run.id}`];
   showForm(view, {
     title: `${run.question ? 'Answer' : 'Steer'} ${quoted(run.name)}`,
     verb: 'send',
@@ -64,7 +66,8 @@ export function askSpawn(view: View): void {
     title: 'New helper',
     verb: 'start',
     fields: () => [task, check, as],
-    submit: () => view.run(['subagents', 'spawn', '--detach', ...given('check', check), ...given('as', as), '--', task.value]),
+    submit: () =>
+      view.run(['subagents', 'spawn', '--detach', ...given('check', check), ...given('as', as), '--', task.value]),
   });
 }
 
@@ -72,16 +75,25 @@ export function askSpawn(view: View): void {
 export function actionsFor(view: View, row: Row, changed: () => void): Action[] {
   if ('binding' in row) {
     const { bindingId, channel } = row.binding;
-    const remove = () => void view.attempt(() => view.run(['agents', 'bindings', 'remove', '--', bindingId]).then(changed));
+    const remove = () =>
+      void view.attempt(() => view.run(['agents', 'bindings', 'remove', '--', bindingId]).then(changed));
     const question = `Messages on ${channel} will go by the next binding, or the default.`;
-    return [{ key: 'x', label: 'remove', run: () => confirm(view, `Remove ${quoted(bindingId)}?`, question, 'Remove it', remove) }];
+    return [
+      {
+        key: 'x',
+        label: 'remove',
+        run: () => confirm(view, `Remove ${quoted(bindingId)}?`, question, 'Remove it', remove),
+      },
+    ];
   }
   const { run } = row;
   const card = view.core.canvas.card(run.card ?? '');
   const alert = card && !run.result && !run.question ? view.core.alerts.of(card.id) : undefined;
   const actions = [
     card && { key: 'Enter', label: 'open', run: () => (alert ? openQuestion(view, alert) : view.open(card.id)) },
-    !run.result && !run.claim && (card ?? isMission(run)) && { key: 's', label: run.question ? 'answer' : 'steer', run: () => steer(view, run) },
+    !run.result &&
+      !run.claim &&
+      (card ?? isMission(run)) && { key: 's', label: run.question ? 'answer' : 'steer', run: () => steer(view, run) },
     !run.result && card && { key: 'r', label: 'reassign', run: () => reassign(view, run) },
     !run.result && { key: 'x', label: 'kill', run: () => kill(view, run) },
   ];

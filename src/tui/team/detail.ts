@@ -68,7 +68,11 @@ export function storyOf(view: View, { run, children }: RunRow): Fact[] {
   const styled = (text = '', how = style) => paragraph(text).map((line) => span(line, how));
   const verified = span('Octopus ran every check, and each passed.', theme.good);
   const verdict = result?.verified
-    ? [task.checks.length > 0 ? verified : span(run.card ? 'Each criterion has evidence.' : 'So are all its runs.', theme.good)]
+    ? [
+        task.checks.length > 0
+          ? verified
+          : span(run.card ? 'Each criterion has evidence.' : 'So are all its runs.', theme.good),
+      ]
     : styled(result?.reason);
   return [
     ...labelled('Asks', styled(core.runs.waitsFor(run), theme.alert)),

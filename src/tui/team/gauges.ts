@@ -39,7 +39,12 @@ export function budgetsOf({ limits, usage, startedAt, result }: Run, now: number
   });
   const cost = budget('cost', dollars, usage.costUsd, limits.costUsd);
   return [
-    budget('time', duration, startedAt ? (result?.at ?? now) - startedAt : 0, limits.minutes && limits.minutes * 60_000),
+    budget(
+      'time',
+      duration,
+      startedAt ? (result?.at ?? now) - startedAt : 0,
+      limits.minutes && limits.minutes * 60_000,
+    ),
     budget('tokens', compact, usage.tokens, limits.tokens),
     usage.isCostPartial && cost.used ? { ...cost, used: `${cost.used}+` } : cost,
   ];

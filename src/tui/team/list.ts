@@ -71,7 +71,10 @@ export class Table {
     if (!run.startedAt || this.cols < ROOM_FOR_A_GAUGE) return undefined;
     const budgets = budgetsOf(run, this.#now);
     const amount = ({ used, share = 0 }: Budget, cols: number) =>
-      span((used ?? '–').padStart(cols), share >= 1 ? theme.bad : used ? (run.result ? theme.muted : undefined) : theme.veil);
+      span(
+        (used ?? '–').padStart(cols),
+        share >= 1 ? theme.bad : used ? (run.result ? theme.muted : undefined) : theme.veil,
+      );
     const gauge = (budget: Budget) => [amount(budget, COLS.amount), ' ', bar(budget, COLS.bar, theme, !!run.result)];
     if (this.cols < ROOM_FOR_ALL_GAUGES)
       return gauge(budgets.reduce((most, one) => ((one.share ?? -1) > (most.share ?? -1) ? one : most)));

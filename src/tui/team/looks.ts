@@ -51,7 +51,17 @@ export function tallyOf(view: View, runs: readonly Run[], form: 'words' | 'marks
     const look = lookOf(view, run);
     counts.set(look.word, { look, count: (counts.get(look.word)?.count ?? 0) + 1 });
   }
-  const order = ['needs you', 'working', 'checking', 'queued', 'verified', 'unverified', 'failed', 'over limit', 'killed'];
+  const order = [
+    'needs you',
+    'working',
+    'checking',
+    'queued',
+    'verified',
+    'unverified',
+    'failed',
+    'over limit',
+    'killed',
+  ];
   return order.flatMap((word) => {
     const { look, count } = counts.get(word) ?? {};
     return look ? [[look.mark, span(` ${count}${form === 'words' ? ` ${word}` : ''}`, look.style)]] : [];

@@ -69,7 +69,13 @@ export class TeamPage implements Page {
     else if (id === 'w') this.#refresh(() => (this.#showsEveryWorkspace = !this.#showsEveryWorkspace));
     else if (READING_KEYS.includes(id)) for (const pager of this.#pagers) pager.scroll(id);
     else if (row && 'run' in row && (id === 'Left' || id === 'Right')) this.#foldTowards(row, id === 'Left');
-    else return row && this.#actions(row).find((action) => action.key === id)?.run();
+    else
+      return (
+        row &&
+        this.#actions(row)
+          .find((action) => action.key === id)
+          ?.run()
+      );
     return undefined;
   }
 
@@ -81,7 +87,11 @@ export class TeamPage implements Page {
     const { view } = this;
     const { theme } = view;
     const { runs, lines } = this.#model;
-    const tally = tallyOf(view, runs.filter(({ card }) => card), page.cols >= ROOM_FOR_TWO_COLUMNS ? 'words' : 'marks');
+    const tally = tallyOf(
+      view,
+      runs.filter(({ card }) => card),
+      page.cols >= ROOM_FOR_TWO_COLUMNS ? 'words' : 'marks',
+    );
     const place = this.#showsEveryWorkspace ? 'all workspaces' : view.workspace.name;
     const title = [span(' Agent team ', { ...theme.accent, bold: true }), span(`${place} `, theme.muted)];
     const aside = tally.length > 0 && [' ', fitting(tally, '  ', page.cols - 30), ' '];
@@ -152,7 +162,8 @@ export class TeamPage implements Page {
       label: `${label.charAt(0).toUpperCase()}${label.slice(1)}`,
       run: () => void this.view.attempt(run),
     }));
-    if (items.length > 0) this.view.dialog = new Menu('run' in row ? row.run.name : row.binding.bindingId, items, '', at);
+    if (items.length > 0)
+      this.view.dialog = new Menu('run' in row ? row.run.name : row.binding.bindingId, items, '', at);
   }
 
   #drawList(list: Surface): void {
@@ -177,7 +188,8 @@ export class TeamPage implements Page {
         });
       table.draw(list.row(y), line, line === chosen);
     });
-    const more = (arrow: string, hidden: Line[]) => hidden.some(isRow) && `${arrow} ${hidden.filter(isRow).length} more  `;
+    const more = (arrow: string, hidden: Line[]) =>
+      hidden.some(isRow) && `${arrow} ${hidden.filter(isRow).length} more  `;
     const beyond = [more('↑', lines.slice(0, this.#first)), more('↓', lines.slice(this.#first + room))];
     list.write(3, room, span(beyond.filter(Boolean).join(''), theme.muted));
   }
@@ -201,7 +213,9 @@ export class TeamPage implements Page {
     const actions = this.#actions(row).map(({ key, label }): Hint => [key, label]);
     const hints: Hint[] = hasMore ? [...actions, ['PgDn', 'more', 'PageDown']] : actions;
     area.write(0, 0, span('─'.repeat(area.cols), theme.faint));
-    area.inset(2).spread(0, this.#titleOf(row), hints.length > 0 && [' ', hintsText(hints, theme, area.cols - 22), ' ']);
+    area
+      .inset(2)
+      .spread(0, this.#titleOf(row), hints.length > 0 && [' ', hintsText(hints, theme, area.cols - 22), ' ']);
   }
 
   #titleOf(row: Row): Text {
@@ -220,7 +234,9 @@ export class TeamPage implements Page {
     ] as const;
     const block = area.place(64, ways.length + 2);
     block.centre(0, span(this.#hidesEnded ? 'Nothing is running.' : 'No runs yet.', theme.strong));
-    ways.forEach(([how, what], y) => block.write(0, y + 2, [span(how.padStart(26), theme.key), span(`  ${what}`, theme.muted)]));
+    ways.forEach(([how, what], y) =>
+      block.write(0, y + 2, [span(how.padStart(26), theme.key), span(`  ${what}`, theme.muted)]),
+    );
     block.row(2).onClick('n');
   }
 }

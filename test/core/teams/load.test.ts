@@ -81,7 +81,10 @@ test.each([
   [`${TASK}    checks: [""]`, ':7: A check is empty'],
   [`${TASK}    checks: ["echo \${nope}"]`, ':7: The variable "nope" is not set. Give --set nope=VALUE'],
   [`${TASK}    checks: [echo \${x}]`, 'text with ${…} needs quotes'],
-  [`${TASK}    needs: [b]\n  b: { to: Bot, prompt: "\${a.result}" }`, ':4: There is a cycle in "needs", so none of these could start: a → b → a'],
+  [
+    `${TASK}    needs: [b]\n  b: { to: Bot, prompt: "\${a.result}" }`,
+    ':4: There is a cycle in "needs", so none of these could start: a → b → a',
+  ],
   [`${TASK}    needs: [c]`, ':7: There is no task "c"'],
   [`${TASK}  b: { to: Bto, prompt: go }`, ':7: There is no card "Bto". Did you mean "Bot"?'],
   [`${TASK}  b: { to: Bot }`, ':7: The task "b" needs "prompt"'],

@@ -22,7 +22,7 @@ const PLACES = [
   ['U=u; show "${U:-x}§"', 'u', ''],
   ['v=§; show "$v"', '', ''],
   ["# it's a comment\nshow a#§", 'a#', ''],
-  ["sh -c 'printf \"<%s>\\\\0\" \"$1\"' sh §", '', ''],
+  ['sh -c \'printf "<%s>\\\\0" "$1"\' sh §', '', ''],
 ] as const;
 
 test('a value stays one word of text wherever it stands, in real shells', () => {
