@@ -33,7 +33,7 @@ export function fillCommand(template: Template, results = NO_RESULTS): string {
       throw new Failure('usage', `A value cannot be kept as one quoted word ${place.unsafe}. ${advice}`);
     }
     const value = valueOf(part, results).replaceAll('\0', '');
-    const standsAlone = !place.quote && /(^|\s)$/.test(line.slice(-1)) && !/^\d+$/.test(value);
+    const standsAlone = !place.quote && /^[\s=]?$/.test(line.slice(-1)) && !/^\d+$/.test(value);
     line += standsAlone ? shellWord(value) : `${place.quote}${quote('posix', value)}${place.quote}`;
   }
   return line;
