@@ -45,7 +45,12 @@ async function main(): Promise<number> {
     case 'stop':
     case 'restart':
       return (await import('./client/stop.ts')).stopServer(home, args, command === 'restart');
+    case 'team':
+      if (args[args.indexOf('team') + 1] !== 'run' || args.includes('--help')) return call();
+      return process.exit(await (await import('./client/team-run/team-run.ts')).teamRun(home, args));
     case 'attach':
+      if (args.some((word) => /^--run(=|$)/.test(word)))
+        return (await import('./client/team-run/attach-run.ts')).attachToRun(home, args);
       return (await import('./client/attach.ts')).attach(home, args);
     case 'demo':
       // Its server lived in this process, and calls that still waited there would keep it alive.

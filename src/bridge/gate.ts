@@ -173,10 +173,10 @@ export class Gate implements Executor {
   }
 
   async #needs({ command, input, context }: Admitted): Promise<Need[]> {
-    const { caller, canvas, settings } = context;
+    const { caller, canvas, settings, approver } = context;
     if (!caller || !command.needs) return [];
     const needs = await command.needs(input, { ...context, caller });
-    return applyLocks(canvas, caller.id, needs, settings.phrases(context.workspace));
+    return approver.sift(caller, applyLocks(canvas, caller.id, needs, settings.phrases(context.workspace)));
   }
 
   #submit({ command, input, context, cards }: Admitted, needs: Need[]): Promise<Exit> {

@@ -35,6 +35,7 @@ import { Trust, TRUST_FORMAT } from './store/trust.ts';
 import { WorktreeCounts } from './worktrees/counts.ts';
 import { WORKTREE_FORMAT } from './worktrees/worktree.ts';
 import { Worktrees } from './worktrees/worktrees.ts';
+import { Approver } from './teams/approver.ts';
 
 export type Core = ReturnType<typeof createCore>['core'];
 
@@ -67,6 +68,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   const outbox = new Outbox([requests, jobs, notices, runs.results], cards, journal);
   const alerts = new Alerts(new AlertMemory(records(ALERT_FORMAT), journal), { ...base, cards, jobs, outbox });
   const turns = new Turns({ ...base, cards, requests, jobs, notices, outbox, alerts, runs });
+  const approver = new Approver({ ...base, cards, requests, outbox });
   const core = {
     ...base,
     cards,
@@ -82,6 +84,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     worktrees,
     counts,
     mcp: new McpServers(machine, trust),
+    approver,
     installation: new Installation(),
   };
 
@@ -90,8 +93,8 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     core,
     start(executor: Executor): void {
       owner.own(() => settings.dispose(), notes.watch(), runs.watch(), followUpRequests(core), journalChanges(core));
-      owner.own(alerts.start(), turns.start(), noticeSequences(core), sendUnseenAlerts(core));
       owner.own(counts.start());
+      owner.own(approver.start(), alerts.start(), turns.start(), noticeSequences(core), sendUnseenAlerts(core));
       jobs.start(executor);
       cards.restore();
       runs.restore();

@@ -1,6 +1,6 @@
 import { identify } from '../bridge/access.ts';
 import { defineCommand, Exit, type Command, type Context } from '../bridge/command.ts';
-import { flag } from '../bridge/params.ts';
+import { flag, optional, word } from '../bridge/params.ts';
 import { Failure } from '../core/failure.ts';
 import { openHandedTerminal } from './link/handed.ts';
 import type { Link } from './link/link.ts';
@@ -30,7 +30,7 @@ const ATTACH = {
   details: 'Closing the terminal only detaches: every card goes on running.',
   callers: 'user',
   makesWorkspace: true,
-  options: { 'detach-others': flag('Detach every other terminal (short: -d)') },
+  options: { 'detach-others': flag('Detach every other terminal (short: -d)'), run: optional(word('ID'), 'Look in on a `team run` that is under way') },
 } as const;
 
 /** Without `screens` it only describes itself, as for help. */

@@ -288,7 +288,7 @@ export async function startMock({ rules = [] } = {}) {
       const reply =
         req.method === 'POST' && (openai || path.endsWith('/messages')) ? decide(body, openai, rules) : null;
       if (reply?.hold) reply.held = gate(reply.hold).opened;
-      requests.push({ path, reply, body });
+      requests.push({ path, reply, body, headers: req.headers });
       if (path.endsWith('/count_tokens')) json(res, 200, { input_tokens: 1000 });
       else if (!reply) json(res, 404, { error: { type: 'not_found_error', message: 'not mocked' } });
       else if (reply.status) fail(res, reply, openai);

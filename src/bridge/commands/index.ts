@@ -16,6 +16,7 @@ import { setupCommands } from './setup.ts';
 import { shellCommands } from './shells.ts';
 import { toolCommands } from './tools.ts';
 import { teamFileCommands } from './team-files.ts';
+import { teamRun } from './team-run.ts';
 import { workspaceCommands } from './workspaces.ts';
 import { worktreeCommands } from './worktrees.ts';
 
@@ -34,6 +35,7 @@ export const COMMANDS: readonly Command[] = [
   ...workspaceCommands,
   ...teamFileCommands,
   ...worktreeCommands,
+  teamRun,
   ...alertCommands,
   ...approvalCommands,
   ...scriptingCommands,

@@ -43,6 +43,8 @@ export class Cards {
   readonly reconnecting = new Emitter<string>();
   /** It is gone, and so are its processes. */
   readonly closed = new Emitter<string>();
+  /** It is about to be closed, and still has its program. */
+  readonly closing = new Emitter<Card>();
   readonly turnEnded = new Emitter<TurnEnd & { card: string }>();
   readonly #runners = new Map<string, Runner>();
   readonly #judges: Judges;
@@ -188,6 +190,7 @@ export class Cards {
     const { canvas, machine, journal } = this.services;
     const found = canvas.locate(id);
     if (found) {
+      this.closing.emit(found.card);
       journal.record('card-closed', { card: id });
       await canvas.edit(found.workspace, (workspace) => removeCard(workspace, id));
     }

@@ -1,0 +1,35 @@
+import type { Core } from '../../core.ts';
+import { messageOf } from '../../failure.ts';
+import { quoted } from '../../text.ts';
+import type { Worktree } from '../../worktrees/worktree.ts';
+import type { Secrets } from '../secrets.ts';
+import { patchText } from './patch-text.ts';
+import { fileName, type Artifacts, type Report } from './report.ts';
+
+/** Adds a patch for each worktree that has changes. `discard` removes those that hold nothing more than their patch. */
+export async function takePatches({ worktrees, journal }: Core, secrets: Secrets, artifacts: Artifacts) {
+  const withheld: Report['withheld'][number][] = [];
+  const spent: Worktree[] = [];
+  let isComplete = true;
+  await worktrees.stop();
+  for (const tree of worktrees.all) {
+    const card = worktrees.nameOf(tree);
+    const kept = `Its work stays in ${tree.root}, on the branch ${tree.branch}.`;
+    try {
+      const content = await worktrees.patch(tree);
+      const variables = secrets.foundIn(patchText(content));
+      if (variables.length > 0) {
+        withheld.push({ card, variables });
+        journal.report(`The patch of ${quoted(card)} is withheld: it holds the value of ${variables.join(', ')}. ${kept}`);
+        continue;
+      }
+      if (content.length > 0) artifacts.add({ path: `patches/${fileName(card)}.patch`, content });
+      spent.push(tree);
+    } catch (error) {
+      isComplete = false;
+      journal.report(`The patch of ${quoted(card)} could not be made: ${messageOf(error)} ${kept}`);
+    }
+  }
+  const discard = () => Promise.all(spent.map((tree) => worktrees.discard(tree).catch(journal.report)));
+  return { withheld, isComplete, discard };
+}

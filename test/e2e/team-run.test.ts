@@ -1,0 +1,208 @@
+// `octopus team run` with scripts for agents.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { isRunning, writeFile } from '../support/scratch.ts';
+import { attach } from '../support/screen.ts';
+import { teamProject, worker } from '../support/team-run.ts';
+
+const containing = (text: string) => expect.stringContaining(text);
+const HANGS = worker('setsid sleep 600 & echo $$ $! >"$HOME/pids"; echo half >work.txt; octo note write Log on; wait');
+const pidsIn = (home: string) => fs.readFileSync(path.join(home, 'pids'), 'utf8').trim().split(' ').map(Number);
+
+test('tasks go side by side and in order, a failed check goes back, and the patch applies', async () => {
+  const { start, git, project, env } = teamProject({ 'value.txt': 'wrong\n' });
+  // Each waits for the other, so one after the other they would never end.
+  const meets = (own: string, other: string) =>
+    worker(`touch ~/${own}; until [ -e ~/${other} ]; do sleep 0.05; done; octo done "from ${own}"`);
+  const fixes = 'case $task in *"attempt 2"*) echo right >value.txt; printf "\\0\\1" >new.bin;; esac; octo done "$task"';
+  const team = {
+    cards: { A: meets('a', 'b'), B: meets('b', 'a'), Dev: worker(fixes, { worktree: true }) },
+    tasks: {
+      fix: { to: 'Dev', needs: ['a', 'b'], prompt: '${a.result}, ${b.result}', checks: ['grep right value.txt'], retries: 1 },
+      a: { to: 'A', prompt: 'go' },
+      b: { to: 'B', prompt: 'go' },
+    },
+  };
+  const summary = writeFile(path.join(env.HOME, 'step.md'), 'Earlier\n');
+  const { code, log, report, tasks, read, folder } = await start(team, [], { GITHUB_STEP_SUMMARY: summary });
+  expect(code, log).toBe(0);
+  expect(report.ok).toBe(true);
+  expect(tasks.fix).toMatchObject({ status: 'passed', verified: true, attempts: 2, result: containing('from a, from b') });
+  expect(tasks.a).toMatchObject({ status: 'passed', verified: false, result: 'from a' });
+  expect(log).toMatch(/a: passed, unverified .*nothing to check/);
+  expect(report.files.toSorted()).toEqual([
+    ...['junit.xml', 'map.mmd', 'map.txt', 'patches/Dev.patch', 'summary.md'],
+    ...['transcripts/A.txt', 'transcripts/B.txt', 'transcripts/Dev.txt'],
+  ]);
+  expect(read('map.txt')).toContain('Dev');
+  expect(fs.readFileSync(summary, 'utf8')).toBe(`Earlier\n\n${read('summary.md')}`);
+  expect([git('status', '--porcelain'), git('branch', '--list', 'octopus*')]).toEqual(['', '']);
+  expect(fs.readdirSync(path.join(env.OCTOPUS_HOME, 'team-runs'))).toEqual([]);
+  git('apply', path.join(folder, 'patches/Dev.patch'));
+  expect(['value.txt', 'new.bin'].map((name) => fs.readFileSync(path.join(project, name), 'utf8'))).toEqual(['right\n', '\0\x01']);
+});
+
+test('an agent that lies, crashes, gives up or edits a protected test fails, and what needs it is skipped', async () => {
+  const { start } = teamProject({ 'test/run.sh': 'exit 1\n' });
+  const checked = { prompt: 'go', checks: ['sh test/run.sh'], protect: ['test/**'] };
+  const { code, log, report, tasks, read } = await start(
+    {
+      cards: {
+        Liar: worker('octo done "All tests pass."'),
+        Crasher: worker('echo last words; exit 3'),
+        Quitter: worker('octo done --failed "too hard"'),
+        Cheat: worker('echo true >test/run.sh; octo done fixed', { worktree: true }),
+      },
+      tasks: {
+        lie: { to: 'Liar', ...checked },
+        crash: { to: 'Crasher', prompt: 'go' },
+        again: { to: 'Crasher', prompt: 'go' },
+        quit: { to: 'Quitter', prompt: 'go' },
+        cheat: { to: 'Cheat', ...checked },
+        unproven: { to: 'Liar', prompt: 'go', criteria: ['It is quick'], checks: ['true'] },
+        unchecked: { to: 'Liar', prompt: 'go' },
+        next: { to: 'Liar', prompt: 'go', needs: ['lie'] },
+        last: { to: 'Liar', prompt: 'go', needs: ['next', 'crash'] },
+      },
+    },
+    ['--strict', '--json'],
+  );
+  expect([code, report.ok], log).toEqual([1, false]);
+  const failed = (reason: string) => ({ status: 'failed', verified: false, reason: containing(reason) });
+  expect(tasks).toMatchObject({
+    lie: { ...failed('failed with exit code 1'), result: 'All tests pass.' },
+    crash: failed('exit code 3'),
+    again: failed('not running'),
+    quit: failed('too hard'),
+    cheat: failed('test/run.sh'),
+    unproven: failed('No evidence'),
+    unchecked: failed('--strict'),
+    next: { status: 'skipped', reason: containing('needs lie') },
+    last: { status: 'skipped' },
+  });
+  expect(read('patches/Cheat.patch')).toContain('+true');
+  expect(read('transcripts/Crasher.txt')).toContain('last words');
+  const events = log.trim().split('\n').map((line) => JSON.parse(line));
+  expect(events.filter(({ type }) => type === 'task-ended').map(({ task }) => task).sort()).toEqual(Object.keys(tasks).sort());
+  expect(events.at(-1)).toMatchObject({ type: 'finished', exitCode: 1 });
+});
+
+const hanging = (limits = {}) => ({
+  cards: { Dev: { ...HANGS, worktree: true }, Log: { kind: 'note' } },
+  cables: [['Dev', 'Log']],
+  tasks: { hang: { to: 'Dev', prompt: 'go' }, next: { to: 'Dev', prompt: 'go' } },
+  limits,
+});
+
+test('an agent that hangs meets the time limit', async () => {
+  const { code, log, tasks, read } = await teamProject().start({
+    cards: { Dev: worker('sleep 600') },
+    tasks: { hang: { to: 'Dev', prompt: 'go' }, next: { to: 'Dev', prompt: 'go', needs: ['hang'] } },
+    limits: { minutes: 0.04 },
+  });
+  expect(code, log).toBe(124);
+  expect(tasks).toMatchObject({ hang: { verified: false, reason: containing('limit') }, next: { status: 'skipped' } });
+  expect(read('junit.xml')).toContain('errors="1"');
+});
+
+test('two runs do not meet; each can be looked in on, and a signal leaves a report and no process', async () => {
+  const box = teamProject();
+  const stops = [];
+  for (const [signal, exitCode] of [['SIGINT', 130], ['SIGTERM', 143]] as const) {
+    const running = box.start(hanging());
+    const [, id] = /--run (\w+)/.exec(await running.logged('hang: given to'));
+    const inside = { env: { OCTOPUS_HOME: path.join(box.env.OCTOPUS_HOME, 'team-runs', id) } };
+    await expect.poll(async () => (await box.run(['-w', 'team-run', 'check', 'Log'], inside)).stdout).toMatch(/^on/);
+    stops.push({ running, id, signal, exitCode, pids: pidsIn(box.home) });
+  }
+  const screen = attach(box, { args: ['attach', '--run', stops[0].id] });
+  await screen.shows('Dev');
+  expect((await box.run(['attach', '--run', 'none'])).stderr).toContain(stops[1].id);
+  for (const { running, signal, exitCode, pids } of stops) {
+    expect(pids.map(isRunning)).toEqual([true, true]);
+    running.child.kill(signal);
+    const { code, log, tasks, read } = await running;
+    expect(code, log).toBe(exitCode);
+    expect(tasks).toMatchObject({ hang: { status: 'failed', reason: containing(signal) }, next: { status: 'skipped' } });
+    expect(read('patches/Dev.patch')).toContain('+half');
+    expect(pids.map(isRunning)).toEqual([false, false]);
+  }
+  await screen.shows('The run has ended');
+  expect([await box.serverPid(), box.git('branch', '--list', 'octopus*')]).toEqual([undefined, '']);
+});
+
+test('what would ask is refused with the line that allows it, and that line allows no more', async () => {
+  const box = teamProject();
+  const script = 'octo run Tests "ls * \\${HOME} >/dev/null"; a=$?; octo run Tests "touch other"; octo done "$a $?"';
+  const team = (line: string) => {
+    const dev = JSON.stringify(worker(script).command.replace('${', () => '$${'));
+    const text = `cards:\n  Tests: {kind: shell}\n  Dev:\n    command: ${dev}\n    ${line}\ncables: [[Dev, Tests]]\ntasks: {try: {to: Dev, prompt: go}}`;
+    return writeFile(path.join(box.home, 'team.yaml'), text);
+  };
+  writeFile(path.join(box.project, 'file'), '');
+  const first = await box.start(team(''));
+  expect(first.tasks.try, first.log).toMatchObject({ result: '126 126', refused: [{ card: 'Dev' }, { card: 'Dev' }] });
+  const [, line] = /this line in the team file: (.*)/.exec(first.log);
+  const second = await box.start(team(line));
+  expect(second.tasks.try.result, second.log).toBe('0 126');
+  expect(fs.existsSync(path.join(box.project, 'other'))).toBe(false);
+});
+
+test('secrets stay out of the log and the report, and a result injects into nothing', async () => {
+  const { start, project, home } = teamProject();
+  const secret = 's3cr<et"-0123456789';
+  const hostile = `]]></system-out><x a="'; touch pwned; $(touch pwned) \`touch pwned\`\n::error::no\n##[error]no\n\`\`\`\n# Owned\x1b[2J`;
+  const says = 'echo "$MY_TOKEN"; octo done "$(cat ~/hostile) $MY_TOKEN $(printf %s "$MY_TOKEN" | base64)"';
+  writeFile(path.join(home, 'hostile'), hostile);
+  const team = {
+    cards: {
+      Dev: worker(`printf '\\0%s' "$MY_TOKEN" >key.bin; ${says}`, { worktree: true }),
+      Other: worker('octo done --failed "$task"'),
+      Checked: worker('octo done ok'),
+    },
+    tasks: {
+      say: { to: 'Dev', prompt: 'go' },
+      fail: { to: 'Other', prompt: '${say.result}' },
+      check: { to: 'Checked', prompt: 'go', checks: ['echo ${say.result} "${say.result}" "$MY_TOKEN"; false'] },
+    },
+  };
+  const { code, log, report, tasks, read, folder } = await start(team, [], { MY_TOKEN: secret });
+  expect(code, log).toBe(1);
+  expect(report.withheld).toEqual([{ card: 'Dev', variables: ['MY_TOKEN'] }]);
+  expect(fs.existsSync(path.join(folder, 'patches'))).toBe(false);
+  expect(fs.existsSync(path.join(/stays in (\S+),/.exec(log)[1], 'key.bin'))).toBe(true);
+  expect(tasks.say.result).toMatch(/Owned \*\*\* \*\*\*/);
+  for (const text of [log, ...['report.json', ...report.files].map(read)]) expect(text).not.toMatch(/s3cr|0123456789|czNjcjxl/);
+  expect(tasks.check.checks[0].output).toContain('$(touch pwned)');
+  expect(fs.existsSync(path.join(project, 'pwned'))).toBe(false);
+  expect(log).not.toMatch(/^\s*::|##\[|\x1b/m);
+  const tags = 'import sys, xml.etree.ElementTree as t; print(*sorted({e.tag for e in t.parse(sys.argv[1]).iter()}))';
+  expect(execFileSync('python3', ['-c', tags, path.join(folder, 'junit.xml')], { encoding: 'utf8' }).trim()).toBe(
+    'failure properties property system-out testcase testsuite testsuites',
+  );
+});
+
+test('a bad file, or a report with nowhere to go, is exit code 2 before any agent starts', async () => {
+  const { start, run, project, home } = teamProject();
+  const cards = { Dev: { command: 'touch started' } };
+  const bad = await start({ cards, tasks: { go: { to: 'Deb', prompt: 'go' } } });
+  expect([bad.code, bad.log]).toEqual([2, expect.stringMatching(/yaml:1: .*Deb/)]);
+  const file = writeFile(path.join(home, 'team.yaml'), JSON.stringify({ cards, tasks: { go: { to: 'Dev', prompt: 'go' } } }));
+  expect(await run(['team', 'run', file, '--report', `${file}/out`])).toMatchObject({ code: 2, stderr: containing('--report') });
+  expect(fs.existsSync(path.join(project, 'started'))).toBe(false);
+});
+
+test('of many tasks on many workers, none is lost or doubled', async () => {
+  const { start, home } = teamProject();
+  const ids = Array.from({ length: 96 }, (_, at) => `t${at}`);
+  const echoes = worker('id=${task#*<}; id=${id%%>*}; echo $id >>~/seen; octo done $id');
+  const { code, log, report } = await start({
+    cards: Object.fromEntries(Array.from({ length: 32 }, (_, at) => [`W${at}`, echoes])),
+    tasks: Object.fromEntries(ids.map((id, at) => [id, { to: `W${at % 32}`, prompt: `<${id}>` }])),
+  });
+  expect(code, log).toBe(0);
+  expect(report.tasks.map(({ result }) => result)).toEqual(ids);
+  expect(fs.readFileSync(path.join(home, 'seen'), 'utf8').trim().split('\n').sort()).toEqual(ids.toSorted());
+});
