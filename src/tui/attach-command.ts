@@ -30,7 +30,10 @@ const ATTACH = {
   details: 'Closing the terminal only detaches: every card goes on running.',
   callers: 'user',
   makesWorkspace: true,
-  options: { 'detach-others': flag('Detach every other terminal (short: -d)'), run: optional(word('ID'), 'Look in on a `team run` that is under way') },
+  options: {
+    'detach-others': flag('Detach every other terminal (short: -d)'),
+    run: optional(word('ID'), 'Look in on a `team run` that is under way'),
+  },
 } as const;
 
 /** Without `screens` it only describes itself, as for help. */

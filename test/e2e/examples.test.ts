@@ -12,12 +12,16 @@ const containing = (text: string) => expect.stringContaining(text);
 const CART = {
   'package.json': JSON.stringify({ scripts: { test: 'node test/cart.mjs' } }),
   'cart.mjs': 'export const total = (prices) => prices.reduce((sum, price) => sum + price);\n',
-  'test/cart.mjs': "import assert from 'node:assert';\nimport { total } from '../cart.mjs';\nassert.equal(total([]), 0);\n",
+  'test/cart.mjs':
+    "import assert from 'node:assert';\nimport { total } from '../cart.mjs';\nassert.equal(total([]), 0);\n",
 };
 
 /** In a folder that neither program has been told to trust. */
 async function withAgents(rules: Record<string, string>) {
-  const agents = await realAgents({ trusted: false, rules: Object.entries(rules).map(([match, script]) => ({ match, script })) });
+  const agents = await realAgents({
+    trusted: false,
+    rules: Object.entries(rules).map(([match, script]) => ({ match, script })),
+  });
   const env = { ...agents.env, npm_config_update_notifier: 'false' };
   return { ...agents, ...teamProject(CART, { home: agents.home, project: agents.dir, env }) };
 }
@@ -29,10 +33,12 @@ test('no example goes without a test', () => {
 
 test('Codex fixes a test in a worktree, Claude Code reviews it, and the patch passes in a clean checkout', async () => {
   const { start, git, home, env } = await withAgents({
-    'Fix this': "mock:bash sed -i.old 's/+ price)/+ price, 0)/' cart.mjs && rm cart.mjs.old ;; mock:say It had no first value.",
+    'Fix this':
+      "mock:bash sed -i.old 's/+ price)/+ price, 0)/' cart.mjs && rm cart.mjs.old ;; mock:say It had no first value.",
     'Review the uncommitted.*no first value': 'mock:bash git diff HEAD',
   });
-  const settings = () => ['.codex/config.toml', '.claude/settings.json'].map((name) => fs.readFileSync(path.join(home, name), 'utf8'));
+  const settings = () =>
+    ['.codex/config.toml', '.claude/settings.json'].map((name) => fs.readFileSync(path.join(home, name), 'utf8'));
   const before = settings();
   const { code, log, tasks, report, folder, read } = await start(example('fix-test/team.yaml'));
   expect(code, log).toBe(0);
@@ -92,7 +98,9 @@ const ACTIONLINT = [path.join(ROOT, '.scratch/actionlint/bin/actionlint'), 'acti
 );
 
 test.skipIf(!ACTIONLINT)('the workflow passes actionlint (skipped where that is not installed)', () => {
-  const { status, stdout } = spawnSync(ACTIONLINT, [example('github-actions/fix-failing-test.yml')], { encoding: 'utf8' });
+  const { status, stdout } = spawnSync(ACTIONLINT, [example('github-actions/fix-failing-test.yml')], {
+    encoding: 'utf8',
+  });
   expect([status, stdout]).toEqual([0, '']);
 });
 
@@ -115,12 +123,16 @@ test("the agents' own prompts are refused or allowed by the file, and Codex logs
   expect(tasks.claude.refused, log).toMatchObject([refused('a'), { action: containing('Which colour?') }]);
   expect(tasks.codex.refused, log).toMatchObject([refused('b')]);
   for (const name of ['Claude', 'Codex']) expect(read(`transcripts/${name}.txt`)).toMatch(/\(done\)[^]*\(denied\)/);
-  expect(model.requests.find(({ path }) => path.endsWith('/responses')).headers.authorization).toBe('Bearer dummy-codex-key');
+  expect(model.requests.find(({ path }) => path.endsWith('/responses')).headers.authorization).toBe(
+    'Bearer dummy-codex-key',
+  );
   expect([path.join(home, '.codex/auth.json'), path.join(project, '.claude')].filter(fs.existsSync)).toEqual([]);
 });
 
 test('an agent that overspends ends the run with 124, and one that is stopped fails its task', async () => {
-  const { code, log, tasks, report } = await (await withAgents({})).start({
+  const { code, log, tasks, report } = await (
+    await withAgents({})
+  ).start({
     cards: { Dev: { agent: 'codex' } },
     tasks: {
       stopped: { to: 'Dev', prompt: 'mock:status 401' },

@@ -16,11 +16,18 @@ test('tasks go side by side and in order, a failed check goes back, and the patc
   // Each waits for the other, so one after the other they would never end.
   const meets = (own: string, other: string) =>
     worker(`touch ~/${own}; until [ -e ~/${other} ]; do sleep 0.05; done; octo done "from ${own}"`);
-  const fixes = 'case $task in *"attempt 2"*) echo right >value.txt; printf "\\0\\1" >new.bin;; esac; octo done "$task"';
+  const fixes =
+    'case $task in *"attempt 2"*) echo right >value.txt; printf "\\0\\1" >new.bin;; esac; octo done "$task"';
   const team = {
     cards: { A: meets('a', 'b'), B: meets('b', 'a'), Dev: worker(fixes, { worktree: true }) },
     tasks: {
-      fix: { to: 'Dev', needs: ['a', 'b'], prompt: '${a.result}, ${b.result}', checks: ['grep right value.txt'], retries: 1 },
+      fix: {
+        to: 'Dev',
+        needs: ['a', 'b'],
+        prompt: '${a.result}, ${b.result}',
+        checks: ['grep right value.txt'],
+        retries: 1,
+      },
       a: { to: 'A', prompt: 'go' },
       b: { to: 'B', prompt: 'go' },
     },
@@ -29,7 +36,12 @@ test('tasks go side by side and in order, a failed check goes back, and the patc
   const { code, log, report, tasks, read, folder } = await start(team, [], { GITHUB_STEP_SUMMARY: summary });
   expect(code, log).toBe(0);
   expect(report.ok).toBe(true);
-  expect(tasks.fix).toMatchObject({ status: 'passed', verified: true, attempts: 2, result: containing('from a, from b') });
+  expect(tasks.fix).toMatchObject({
+    status: 'passed',
+    verified: true,
+    attempts: 2,
+    result: containing('from a, from b'),
+  });
   expect(tasks.a).toMatchObject({ status: 'passed', verified: false, result: 'from a' });
   expect(log).toMatch(/a: passed, unverified .*nothing to check/);
   expect(report.files.toSorted()).toEqual([
@@ -41,7 +53,10 @@ test('tasks go side by side and in order, a failed check goes back, and the patc
   expect([git('status', '--porcelain'), git('branch', '--list', 'octopus*')]).toEqual(['', '']);
   expect(fs.readdirSync(path.join(env.OCTOPUS_HOME, 'team-runs'))).toEqual([]);
   git('apply', path.join(folder, 'patches/Dev.patch'));
-  expect(['value.txt', 'new.bin'].map((name) => fs.readFileSync(path.join(project, name), 'utf8'))).toEqual(['right\n', '\0\x01']);
+  expect(['value.txt', 'new.bin'].map((name) => fs.readFileSync(path.join(project, name), 'utf8'))).toEqual([
+    'right\n',
+    '\0\x01',
+  ]);
 });
 
 test('an agent that lies, crashes, gives up or edits a protected test fails, and what needs it is skipped', async () => {
@@ -84,8 +99,16 @@ test('an agent that lies, crashes, gives up or edits a protected test fails, and
   });
   expect(read('patches/Cheat.patch')).toContain('+true');
   expect(read('transcripts/Crasher.txt')).toContain('last words');
-  const events = log.trim().split('\n').map((line) => JSON.parse(line));
-  expect(events.filter(({ type }) => type === 'task-ended').map(({ task }) => task).sort()).toEqual(Object.keys(tasks).sort());
+  const events = log
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(
+    events
+      .filter(({ type }) => type === 'task-ended')
+      .map(({ task }) => task)
+      .sort(),
+  ).toEqual(Object.keys(tasks).sort());
   expect(events.at(-1)).toMatchObject({ type: 'finished', exitCode: 1 });
 });
 
@@ -110,7 +133,10 @@ test('an agent that hangs meets the time limit', async () => {
 test('two runs do not meet; each can be looked in on, and a signal leaves a report and no process', async () => {
   const box = teamProject();
   const stops = [];
-  for (const [signal, exitCode] of [['SIGINT', 130], ['SIGTERM', 143]] as const) {
+  for (const [signal, exitCode] of [
+    ['SIGINT', 130],
+    ['SIGTERM', 143],
+  ] as const) {
     const running = box.start(hanging());
     const [, id] = /--run (\w+)/.exec(await running.logged('hang: given to'));
     const inside = { env: { OCTOPUS_HOME: path.join(box.env.OCTOPUS_HOME, 'team-runs', id) } };
@@ -125,7 +151,10 @@ test('two runs do not meet; each can be looked in on, and a signal leaves a repo
     running.child.kill(signal);
     const { code, log, tasks, read } = await running;
     expect(code, log).toBe(exitCode);
-    expect(tasks).toMatchObject({ hang: { status: 'failed', reason: containing(signal) }, next: { status: 'skipped' } });
+    expect(tasks).toMatchObject({
+      hang: { status: 'failed', reason: containing(signal) },
+      next: { status: 'skipped' },
+    });
     expect(read('patches/Dev.patch')).toContain('+half');
     expect(pids.map(isRunning)).toEqual([false, false]);
   }
@@ -174,7 +203,8 @@ test('secrets stay out of the log and the report, and a result injects into noth
   expect(fs.existsSync(path.join(folder, 'patches'))).toBe(false);
   expect(fs.existsSync(path.join(/stays in (\S+),/.exec(log)[1], 'key.bin'))).toBe(true);
   expect(tasks.say.result).toMatch(/Owned \*\*\* \*\*\*/);
-  for (const text of [log, ...['report.json', ...report.files].map(read)]) expect(text).not.toMatch(/s3cr|0123456789|czNjcjxl/);
+  for (const text of [log, ...['report.json', ...report.files].map(read)])
+    expect(text).not.toMatch(/s3cr|0123456789|czNjcjxl/);
   expect(tasks.check.checks[0].output).toContain('$(touch pwned)');
   expect(fs.existsSync(path.join(project, 'pwned'))).toBe(false);
   expect(log).not.toMatch(/^\s*::|##\[|\x1b/m);
@@ -189,8 +219,14 @@ test('a bad file, or a report with nowhere to go, is exit code 2 before any agen
   const cards = { Dev: { command: 'touch started' } };
   const bad = await start({ cards, tasks: { go: { to: 'Deb', prompt: 'go' } } });
   expect([bad.code, bad.log]).toEqual([2, expect.stringMatching(/yaml:1: .*Deb/)]);
-  const file = writeFile(path.join(home, 'team.yaml'), JSON.stringify({ cards, tasks: { go: { to: 'Dev', prompt: 'go' } } }));
-  expect(await run(['team', 'run', file, '--report', `${file}/out`])).toMatchObject({ code: 2, stderr: containing('--report') });
+  const file = writeFile(
+    path.join(home, 'team.yaml'),
+    JSON.stringify({ cards, tasks: { go: { to: 'Dev', prompt: 'go' } } }),
+  );
+  expect(await run(['team', 'run', file, '--report', `${file}/out`])).toMatchObject({
+    code: 2,
+    stderr: containing('--report'),
+  });
   expect(fs.existsSync(path.join(project, 'started'))).toBe(false);
 });
 

@@ -77,7 +77,11 @@ export class HeadlessRun {
       const reason = `The team could not start. ${messageOf(either.aborted ? either.reason : error)}`;
       this.setting.tell({ type: 'problem', text: reason });
       const tasks = team.tasks.map((task) => skipped(task, 'The team could not start.'));
-      const exitCode = limit.signal.aborted ? EXIT.timeout : exitCodeOf(error) === EXIT.usage ? EXIT.usage : EXIT.failed;
+      const exitCode = limit.signal.aborted
+        ? EXIT.timeout
+        : exitCodeOf(error) === EXIT.usage
+          ? EXIT.usage
+          : EXIT.failed;
       return { tasks, exitCode, reason, usage: spentBy(undefined) };
     }
     return runTasks(team, core, cards, { signal, strict, group, onEvent: this.setting.tell });

@@ -48,7 +48,8 @@ function interruptions() {
 
 async function run(own: Home, input: Input & { json: boolean }, secrets: Secrets): Promise<number> {
   const [dir, env, set] = [fs.realpathSync.native('.'), process.env as Environment, Object.fromEntries(input.set)];
-  for (const variables of [env, set, parseEnv(readOrEmpty(path.join(dir, '.env'))) as Environment]) secrets.add(variables);
+  for (const variables of [env, set, parseEnv(readOrEmpty(path.join(dir, '.env'))) as Environment])
+    secrets.add(variables);
   const team = await loadTeam(input.file, { dir, env, set, machine: new LocalMachine(), home: own });
   if (team.tasks.length === 0)
     throw new Failure('usage', `${team.file}:1: There are no "tasks" to run. "octopus team up" opens the cards.`);
@@ -71,7 +72,10 @@ async function run(own: Home, input: Input & { json: boolean }, secrets: Secrets
     for (const text of team.warnings) tell({ type: 'problem', text });
     const headless = new HeadlessRun(server.core, team, { id, env, folder, secrets, tell });
     const outcome = await headless.work({ signal: stopped.controller.signal, strict: input.strict });
-    const { ok, exitCode, tasks } = await headless.finish({ ...outcome, exitCode: stopped.exitCode ?? outcome.exitCode });
+    const { ok, exitCode, tasks } = await headless.finish({
+      ...outcome,
+      exitCode: stopped.exitCode ?? outcome.exitCode,
+    });
     tell({ type: 'finished', ok, exitCode, tally: tallyOf(tasks), report: folder });
     return exitCode;
   } finally {

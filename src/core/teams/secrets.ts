@@ -25,13 +25,21 @@ function spellings(value: string): string[] {
     shellWord(value).replace(/^'|'$/g, ''),
     encodeURIComponent(value),
     // Without its last characters, which depend on what follows the value.
-    Buffer.from(value).toString('base64').slice(0, Math.floor((Buffer.byteLength(value) * 4) / 3)),
+    Buffer.from(value)
+      .toString('base64')
+      .slice(0, Math.floor((Buffer.byteLength(value) * 4) / 3)),
     ...lines.filter((line) => line.length >= SHORTEST_LINE && !line.startsWith('-----')),
   ];
 }
 
 const anyOf = (texts: readonly string[]): RegExp =>
-  new RegExp(texts.toSorted((a, b) => b.length - a.length).map(literally).join('|'), 'g');
+  new RegExp(
+    texts
+      .toSorted((a, b) => b.length - a.length)
+      .map(literally)
+      .join('|'),
+    'g',
+  );
 
 function withoutEnds(text: string, value: string): string {
   const [head, tail] = [value.slice(0, SHORTEST_END), value.slice(-SHORTEST_END)];
@@ -46,7 +54,12 @@ function withoutEnds(text: string, value: string): string {
   if (!text.includes(tail)) return text;
   const before = (piece: string, at: number, all: string[]) => {
     let length = 0;
-    while (at < all.length - 1 && length < piece.length && piece.at(-1 - length) === value.at(-SHORTEST_END - 1 - length)) length++;
+    while (
+      at < all.length - 1 &&
+      length < piece.length &&
+      piece.at(-1 - length) === value.at(-SHORTEST_END - 1 - length)
+    )
+      length++;
     return piece.slice(0, piece.length - length);
   };
   return text.split(tail).map(before).join('***');

@@ -10,16 +10,21 @@ const PIECES = ['`', '```', '\n', '|', '\\', '*', '<b>', '# ', '[a](b)', '::x::'
 const hostile = fc.string({ unit: fc.constantFrom(...PIECES) });
 
 test('the rule that a refusal offers allows that action and no other', () => {
-  fc.assert(fc.property(hostile, hostile, (action, other) => {
-    const rule = ruleFor(action, '/state');
-    expect([allows(rule, action), allows(rule, other)]).toEqual([true, action === other]);
-  }));
+  fc.assert(
+    fc.property(hostile, hostile, (action, other) => {
+      const rule = ruleFor(action, '/state');
+      expect([allows(rule, action), allows(rule, other)]).toEqual([true, action === other]);
+    }),
+  );
 });
 
 test('one star stays inside a command and a folder, and two do not', () => {
   const fits = (rule: string) => (action: string) => allows(rule, action);
   const wider = ['npm test; rm x', 'npm test $(rm x)', 'npm test\nrm x', 'npm test | sh', 'npm test ../../x'];
-  expect(['npm test', 'npm test -- a..b', ...wider].filter(fits('npm test*'))).toEqual(['npm test', 'npm test -- a..b']);
+  expect(['npm test', 'npm test -- a..b', ...wider].filter(fits('npm test*'))).toEqual([
+    'npm test',
+    'npm test -- a..b',
+  ]);
   expect(wider.filter(fits('npm **'))).toEqual(wider);
   expect(allows('*a*a*a*a*b', 'a'.repeat(20_000))).toBe(false);
   expect(fromFolder('/w/a', 'Edit: /w/a/x /w/ab /v/w/a')).toBe('Edit: ./x /w/ab /v/w/a');
@@ -34,7 +39,11 @@ test('secret-looking names are told from others', () => {
 test('a secret is masked when it is cut short, coloured, in a URL or on several lines', () => {
   const secrets = new Secrets();
   const key = 'abcdefghijklmnopqrstuvwxyz';
-  secrets.add({ A_KEY: key, DB: 'pg://me:hunter2@db/x', PEM_KEY: '-----BEGIN-----\nMIIEvQIBADANBgkqhkiG\n-----END-----' });
+  secrets.add({
+    A_KEY: key,
+    DB: 'pg://me:hunter2@db/x',
+    PEM_KEY: '-----BEGIN-----\nMIIEvQIBADANBgkqhkiG\n-----END-----',
+  });
   const texts = [key.slice(0, 20), key.slice(5), `abc\x1b[1m${key.slice(3)}`, 'hunter2', 'MIIEvQIBADANBgkqhkiG'];
   for (const text of texts) expect(secrets.mask(`<${text}>`)).toBe('<***>');
   expect(secrets.foundIn('+MIIEvQIBADANBgkqhkiG\n+hunter2')).toEqual(['PEM_KEY', 'DB']);
@@ -45,13 +54,24 @@ test('no text adds to the shape of the summary, or is a command to a CI service'
   const usage = { tokens: null, costUsd: null };
   const shapeWith = (text: string) => {
     const task = { id: 't', card: `c${text}c`, status: 'failed', reason: text, result: text, checks: [], seconds: 0 };
-    const report = { team: `t${text}t`, tasks: [task], seconds: 0, usage, refused: [], withheld: [], problems: [text], files: [] };
+    const report = {
+      team: `t${text}t`,
+      tasks: [task],
+      seconds: 0,
+      usage,
+      refused: [],
+      withheld: [],
+      problems: [text],
+      files: [],
+    };
     return markdown.render(summaryOf(report as never, text)).match(/<\w+/g);
   };
-  fc.assert(fc.property(hostile, (text) => {
-    expect(shapeWith(`${text}x`)).toEqual(shapeWith('x'));
-    const event = { type: 'problem', text } as const;
-    expect(`${logLine(event)} ${jsonLine(event)}`).not.toMatch(/^::|\n|##\[/);
-    expect(JSON.parse(jsonLine(event))).toMatchObject(event);
-  }));
+  fc.assert(
+    fc.property(hostile, (text) => {
+      expect(shapeWith(`${text}x`)).toEqual(shapeWith('x'));
+      const event = { type: 'problem', text } as const;
+      expect(`${logLine(event)} ${jsonLine(event)}`).not.toMatch(/^::|\n|##\[/);
+      expect(JSON.parse(jsonLine(event))).toMatchObject(event);
+    }),
+  );
 });

@@ -33,6 +33,10 @@ export function junitOf({ team, tasks, reason, seconds, startedAt }: Report): st
   if (reason !== undefined)
     cases.push(element('testcase', { name: '(the run)', classname: team }, element('error', { message: reason })));
   const totals = { name: team, tests: cases.length, failures: count('failed'), errors, time: seconds };
-  const suite = element('testsuite', { ...totals, skipped: count('skipped'), timestamp: startedAt }, `\n${cases.join('')}`);
+  const suite = element(
+    'testsuite',
+    { ...totals, skipped: count('skipped'), timestamp: startedAt },
+    `\n${cases.join('')}`,
+  );
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', totals, `\n${suite}`)}`;
 }

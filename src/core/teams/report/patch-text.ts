@@ -7,7 +7,10 @@ function decodeLine(line: string): Buffer {
   const bytes = Buffer.alloc(((line.length - 1) / 5) * 4);
   for (let group = 0; group * 4 < bytes.length; group++) {
     const digits = [...line.slice(1 + group * 5, 6 + group * 5)];
-    bytes.writeUInt32BE(digits.reduce((sum, digit) => sum * 85 + BASE85.indexOf(digit), 0), group * 4);
+    bytes.writeUInt32BE(
+      digits.reduce((sum, digit) => sum * 85 + BASE85.indexOf(digit), 0),
+      group * 4,
+    );
   }
   return bytes.subarray(0, BASE85.indexOf(line[0] ?? '') - 9);
 }

@@ -20,7 +20,9 @@ export async function takePatches({ worktrees, journal }: Core, secrets: Secrets
       const variables = secrets.foundIn(patchText(content));
       if (variables.length > 0) {
         withheld.push({ card, variables });
-        journal.report(`The patch of ${quoted(card)} is withheld: it holds the value of ${variables.join(', ')}. ${kept}`);
+        journal.report(
+          `The patch of ${quoted(card)} is withheld: it holds the value of ${variables.join(', ')}. ${kept}`,
+        );
         continue;
       }
       if (content.length > 0) artifacts.add({ path: `patches/${fileName(card)}.patch`, content });

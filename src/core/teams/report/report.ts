@@ -50,7 +50,9 @@ export const explanationOf = ({ reason, checks, refused }: TaskOutcome): string 
   [
     reason,
     ...refused.map((refusal) => `Refused: ${refusal.action}\n${remedyFor(refusal)}`),
-    ...checks.filter(({ exitCode }) => exitCode !== 0).map(({ command, output }) => `$ ${command}\n${output.trimEnd()}`),
+    ...checks
+      .filter(({ exitCode }) => exitCode !== 0)
+      .map(({ command, output }) => `$ ${command}\n${output.trimEnd()}`),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -23,7 +23,8 @@ const block = (text: string): string =>
     text.length > LONGEST_BLOCK ? `${text.slice(0, LONGEST_BLOCK / 2)}\n…\n${text.slice(-LONGEST_BLOCK / 2)}` : text,
   );
 
-const rank = ({ status, verified }: TaskOutcome) => (status === 'failed' ? 0 : status === 'skipped' ? 1 : 2 + Number(verified));
+const rank = ({ status, verified }: TaskOutcome) =>
+  status === 'failed' ? 0 : status === 'skipped' ? 1 : 2 + Number(verified);
 const MARKS = ['❌', '⏭️', '⚠️', '✅'];
 
 /** Where not all fit, the worst are shown. */
@@ -62,11 +63,19 @@ export function summaryOf(report: Report, mermaid: string | undefined): string {
     `${tallyOf(tasks)}. Time: ${seconds.toFixed(1)} s. Tokens: ${usage.tokens ?? 'unknown'}. Cost: ${cost}.`,
     ...(reason ? [block(reason)] : []),
     table(tasks),
-    ...shown(tasks.filter(({ status }) => status !== 'skipped'), MOST_DETAILS).flatMap(details),
-    ...section('Refused', refused.map((refusal) => `${refusal.action}\n  ${remedyFor(refusal)}`)),
+    ...shown(
+      tasks.filter(({ status }) => status !== 'skipped'),
+      MOST_DETAILS,
+    ).flatMap(details),
+    ...section(
+      'Refused',
+      refused.map((refusal) => `${refusal.action}\n  ${remedyFor(refusal)}`),
+    ),
     ...section('Patches', [
       ...files.filter((file) => file.startsWith('patches/')),
-      ...withheld.map(({ card, variables }) => `${card}: withheld, since it holds the value of ${variables.join(', ')}`),
+      ...withheld.map(
+        ({ card, variables }) => `${card}: withheld, since it holds the value of ${variables.join(', ')}`,
+      ),
     ]),
     ...section('Problems', problems),
     ...(mermaid && mermaid.length <= LONGEST_MAP ? ['### Map', fenced(mermaid, 'mermaid')] : []),

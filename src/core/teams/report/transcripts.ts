@@ -30,7 +30,7 @@ export function artifactsOf(card: Card, { cards, notes }: Core): Artifact[] {
       return program ? transcript(said ?? program.terminal.text({ lines: Infinity }), 'txt') : [];
     }
     case 'note':
-      return transcript(notes.peek(card.id), 'md');
+      return transcript(notes.peek(card.id).toString(), 'md');
     case 'file':
     case 'tree':
       return [];
