@@ -31,6 +31,8 @@ async function main(): Promise<number> {
   if (needsNoServer || args.slice(0, 3).some((word) => word === '--help' || word === '-h')) {
     return (await isRunning()) ? call() : (await import('./client/local.ts')).runLocally(home, args);
   }
+  if (subcommand === 'team run' && !args.includes('--help'))
+    return process.exit(await (await import('./client/team-run/team-run.ts')).teamRun(home, args));
   if (subcommand === 'team up') return (await call()) || (await import('./client/team-up.ts')).showTeam(home, args);
   switch (command) {
     case '--version':
@@ -45,9 +47,6 @@ async function main(): Promise<number> {
     case 'stop':
     case 'restart':
       return (await import('./client/stop.ts')).stopServer(home, args, command === 'restart');
-    case 'team':
-      if (args[args.indexOf('team') + 1] !== 'run' || args.includes('--help')) return call();
-      return process.exit(await (await import('./client/team-run/team-run.ts')).teamRun(home, args));
     case 'attach':
       if (args.some((word) => /^--run(=|$)/.test(word)))
         return (await import('./client/team-run/attach-run.ts')).attachToRun(home, args);
