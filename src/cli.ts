@@ -47,6 +47,12 @@ async function main(): Promise<number> {
     case 'stop':
     case 'restart':
       return (await import('./client/stop.ts')).stopServer(home, args, command === 'restart');
+    case 'agents': {
+      const isAsking = args.includes('create') && process.stdin.isTTY && process.stdout.isTTY;
+      return (
+        (isAsking ? await (await import('./client/create-agent.ts')).createAgent(home, args) : undefined) ?? call()
+      );
+    }
     case 'attach':
       if (args.some((word) => /^--run(=|$)/.test(word)))
         return (await import('./client/team-run/attach-run.ts')).attachToRun(home, args);

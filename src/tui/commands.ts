@@ -4,6 +4,7 @@ import { NO_LEADER } from '../core/store/setting-keys.ts';
 import { goToAlert } from './actions/answer.ts';
 import * as arrange from './actions/arrange.ts';
 import { cableCard, closeCard, colorCard, renameCard, restartCard, showCardMenu } from './actions/card.ts';
+import { createDefinition, listDefinitions } from './actions/definitions.ts';
 import { groupCard } from './actions/groups.ts';
 import * as navigation from './actions/navigation.ts';
 import { askNewAgent, askNewCard, askNewChat, openNewShell, reopenNote } from './actions/new-cards.ts';
@@ -21,6 +22,7 @@ import type { View } from './view.ts';
 import { CARD_VIEW_COMMANDS } from './views/cards/commands.ts';
 import { HelpDialog } from './views/help.ts';
 import { SettingsPage } from './views/settings.ts';
+import { showTodos } from './views/todos.ts';
 
 const ARROWS: readonly (readonly [Side, string])[] = [
   ['left', 'Left'],
@@ -96,6 +98,9 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['pick-worktree', [], 'worktrees, and those kept', pickWorktree],
     ['settings', ['s'], 'settings and keys', (view) => (view.page = view.page instanceof SettingsPage ? undefined : new SettingsPage(view))],
     ['alert-settings', [], 'settings of alerts', (view) => (view.page = new SettingsPage(view, 'alerts'))],
+    ['definitions', [], 'agent definitions', listDefinitions],
+    ['create-agent', [], 'make an agent definition', createDefinition],
+    ['todos', [], "this agent's to-do list", onCard(showTodos)],
     ['sidebar', ['b'], 'sidebar', toggleSidebar],
     ['upgrade', ['U'], 'restart if upgraded', upgrade],
     ['detach', ['d'], 'detach', (view) => view.detachAsked.emit(), { hint: 'detach' }],

@@ -47,7 +47,9 @@ export interface ProgramHost {
 /** What a card runs, for people to read. */
 export function programTitle(card: TerminalCard): string {
   if (card.kind === 'shell') return card.command ?? 'shell';
-  return card.agent.command ?? DRIVERS.find(({ name }) => name === card.agent.driver)?.title ?? card.agent.driver;
+  const { command, driver, definition } = card.agent;
+  const title = command ?? DRIVERS.find(({ name }) => name === driver)?.title ?? driver;
+  return definition ? `${title} as ${definition.name}` : title;
 }
 
 /** Whether it is a shell card, or an agent card whose program is a shell. */

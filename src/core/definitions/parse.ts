@@ -1,4 +1,5 @@
 // One AGENT.md. People write front matter that is not quite YAML, so each key is read alone, and as text if need be.
+import { distance } from 'fastest-levenshtein';
 import { DRIVERS } from '../agents/drivers.ts';
 import { oneLine, withoutControls } from '../text.ts';
 import { loadYaml } from '../yaml.ts';
@@ -32,12 +33,15 @@ const LONGEST_PROMPT_BYTES = 90_000;
 /** By key in lower case, the text from its colon to the next key. */
 function entriesOf(header: string): Map<string, string> {
   const entries = new Map<string, string>();
-  for (const entry of header.split(/^(?=["']?[A-Za-z_][\w-]*["']?[ \t]*:)/m)) {
+  // A list that went unnoticed, by a stray indent or a typo, would mean every tool.
+  const aligned = header.replace(/^([\w-]+:[ \t]*[^\s|>].*\n)\s+(?=tools:)/gim, '$1');
+  for (const entry of aligned.split(/^(?=["']?[A-Za-z_][\w-]*["']?[ \t]*:)/m)) {
     const [, written, value = ''] = /^["']?([\w-]+)["']?[ \t]*:(.*)$/s.exec(entry) ?? [];
     const key = written
       ?.toLowerCase()
       .replace(/[-_]/g, '')
       .replace(/^allowed(?=tools$)/, '');
+    if (key && distance(key, 'tools') === 1) throw new Error(`it has "${written}". Write "tools"`);
     if (!key || !KEYS.includes(key)) continue;
     if (entries.has(key)) throw new Error(`it has "${written}" twice. Keep one`);
     entries.set(key, value);
@@ -59,7 +63,7 @@ function textOf(text: string | undefined): string {
 
 /** Commas and spaces part the names, but not inside `Agent(a, b)`, which YAML cuts up in a `[list]`. */
 function namesOf(text: string | undefined): string[] | null {
-  const value = valueOf(text);
+  const value = valueOf(text?.replace(/(?<=\s)#.*/g, ''));
   if (value === undefined) return null;
   const items = Array.isArray(value) ? value : [value];
   if (items.some((item) => typeof item !== 'string')) throw new Error('its tools are not a list of names');

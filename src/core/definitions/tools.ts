@@ -96,5 +96,13 @@ export const isWithin = (list: ToolList, ceiling: ToolList): boolean =>
 /** What both allow. */
 export function narrowed(list: ToolList, ceiling: ToolList): ToolList {
   if (!list || !ceiling) return list ?? ceiling;
-  return [...new Set([...list.filter((one) => allows(ceiling, one)), ...ceiling.filter((one) => allows(list, one))])];
+  const both = [...list, ...ceiling];
+  // One may name a server, and the other a tool of that server.
+  const servers = both.filter((name) => /^mcp__(?!.+__)/.test(name));
+  const bare = both.filter((name) => isMcpName(name) && !name.startsWith('mcp__'));
+  const kept = both.filter((name) => allows(list, name) && allows(ceiling, name));
+  const met = servers.flatMap((server) => bare.map((name) => `${server}__${name}`));
+  return [
+    ...new Set([...kept, ...met.filter((name) => allows(list, name) && allows(ceiling, name) && !allows(kept, name))]),
+  ];
 }

@@ -6,6 +6,7 @@ import { isTerminalCard, type Card } from '../../core/canvas/model.ts';
 import { nameFrom, unusedName } from '../../core/canvas/names.ts';
 import { arrange, cardsIn, splitLayout } from '../../core/canvas/tabs.ts';
 import { presentDir } from '../../core/cards/presence.ts';
+import { loadLibrary } from '../../core/definitions/library.ts';
 import { Failure } from '../../core/failure.ts';
 import { upToGitRoot } from '../../core/files/paths.ts';
 import type { Size } from '../../core/machines/machine.ts';
@@ -44,7 +45,8 @@ function roomFor({ tab, card, geometry }: View, opening: Opening): Size {
 
 /** With no `opening`, the card gets no pane. */
 async function make(view: View, args: readonly string[], opening: Opening | undefined, cables: readonly string[] = []) {
-  const { id } = (await view.run(['new', ...args], folderOf(view))) as { id: string };
+  const { id, notes = [] } = (await view.run(['new', ...args], folderOf(view))) as { id: string; notes?: string[] };
+  if (notes.length > 0) view.say(notes.join(' '));
   await Promise.all([
     opening && view.open(id, opening),
     ...cables.map((other) => view.run(['connect', `#${id}`, `#${other}`])),
@@ -136,7 +138,12 @@ function askAgent(view: View, face: 'terminal' | 'chat'): void {
   ] as const;
   const shownAs = new Options<typeof face>('Show as', faces, face, 'A chat is drawn by Octopus, with no terminal.');
   const command = new Entry('Command', { about: 'Any program that takes text at a prompt, as a shell command.' });
+  const { definitions } = loadLibrary({ home: view.core.home, dir: folderOf(view), env: view.env });
+  const named = [['', 'itself'] as const, ...definitions.map(({ name }) => [name, name] as const)];
+  const as = new Options('As', named, '', 'An agent definition gives it a prompt and a list of tools.');
+  as.changed = () => (driver.value = definitions.find(({ name }) => name === as.value)?.agent ?? driver.value);
   const usualName = () => {
+    if (as.value) return unusedName(nameFrom(as.value, 'agent'), view.workspace.cards);
     const title = DRIVERS.find(({ name }) => name === driver.value)?.title ?? command.value;
     return unusedName(nameFrom(title.split(' ')[0]!.replace(/.*\//, ''), 'agent'), view.workspace.cards);
   };
@@ -157,6 +164,7 @@ function askAgent(view: View, face: 'terminal' | 'chat'): void {
       driver,
       !driver.value && command,
       name,
+      definitions.length > 0 && as,
       maestro,
       driver.value !== '' && shownAs,
       ...place.fields,
@@ -164,7 +172,11 @@ function askAgent(view: View, face: 'terminal' | 'chat'): void {
     ],
     submit() {
       const program = driver.value ? `--agent=${driver.value}` : `--command=${command.value}`;
-      const flags = [maestro.value && '--maestro', driver.value !== '' && shownAs.value === 'chat' && '--chat'];
+      const flags = [
+        as.value !== '' && `--as=${as.value}`,
+        maestro.value && '--maestro',
+        driver.value !== '' && shownAs.value === 'chat' && '--chat',
+      ];
       const given = [...flags, worktree.value && '--worktree'].filter((flag) => flag !== false);
       const start = () => place.make(['agent', program, ...given, '--', name.value]);
       const { settings, worktrees } = view.core;

@@ -5,6 +5,7 @@ import { suggestions } from '../../bridge/completion.ts';
 import { Failure } from '../../core/failure.ts';
 import { scopeOf, type ViewCommand } from '../command.ts';
 import type { View } from '../view.ts';
+import { slashCommandsFor } from '../views/cards/chat/slash.ts';
 import { matching, searchKey } from '../widgets/picker.ts';
 import { splitLine } from './line.ts';
 
@@ -46,6 +47,10 @@ function completions(view: View, words: readonly string[]): string[] {
 export function entriesFor(view: View, text: string): Entry[] {
   const { words } = splitLine(text);
   const own = viewCommands(view).map((command): Entry & { kind: 'view' } => ({ kind: 'view', command }));
+  const slashed = slashCommandsFor(text.trim()).flatMap(({ runs }) =>
+    own.filter(({ command }) => command.name === runs),
+  );
+  if (slashed.length > 0) return slashed;
   const others = octopusCommands(view).map((command): Entry & { kind: 'octopus' } => ({ kind: 'octopus', command }));
   const isBegun = ({ name }: Command) =>
     name.split(' ').every((word, at) => at < words.length - 1 && words[at] === word);

@@ -23,6 +23,7 @@ import {
   stateLabel,
   stateMark,
 } from './labels.ts';
+import { todoSummary } from './todos.ts';
 
 const LONGEST_REASON = 32;
 
@@ -128,6 +129,10 @@ export function drawPane(pane: Surface, view: View, id: string): void {
       state ||
       spaced(cardView.note && span(cardView.note, theme.muted)),
     footer: spaced(ending || misfit || cablesOf(view, card)),
-    footerAside: spaced(branch ? joined([branch, locked], span(' · ', theme.muted)) : keys || locked),
+    footerAside: spaced(
+      branch
+        ? joined([branch, locked], span(' · ', theme.muted))
+        : keys || todoSummary(view, card, Math.floor(pane.cols / 2)) || locked,
+    ),
   });
 }

@@ -43,6 +43,8 @@ export class Entry implements Field {
 }
 
 export class Options<Value> implements Field {
+  changed?: () => void;
+
   constructor(
     readonly label: string,
     private readonly options: readonly (readonly [Value, string])[],
@@ -54,21 +56,25 @@ export class Options<Value> implements Field {
     const { length } = this.options;
     const step = { Left: length - 1, Right: 1, Space: 1 }[idOf(key)];
     const at = this.options.findIndex(([value]) => value === this.value);
-    if (step) this.value = this.options[(at + step) % length]![0];
+    if (step) this.#choose(this.options[(at + step) % length]![0]);
     return step !== undefined;
   }
 
   draw(row: Surface, theme: Theme, isActive: boolean): void {
     const chosenStyle = isActive ? solid(theme.accent) : theme.strong;
     const parts = this.options.map(([value, label]) =>
-      clickable(
-        value === this.value ? span(` ● ${label} `, chosenStyle) : span(` ○ ${label} `, theme.muted),
-        () => (this.value = value),
+      clickable(value === this.value ? span(` ● ${label} `, chosenStyle) : span(` ○ ${label} `, theme.muted), () =>
+        this.#choose(value),
       ),
     );
     const chosen = parts[this.options.findIndex(([value]) => value === this.value)];
     const arrows = [clickable(span(' ‹', theme.muted), 'Left'), clickable(span(' ›', theme.muted), 'Right')];
     row.write(0, 0, widthOf(parts) <= row.cols ? joined(parts, '') : [chosen, arrows]);
+  }
+
+  #choose(value: Value): void {
+    this.value = value;
+    this.changed?.();
   }
 }
 

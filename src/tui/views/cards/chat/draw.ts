@@ -6,6 +6,7 @@ import { clickable, joined, span } from '../../../screen/text.ts';
 import type { View } from '../../../view.ts';
 import type { Hint } from '../../../widgets/dialog.ts';
 import { shortPath } from '../../labels.ts';
+import { todoRows } from '../../todos.ts';
 import type { Composer } from './composer.ts';
 import type { Live } from './live.ts';
 import type { Log } from './log.ts';
@@ -80,6 +81,10 @@ export function drawChat(inside: Surface, view: View, chat: Chat): void {
   const foot = take(ending ? ending.length : composer.rows(inside));
   const activity = agent && !hasEnded ? activityRows(agent, theme, workedMs, keymap.hint('chat-interrupt')) : [];
   const doing = take(Math.min(activity.length, Math.ceil(free / 3)));
+  const todos = asking ? [] : todoRows(view, core.canvas.card(card));
+  take(Math.min(todos.length, Math.floor(free / 2)))
+    .inset(1)
+    .lines(todos);
   const box = asking && take(asking.rows(inside.cols, Math.max(PROMPT.rows, Math.ceil(free * PROMPT.share))));
   const page = inside.part({ rows: free - Number(free >= ROWS_FOR_GAP) });
 

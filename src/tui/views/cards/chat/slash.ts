@@ -10,7 +10,9 @@ export interface SlashCommand {
 }
 
 const OWN: readonly SlashCommand[] = [
+  { name: '/agents', about: 'List the agent definitions', runs: 'definitions' },
   { name: '/copy', about: 'Copy the last answer', runs: 'chat-copy' },
+  { name: '/create-agent', about: 'Make an agent definition', runs: 'create-agent' },
   { name: '/details', about: 'Open or fold all tool calls', runs: 'chat-unfold' },
   { name: '/help', about: 'Show the keys', runs: 'help' },
   { name: '/reconnect', about: 'Start the agent again, in this conversation', runs: 'restart-card' },
