@@ -50,6 +50,8 @@ export function readTeamText(file: string): string {
 function adviceFor({ code, message }: Yaml.YAMLError, line: string): string {
   if (code === 'MULTIPLE_DOCS') return 'A team file holds one document. Remove this "---".';
   if (code === 'TAB_AS_INDENT') return 'YAML is indented with spaces, not tabs.';
+  if (line.includes('\u00a0')) return 'This line has a no-break space, as pasted text may. Type a plain one.';
+  if (line.startsWith('```')) return 'Remove the Markdown fence around the text.';
   const cause = `This is not valid YAML: ${oneLine(message)}.`;
   if (code === 'BAD_SCALAR_START') return `${cause} Put the value in quotes, as in dir: "@Dev".`;
   if (code === 'BLOCK_AS_IMPLICIT_KEY') return `${cause} Check the indentation, and put text with ": " in quotes.`;
