@@ -68,7 +68,7 @@ const up = defineCommand({
     detach: flag('Do not attach'),
   },
   async run({ file, set, run }, context) {
-    const { workspace, canvas, call, home } = context;
+    const { workspace, canvas, call, home, journal } = context;
     const team = await load(file, set, { ...context, running: context });
     if (run && team.tasks.length === 0) throw new Failure('usage', `${file} has no tasks to run.`);
     const env = context.launchEnv();
@@ -76,6 +76,7 @@ const up = defineCommand({
     const { buildTeam } = await import('../../core/teams/build.ts');
     const before = new Set(workspace.cards.map(({ id }) => id));
     const cards = await buildTeam(team, context, { workspace, env, signal: call.signal });
+    if (run) (await import('../../core/teams/schedule.ts')).runTasks(team, context, cards).catch(journal.report);
     const made = [...cards.values()].map(({ id, name, kind }) => ({ id, name, kind, isNew: !before.has(id) }));
     const present = canvas.locate(made[0]?.id ?? '')?.workspace ?? workspace;
     const shown = made.find(({ id }) => tabOf(present, id));
