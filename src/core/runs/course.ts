@@ -103,9 +103,14 @@ export class Course {
     this.services.journal.record('run-ended', { run: id, card: run.card, status, verified });
 
     const isCut = status === 'limit' || status === 'killed';
+    // The cost of a turn is told only at its end.
+    if (isCut && run.usage.tokens && this.services.cards.state(run.card ?? '') === 'working') {
+      for (const { id, usage } of this.ledger.lineOf(run))
+        void this.ledger.change(id, { usage: { ...usage, isCostPartial: true } });
+    }
     const below: Outcome =
       status === 'limit'
-        ? { status, reason: run.parent === null || !reason?.startsWith('Run ') ? `Run ${id}: ${reason}` : reason }
+        ? { status, reason }
         : { status: 'killed', reason: `Its parent, run ${id}, ${isCut ? 'was killed' : 'ended first'}.` };
     // The newest first, so that none of them starts in the place of one that has just ended.
     const children = this.#openBelow(id).filter(({ kind }) => isCut || kind !== 'recruit');
@@ -239,11 +244,11 @@ export class Course {
     });
   }
 
-  async #stopWork(run: Run, { status, reason = 'The run has ended.' }: Outcome): Promise<void> {
+  async #stopWork(run: Run, { status, reason = 'The run has ended.', text = reason }: Outcome): Promise<void> {
     const { cards, requests } = this.services;
     const request = requests.get(run.request ?? 0);
     const isOpen = request !== undefined && !request.ending;
-    const closed = isOpen && requests.end(request, 'failed', reason);
+    const closed = isOpen && requests.end(request, 'failed', text);
     if (!run.card) return;
     const agent = cards.program(run.card)?.agent;
     const isAtIt = isOpen ? request.mail !== 'queued' : run.claim !== undefined && agent?.state === 'working';

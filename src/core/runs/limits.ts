@@ -49,6 +49,13 @@ export function checkEnforceable(limits: Limits, agent: AgentSpec | undefined, t
   );
 }
 
+/** Octopus hears of cost only between turns. Within one, Claude Code itself must stop at what is left. */
+export function withCostCap<Spec extends AgentSpec>(agent: Spec, own: Limits, above: readonly Run[]): Spec {
+  const left = above.map(({ limits, usage }) => (limits.costUsd ?? Infinity) - (usage.costUsd ?? 0));
+  const cap = Math.min(own.costUsd ?? Infinity, ...left);
+  return cap < Infinity && reportsCost(agent) ? { ...agent, args: [...agent.args, `--max-budget-usd=${cap}`] } : agent;
+}
+
 export const deadlineOf = ({ startedAt, limits }: Run): number =>
   startedAt === undefined || limits.minutes === undefined ? Infinity : startedAt + limits.minutes * 60_000;
 

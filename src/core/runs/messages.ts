@@ -52,6 +52,11 @@ export function taskText({ text, criteria, checks, protect }: RunTask, isScript:
   );
 }
 
+export const checkLine = ({ command, exitCode }: CheckResult): string =>
+  `The check \`${oneLine(command.slice(0, 200))}\` ${
+    exitCode === 0 ? 'passed' : exitCode === null ? 'did not finish' : `failed with exit code ${exitCode}`
+  }.`;
+
 export const failedOutputs = (checks: readonly CheckResult[]): string =>
   paragraphs(
     ...checks

@@ -12,7 +12,7 @@ import type { Records } from '../store/records.ts';
 import { oneLine, quoted } from '../text.ts';
 import { Course, type RunServices } from './course.ts';
 import { Ledger } from './ledger.ts';
-import { checkEnforceable, checkRoom, DEFAULT_LIMITS, HELPER_MINUTES, narrowed } from './limits.ts';
+import { checkEnforceable, checkRoom, DEFAULT_LIMITS, HELPER_MINUTES, narrowed, withCostCap } from './limits.ts';
 import { Results } from './results.ts';
 import type { Claim, EndedRun, Limits, Run, RunState, RunTask } from './run.ts';
 import { watchCards } from './watch.ts';
@@ -172,9 +172,9 @@ export class Runs {
     return this.#enter({ ...this.#draftFor('recruit', recruit, { text }, { owner }), request: id });
   }
 
-  /** What a helper would be held to. Throws if it may not start. */
-  admit(workspace: string, terms: Terms): Pick<Run, 'limits' | 'parent' | 'depth'> {
-    return this.#draft('helper', workspace, { text: '' }, terms);
+  /** Throws if the limits allow no such helper. */
+  admit(workspace: string, terms: Terms): void {
+    this.#draft('helper', workspace, { text: '' }, terms);
   }
 
   /** Makes a card that takes no pane and lasts as long as its run. */
@@ -183,6 +183,7 @@ export class Runs {
     const { workspace, agent, dir, env, definition, role, instructions, cables = [] } = helper;
     const draft = this.#draft('helper', workspace.id, task, terms);
     checkEnforceable(draft.limits, agent, titleOf(agent));
+    const capped = withCostCap(agent, draft.limits, this.ledger.lineOf(this.ledger.get(draft.parent)));
     const taken = [...(canvas.workspace(workspace.id) ?? workspace).cards, ...this.ledger.ofKind('helper')];
     const name = unusedName(nameFrom(helper.name ?? terms.name ?? definition ?? '', 'Helper'), taken);
     const fields = { ...draft, name, definition, driver: agent.driver, lent: [...cables] };
@@ -190,9 +191,9 @@ export class Runs {
     const { id } = await this.#enter(fields);
     try {
       const recruiter = draft.owner ?? undefined;
-      const made = { kind: 'agent', name, dir, role, instructions, recruiter, isMaestro: false, agent } as const;
+      const made = { kind: 'agent', name, dir, role, instructions, recruiter, isMaestro: false } as const;
       const cabled = [...(recruiter ? [recruiter] : []), ...cables];
-      const card = await cards.create(workspace, made, env, cabled, (card) => this.ledger.change(id, { card }));
+      const card = await cards.create(workspace, { ...made, agent: capped }, env, cabled, (card) => this.ledger.change(id, { card }));
       if (this.get(id)?.result) await cards.close(card.id);
     } catch (error) {
       const ended = this.#course.end(id, { status: 'failed', reason: `It could not start: ${messageOf(error)}` });

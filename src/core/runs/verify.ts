@@ -5,7 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../failure.ts';
 import { within } from '../limiter.ts';
-import { oneLine, quoted, withoutControls } from '../text.ts';
+import { quoted, withoutControls } from '../text.ts';
+import { checkLine } from './messages.ts';
 import { differences, digests, type Difference, type Place } from './protect.ts';
 import type { CheckResult, Claim, Outcome, Run } from './run.ts';
 
@@ -49,11 +50,6 @@ function tampering(changes: readonly Difference[], checks: CheckResult[]): Findi
   const more = changes.length > NAMED_FILES ? `, and ${changes.length - NAMED_FILES} more` : '';
   return { status: 'failed', reason: `A protected path was changed: ${named.join(', ')}${more}.`, checks };
 }
-
-export const checkLine = ({ command, exitCode }: CheckResult): string =>
-  `The check \`${oneLine(command.slice(0, 200))}\` ${
-    exitCode === 0 ? 'passed' : exitCode === null ? 'did not finish' : `failed with exit code ${exitCode}`
-  }.`;
 
 export async function verify(run: Run, claim: Claim, place: Place, note: (what: string) => void): Promise<Finding> {
   const { task, baseline = {} } = run;

@@ -59,7 +59,8 @@ export function watchCards(
     // Another turn means that the user answered in the card itself.
     if (asked.delete(run.id) && run.question) void ledger.change(run.id, { question: undefined });
     else if (run.question) asked.add(run.id);
-    if (!hasStopped(turn) || turn.cause === 'quit') return;
+    // An exit ends its request, and so does a recruit's error, in words for its Maestro.
+    if (!hasStopped(turn) || turn.cause === 'quit' || run.kind === 'recruit') return;
     const reason = `${STOP_REASONS[turn.cause ?? 'api']}. ${turn.error ?? ''}`.trim();
     void course.end(run.id, { status: 'failed', reason });
   }
