@@ -9,6 +9,7 @@ import { maestroCommands } from './maestro.ts';
 import { newCommands } from './new.ts';
 import { noteCommands } from './notes.ts';
 import { requestCommands } from './requests.ts';
+import { resultCommands } from './results.ts';
 import { scriptingCommands } from './scripting.ts';
 import { serverCommands } from './server.ts';
 import { settingCommands } from './settings.ts';
@@ -17,6 +18,8 @@ import { shellCommands } from './shells.ts';
 import { toolCommands } from './tools.ts';
 import { teamFileCommands } from './team-files.ts';
 import { teamRun } from './team-run.ts';
+import { spawnCommands } from './spawn.ts';
+import { subagentCommands } from './subagents.ts';
 import { workspaceCommands } from './workspaces.ts';
 import { worktreeCommands } from './worktrees.ts';
 
@@ -31,6 +34,9 @@ export const COMMANDS: readonly Command[] = [
   ...maestroCommands,
   ...definitionCommands,
   ...toolCommands,
+  ...spawnCommands,
+  ...resultCommands,
+  ...subagentCommands,
   ...canvasCommands,
   ...workspaceCommands,
   ...teamFileCommands,

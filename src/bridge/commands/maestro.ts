@@ -94,7 +94,9 @@ const recruit = defineCommand({
       : { ...shared, kind: 'shell', command };
     const made = await makeCard(fields, context, note, worktree);
     const recruited = context.canvas.card(made.id);
-    return { ...made, notes, request: task && recruited ? await sendRequest(recruited, task, context) : undefined };
+    const request = task && recruited ? await sendRequest(recruited, task, context) : undefined;
+    const run = request && recruited && (await context.runs.adopt(request, recruited, context.caller));
+    return { ...made, notes, request, run: run?.id };
   },
   print: (made) => [printMade(made), made.request?.message].filter(Boolean).join('\n'),
 });

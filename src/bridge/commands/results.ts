@@ -64,7 +64,12 @@ const escalate = defineCommand({
       if (run) await runs.ledger.change(run.id, {}, `Nobody was there for its question: ${question}`);
       throw new Failure('refused', 'Nobody is there to ask. Decide it yourself, or give up with "octo done --failed".');
     }
-    postNotice(alerts, caller.id, { color: 'amber', reason: run ? `Asked (run ${run.id})` : 'Asked', text: question }, 0);
+    postNotice(
+      alerts,
+      caller.id,
+      { color: 'amber', reason: run ? `Asked (run ${run.id})` : 'Asked', text: question },
+      0,
+    );
     if (run?.startedAt && !run.claim) await runs.ledger.change(run.id, { question }, `It asked the user: ${question}`);
     return { run: run?.id ?? null };
   },

@@ -8,8 +8,8 @@ import { EXIT, Failure } from '../../core/failure.ts';
 import { dotFolderIn } from '../../core/files/folder-rule.ts';
 import { isInside, realPath } from '../../core/files/paths.ts';
 import type { Need } from '../../core/operations/job.ts';
+import { MOST_DEPTH, MOST_WIDTH } from '../../core/runs/bounds.ts';
 import { publicRun } from '../../core/runs/describe.ts';
-import { HELPER_MINUTES, MOST_WIDTH } from '../../core/runs/limits.ts';
 import { resultText } from '../../core/runs/messages.ts';
 import type { Terms } from '../../core/runs/runs.ts';
 import { isShellCommand } from '../../core/terminal/shells/detect.ts';
@@ -17,8 +17,10 @@ import { oneLine, quoted } from '../../core/text.ts';
 import { findCard } from '../access.ts';
 import { defineCommand, Exit, type Context } from '../command.ts';
 import { card, choice, flag, many, optional, text, value, wholeNumber, word, type Values } from '../params.ts';
-import { pathOf } from './files.ts';
-import { chooseDriver, commandLine, model } from './new.ts';
+import { model } from './agent-options.ts';
+import { agentFor, asDefinition } from './definitions.ts';
+import { folder, folderOf, type Folder } from './folder.ts';
+import { commandLine } from './new.ts';
 import { awaitRuns, exitCodeFor, show } from './run-access.ts';
 
 const MOST_RETRIES = 10;
@@ -27,7 +29,8 @@ const MOST_ITEMS = 50;
 
 const amount = (label: string) =>
   value(label, (given, where) => {
-    if (/^\$?(\d{1,9}(\.\d{0,6})?|\.\d{1,6})$/.test(given) && /[1-9]/.test(given)) return Number(given.replace('$', ''));
+    if (/^\$?(\d{1,9}(\.\d{0,6})?|\.\d{1,6})$/.test(given) && /[1-9]/.test(given))
+      return Number(given.replace('$', ''));
     throw new Failure('usage', `${where} must be a number above 0, not "${given}".`);
   });
 
@@ -44,24 +47,27 @@ const glob = value('GLOB', (given, where, sources) => {
 
 const args = { task: text('TASK') };
 const options = {
-  as: optional(word('DEF'), 'Make it a specialist, from this agent definition'),
+  as: asDefinition,
   criterion: many(word('TEXT'), { about: 'What must be true afterwards; it gives evidence for each (repeatable)' }),
   check: many(commandLine, { about: 'A command that Octopus runs afterwards, and that must pass (repeatable)' }),
   protect: many(glob, { about: 'Paths that it must not change (repeatable)' }),
   retries: optional(upTo(MOST_RETRIES), 'How often a failed check goes back to it (default 0)'),
   detach: flag('Do not wait for its result'),
-  'session-id': optional(word('ID'), "For the user: the agent that gets the result, by its conversation's id or its name"),
+  'session-id': optional(
+    word('ID'),
+    "For the user: the agent that gets the result, by its conversation's id or its name",
+  ),
   name: optional(word('NAME', 80), "Its card's name"),
-  agent: optional(choice(DRIVERS.map(({ name }) => name)), 'Its program (default: yours, or the first on the PATH)'),
+  agent: optional(choice(DRIVERS.map(({ name }) => name)), 'Its program (default: the definition\'s, yours, or the first on the PATH)'),
   command: optional(commandLine, 'Any other program, as a shell command'),
   model,
   permissions: optional(choice(PERMISSIONS, 'MODE'), `At most yours: ${PERMISSIONS.join(', ')}`),
-  dir: optional(word('D'), 'Its folder: yours, or one inside it'),
+  dir: folder('Its folder: yours, or one inside it'),
   cable: many(card('NAME'), { about: 'Lend it your cable to this card (repeatable)' }),
-  minutes: optional(amount('N'), `Its time limit (default ${HELPER_MINUTES})`),
+  minutes: optional(amount('N'), 'Its time limit (default 30)'),
   tokens: optional(wholeNumber('N'), "Its token limit, its helpers' counted in"),
   cost: optional(amount('USD'), "Its cost limit, its helpers' counted in"),
-  depth: optional(upTo(8), 'How many levels of helpers there may be, from the top (default 2)'),
+  depth: optional(upTo(MOST_DEPTH), 'How many levels of helpers there may be, from the top (default 2)'),
   width: optional(upTo(MOST_WIDTH), 'How many unfinished helpers it may have (default 8)'),
 };
 type Input = Values<typeof args & typeof options> & { readonly timeout?: number };
@@ -72,12 +78,12 @@ function checkMaySpawn(caller: Card, { runs }: Context): void {
   throw new Failure('refused', 'Only a Maestro, a chat card, a research agent or a helper may start helpers.');
 }
 
-function folderOf(typed: string | undefined, context: Context): string {
+function helperFolder(typed: Folder | undefined, context: Context): string {
   const { caller, cards, workspace } = context;
-  if (!caller) return pathOf({ typed: typed ?? '.' }, context);
+  if (!caller) return folderOf(typed ?? '.', context);
   const own = isTerminalCard(caller) ? presentDir(caller, cards) : workspace.dir;
   if (typed === undefined) return own;
-  const [real, bound] = [realPath(pathOf({ typed }, context)), realPath(own)];
+  const [real, bound] = [realPath(folderOf(typed, context)), realPath(own)];
   if (isInside(bound, real) && !dotFolderIn(bound, real)) return real;
   throw new Failure('refused', `A helper works in your folder, ${own}, or in one inside it that is not a dot folder.`);
 }
@@ -100,7 +106,7 @@ function termsOf(input: Input, context: Context): Terms & { owner: Card | null }
 
 function needs(input: Input, context: Context & { caller: Card }): Need[] {
   checkMaySpawn(context.caller, context);
-  const dir = folderOf(input.dir, context);
+  const dir = helperFolder(input.dir, context);
   // So that the user is not asked about what a limit would refuse anyway.
   context.runs.admit(context.workspace.id, termsOf(input, context));
   const need = (what: string) => (text: string) => ({ target: dir, reason: `Asked to ${what} in ${dir}`, text });
@@ -110,18 +116,11 @@ function needs(input: Input, context: Context & { caller: Card }): Need[] {
   ];
 }
 
-async function agentFor(input: Input, dir: string, context: Context) {
-  const { caller, cards, home, launchEnv } = context;
-  const { agent, command, model, permissions } = input;
-  const [{ applyDefinition, ceilingOf }, { findDefinition }] = await Promise.all([
-    import('../../core/definitions/apply.ts'),
-    import('../../core/definitions/library.ts'),
-  ]);
-  const definition = input.as === undefined ? undefined : findDefinition(input.as, { home, dir, env: launchEnv() });
+function helperSpec({ agent, as, command, model, permissions }: Input, dir: string, context: Context) {
+  const { caller } = context;
   const own = DRIVERS.find(({ name }) => caller?.kind === 'agent' && name === caller.agent.driver)?.name;
-  const driver = await chooseDriver(agent ?? (command ? undefined : (definition?.agent ?? own)), command, dir, context);
-  const given = { driver, command, model, permissions, args: [], isChat: command ? undefined : true };
-  return applyDefinition(given, { definition, parent: caller ? ceilingOf(caller, cards) : undefined });
+  const program = { agent: agent ?? ((as ?? command) ? undefined : own), isChat: command ? undefined : true };
+  return agentFor({ ...program, as, command, model, permissions, args: [] }, dir, context);
 }
 
 async function spawn(input: Input, context: Context): Promise<Exit> {
@@ -131,9 +130,9 @@ async function spawn(input: Input, context: Context): Promise<Exit> {
     throw new Failure('usage', `A task has at most ${MOST_ITEMS} each of criteria, checks and protected paths.`);
   if (checks.some((check) => !check.trim())) throw new Failure('usage', '--check is empty, and so could not fail.');
   if (isShellCommand(command)) throw new Failure('usage', 'A shell takes no task. Give the program to run.');
-  const [dir, terms, env] = [folderOf(input.dir, context), termsOf(input, context), context.launchEnv()];
+  const [dir, terms, env] = [helperFolder(input.dir, context), termsOf(input, context), context.launchEnv()];
   checkFolder(dir);
-  const { spec: agent, notes } = await agentFor(input, dir, context);
+  const { spec: agent, notes } = await helperSpec(input, dir, context);
   const workspace = canvas.locate(terms.owner?.id ?? '')?.workspace ?? context.workspace;
   const cables = input.cable.map(({ id }) => id);
   if (cables.some((id) => canvas.locate(id)?.workspace.id !== workspace.id))
@@ -162,6 +161,11 @@ const DETAILS =
 const shared = { callers: 'anyone', args, options, needs, run: spawn } as const;
 
 export const spawnCommands = [
-  defineCommand({ ...shared, name: 'spawn', summary: 'Give a task to a new helper, and wait for it', details: DETAILS }),
+  defineCommand({
+    ...shared,
+    name: 'spawn',
+    summary: 'Give a task to a new helper, and wait for it',
+    details: DETAILS,
+  }),
   defineCommand({ ...shared, name: 'subagents spawn', summary: 'The same as `spawn`' }),
 ];

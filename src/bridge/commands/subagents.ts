@@ -160,7 +160,10 @@ const reliability = defineCommand({
       ['Sent back', `${counted(retries, 'time')}, after a failed check`],
       ['Resumed', `${counted(resumes, 'time')}, after a crash`],
       ['Not sent', counted(unsentMessages, 'message')],
-      ...waiting.map(({ id, name, waitsFor = '' }) => ['Waiting', `run ${id}, ${quoted(name)}: ${short(waitsFor, 100)}`]),
+      ...waiting.map(({ id, name, waitsFor = '' }) => [
+        'Waiting',
+        `run ${id}, ${quoted(name)}: ${short(waitsFor, 100)}`,
+      ]),
       ...problems.map((problem) => ['Problem', oneLine(problem)]),
     ]);
   },

@@ -28,7 +28,11 @@ export function publicRun(run: Run, { runs, canvas }: Sources) {
     verified: result?.verified ?? false,
     reason: result?.reason ?? null,
     ...{ task, limits, attempt },
-    usage: { tokens: usage.tokens ?? null, costUsd: usage.costUsd ?? null, isCostPartial: usage.isCostPartial ?? false },
+    usage: {
+      tokens: usage.tokens ?? null,
+      costUsd: usage.costUsd ?? null,
+      isCostPartial: usage.isCostPartial ?? false,
+    },
     result: result ? { text: result.text, evidence: result.evidence, checks: result.checks } : null,
     ...{ createdAt: iso(run.createdAt), startedAt: iso(run.startedAt), endedAt: iso(result?.at) },
   };

@@ -2,13 +2,8 @@
 import type { AgentSpec } from '../agents/agent.ts';
 import { Failure } from '../failure.ts';
 import { counted } from '../text.ts';
+import { MOST_WIDTH } from './bounds.ts';
 import type { Limits, Run } from './run.ts';
-
-export const DEFAULT_LIMITS = { depth: 2, width: 8 };
-export const MOST_WIDTH = 32;
-export const HELPER_MINUTES = 30;
-/** Of one owner. The others wait their turn. */
-export const SPECIALISTS_AT_ONCE = 8;
 
 const NAMES = { depth: 'depth', width: 'width', tokens: 'token', costUsd: 'cost', minutes: 'time' } as const;
 const KEYS = Object.keys(NAMES) as (keyof Limits)[];
@@ -21,9 +16,9 @@ export function limitText(key: keyof Limits, amount: number): string {
 }
 
 /** What is not asked for is the ceiling's. Asking for more is refused, so that nobody counts on what they lack. */
-export function narrowed(asked: Partial<Limits>, ceiling: Partial<Limits>, defaults: Partial<Limits> = {}): Limits {
+export function narrowed(asked: Partial<Limits>, ceiling: Partial<Limits>, defaults: Limits): Limits {
   if ((asked.width ?? 0) > MOST_WIDTH) throw new Failure('refused', `The width limit is never over ${MOST_WIDTH}.`);
-  const limits: Limits = { ...DEFAULT_LIMITS };
+  const limits: Limits = { ...defaults };
   for (const key of KEYS) {
     const [wanted, most] = [asked[key], ceiling[key]];
     if (wanted !== undefined && most !== undefined && wanted > most) {

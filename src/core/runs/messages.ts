@@ -15,7 +15,8 @@ const en = {
   retry: (attempt: number, of: number) => `Your result was not accepted. This is attempt ${attempt} of ${of}.`,
   resumed: 'You stopped unexpectedly and were started again. Go on from where you were.',
   task: 'The task:',
-  steer: (id: number) => `New instructions for your task (run ${id}). Follow them, then finish as before:`,
+  steer: (id: number, by?: string) =>
+    `From ${by ? quoted(by) : 'the user'}, for your task (run ${id}). Go on with this, and finish as you were told:`,
   result: (name: string, id: number) => `[Octopus] Result from ${quoted(name)} (run ${id})`,
 };
 
@@ -28,7 +29,8 @@ const pt: typeof en = {
   retry: (attempt, of) => `O seu resultado não foi aceito. Esta é a tentativa ${attempt} de ${of}.`,
   resumed: 'Você parou de repente e foi reiniciado. Continue de onde estava.',
   task: 'A tarefa:',
-  steer: (id) => `Novas instruções para a sua tarefa (execução ${id}). Siga-as e termine como antes:`,
+  steer: (id, by) =>
+    `De ${by ? quoted(by) : 'parte do usuário'}, para a sua tarefa (execução ${id}). Continue com isto e termine como foi pedido:`,
   result: (name, id) => `[Octopus] Resultado de ${quoted(name)} (execução ${id})`,
 };
 

@@ -12,7 +12,7 @@ import type { Records } from '../store/records.ts';
 import { oneLine, quoted } from '../text.ts';
 import { Course, type RunServices } from './course.ts';
 import { Ledger } from './ledger.ts';
-import { checkEnforceable, checkRoom, DEFAULT_LIMITS, HELPER_MINUTES, narrowed, withCostCap } from './limits.ts';
+import { checkEnforceable, checkRoom, narrowed, withCostCap } from './limits.ts';
 import { Results } from './results.ts';
 import type { Claim, EndedRun, Limits, Run, RunState, RunTask } from './run.ts';
 import { watchCards } from './watch.ts';
@@ -168,7 +168,7 @@ export class Runs {
   }
 
   /** Follows the first request to a recruit as a run. */
-  adopt({ id, text }: Request, recruit: Card, owner: Card): Promise<Run> {
+  adopt({ id, text }: Pick<Request, 'id' | 'text'>, recruit: Card, owner: Card): Promise<Run> {
     return this.#enter({ ...this.#draftFor('recruit', recruit, { text }, { owner }), request: id });
   }
 
@@ -193,7 +193,9 @@ export class Runs {
       const recruiter = draft.owner ?? undefined;
       const made = { kind: 'agent', name, dir, role, instructions, recruiter, isMaestro: false } as const;
       const cabled = [...(recruiter ? [recruiter] : []), ...cables];
-      const card = await cards.create(workspace, { ...made, agent: capped }, env, cabled, (card) => this.ledger.change(id, { card }));
+      const card = await cards.create(workspace, { ...made, agent: capped }, env, cabled, (card) =>
+        this.ledger.change(id, { card }),
+      );
       if (this.get(id)?.result) await cards.close(card.id);
     } catch (error) {
       const ended = this.#course.end(id, { status: 'failed', reason: `It could not start: ${messageOf(error)}` });
@@ -238,12 +240,12 @@ export class Runs {
   }
 
   /** A chat's turn is interrupted for it. Any other agent gets it when its turn ends. */
-  async steer(id: number, text: string): Promise<void> {
+  async steer(id: number, text: string, by: Card | null = null): Promise<void> {
     const { notices, cards } = this.services;
     const run = this.#open(id);
     if (!run.card) throw new Failure('failed', `Run ${id} has no agent of its own. Steer one of its children.`);
     if (run.claim) throw new Failure('failed', `Run ${id} has given its result, which is being checked.`);
-    const said = `${this.#course.phrases(run).steer(id)}\n${text}`;
+    const said = `${this.#course.phrases(run).steer(id, by?.name)}\n${text}`;
     if (!run.request)
       return this.ledger.change(id, { task: { ...run.task, text: `${run.task.text}\n\n${text}` } }, `Steered: ${text}`);
     const posted = notices.post(run.card, `steer ${crypto.randomUUID()}`, said);
@@ -300,13 +302,17 @@ export class Runs {
   #draft(kind: Run['kind'], workspace: string, task: NewTask, terms: Terms) {
     const { owner = null, asker = owner, limits: asked = {} } = terms;
     const above = terms.parent ? this.#open(terms.parent) : asker ? this.budgetOf(asker.id) : undefined;
-    const own = asker ? DEFAULT_LIMITS : {};
-    const limits = narrowed(asked, above?.limits ?? own, kind === 'helper' ? { minutes: HELPER_MINUTES } : {});
+    const settings = this.services.settings.of(this.services.canvas.workspace(workspace));
+    const { depth: levels, width } = above?.limits ?? { depth: settings.helper_depth, width: settings.helper_width };
+    const usual = { depth: levels, width };
+    const minutes = kind === 'helper' ? settings.helper_minutes : undefined;
+    // Only the user, with nothing above, may go past the settings.
+    const limits = narrowed(asked, above?.limits ?? (asker ? usual : {}), { ...usual, minutes });
     const [parent, depth] = [above?.id ?? null, (above?.depth ?? 0) + Number(kind === 'helper')];
     if (kind === 'helper') {
       const siblings = this.ledger.ofKind(kind).filter((other) => other.parent === parent);
       const count = siblings.filter((other) => other.asker === (asker?.id ?? null)).length;
-      checkRoom(above?.limits ?? (asker ? DEFAULT_LIMITS : limits), depth, count);
+      checkRoom({ depth: Math.max(levels, limits.depth), width: Math.max(width, limits.width) }, depth, count);
     }
     const { text, criteria = [], checks = [], protect = [], retries = 0 } = task;
     return {

@@ -3,6 +3,7 @@ import { LOCKS, type Lock } from '../canvas/model.ts';
 import { nearest } from '../canvas/names.ts';
 import { Failure } from '../failure.ts';
 import { LANGUAGES } from '../language.ts';
+import { MOST_DEPTH, MOST_WIDTH } from '../runs/bounds.ts';
 import { keyNamed } from './setting-keys.ts';
 
 export interface Setting<T> {
@@ -32,6 +33,12 @@ const count = (fallback: number, least: number, most: number, about: string): Se
   about,
   expects: `a whole number from ${least} to ${most}`,
   read: (text) => (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined),
+});
+
+/** A count that holds agents back. */
+const ceiling = (...given: Parameters<typeof count>): Setting<number> => ({
+  ...count(...given),
+  needsTrust: (value, own) => value > own,
 });
 
 const SWITCH: Record<string, boolean> = {
@@ -121,10 +128,10 @@ export const SETTINGS = {
     ...oneOf(LOCKS, 'ask', 'The lock that a new shell starts on'),
     needsTrust: (value: Lock, own: Lock) => LOCKS.indexOf(value) < LOCKS.indexOf(own),
   },
-  message_limit: {
-    ...count(60, 1, 1_000_000, 'Messages between two agents in 10 minutes before their cable pauses'),
-    needsTrust: (value: number, own: number) => value > own,
-  },
+  message_limit: ceiling(60, 1, 1_000_000, 'Messages between two agents in 10 minutes before their cable pauses'),
+  helper_depth: ceiling(2, 0, MOST_DEPTH, 'How many levels of helpers there may be'),
+  helper_width: ceiling(8, 1, MOST_WIDTH, 'How many unfinished helpers one agent may have'),
+  helper_minutes: ceiling(30, 1, 10_080, 'The time limit of a helper that is given none'),
   scrollback: count(10_000, 0, 1_000_000, 'Lines of scrollback in a new terminal'),
   leader: leaderKey('C-Space', 'The key that comes before every Octopus key'),
   mouse: toggle(true, 'Whether Octopus takes the mouse'),
