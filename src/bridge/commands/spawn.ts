@@ -58,7 +58,10 @@ const options = {
     "For the user: the agent that gets the result, by its conversation's id or its name",
   ),
   name: optional(word('NAME', 80), "Its card's name"),
-  agent: optional(choice(DRIVERS.map(({ name }) => name)), 'Its program (default: the definition\'s, yours, or the first on the PATH)'),
+  agent: optional(
+    choice(DRIVERS.map(({ name }) => name)),
+    "Its program (default: the definition's, yours, or the first on the PATH)",
+  ),
   command: optional(commandLine, 'Any other program, as a shell command'),
   model,
   permissions: optional(choice(PERMISSIONS, 'MODE'), `At most yours: ${PERMISSIONS.join(', ')}`),

@@ -36,7 +36,7 @@ export function narrowed(asked: Partial<Limits>, ceiling: Partial<Limits>, defau
 /** Only Claude Code says what it spends in money, and only through its structured interface. */
 export const reportsCost = ({ driver, isChat }: AgentSpec): boolean => driver === 'claude' && isChat === true;
 
-export function checkEnforceable(limits: Limits, agent: AgentSpec | undefined, title: string): void {
+export function checkEnforceable(limits: Partial<Limits>, agent: AgentSpec | undefined, title: string): void {
   if (limits.costUsd === undefined || limits.tokens !== undefined || (agent && reportsCost(agent))) return;
   throw new Failure(
     'refused',

@@ -6,7 +6,7 @@ import { checkedName, didYouMean, nameFrom, nameKey } from '../canvas/names.ts';
 import { cardEnvironment, inheritable } from '../cards/environment.ts';
 import { messageOf } from '../failure.ts';
 import { typedPath } from '../files/paths.ts';
-import { checkEnforceable, DEFAULT_LIMITS } from '../runs/limits.ts';
+import { checkEnforceable } from '../runs/limits.ts';
 import { quoted } from '../text.ts';
 import { readArrangement } from './arrangement.ts';
 import { readCard } from './cards.ts';
@@ -47,7 +47,7 @@ function programChecker({ machine, home, env: given }: TeamSetting) {
 
 function checkCostLimit({ limits: { cost, tokens }, cards, tasks }: Team): void {
   const workers = new Set(tasks.map(({ to }) => to));
-  const limits = { ...DEFAULT_LIMITS, costUsd: cost, tokens };
+  const limits = { costUsd: cost, tokens };
   for (const { name, fields } of cards)
     if (fields.kind === 'agent' && workers.has(name))
       checkEnforceable(limits, { ...fields.agent, isChat: true }, quoted(name));
