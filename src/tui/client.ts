@@ -1,3 +1,4 @@
+import { PRESENT_MS } from '../core/alerts/alerts.ts';
 import type { Workspace } from '../core/canvas/model.ts';
 import { Emitter, Owner } from '../core/events.ts';
 import type { Environment, Size } from '../core/machines/machine.ts';
@@ -20,8 +21,6 @@ import { drawScreen } from './views/screen.ts';
 
 /** How long the keyboard must rest before the focus may be moved for the user. */
 const TYPING_PAUSE_MS = 1200;
-/** After this long with no input, the user may have walked away from a terminal that still has the focus. */
-const PRESENT_MS = 60_000;
 
 /** One attached terminal: its bytes in, and its frames out. */
 export class Client {

@@ -43,6 +43,6 @@ test('every command refuses a card with no cable, or tells it nothing about othe
       expect(stdout).not.toMatch(/Other|Tests|Plan|private/);
     }
   }
-  expect(aboutItself.sort()).toEqual(['help', 'inbox', 'list', 'requests', 'status', 'version']);
+  expect(aboutItself.sort()).toEqual(['help', 'inbox', 'list', 'notify', 'requests', 'status', 'version']);
   expect(await snapshot()).toEqual(before);
 });

@@ -76,6 +76,8 @@ test('a turn ends in one alert, which going on, seeing and the settings clear', 
 
   await box.ok('new', 'agent', 'Frail', '--command', 'sleep 0.2; exit 3');
   await expect.poll(() => rows(box)).toContainEqual(expect.stringMatching(/^Frail\|amber\|Stopped: crashed\|.*3/));
+  await box.ok('restart');
+  expect(await rows(box)).toContainEqual(expect.stringMatching(/^Frail\|amber\|Stopped: crashed/));
   await box.ok('close', 'Frail');
   expect(await rows(box)).toHaveLength(1);
 });
@@ -176,7 +178,7 @@ test('an unseen alert reaches the command and the webhook once, and outlives the
   );
   expect(await box.run(['config', 'set', 'alert_webhook', 'ftp://x'])).toMatchObject(failure(2, 'http or https'));
   for (const name of ['Seen', 'Sh']) await box.ok('new', 'shell', name);
-  const text = `$(touch pwned); '"`;
+  const text = `$(touch ~/pwned); '"`;
   await box.ok('as', 'Seen', 'notify', 'old');
   await box.ok('as', 'Sh', 'notify', '--needs-you', text);
   await box.ok('seen', 'Seen');
@@ -194,6 +196,7 @@ test('an unseen alert reaches the command and the webhook once, and outlives the
     { url: '/key', body },
   ]);
   expect(JSON.parse(fs.readFileSync(log, 'utf8'))).toMatchObject(body);
+  expect(fs.existsSync(path.join(box.home, 'pwned'))).toBe(false);
   const printed = await box.ok('diagnostics', 'Sh');
   expect(printed).toContain('alert_webhook, try 1: it answered with status 503');
   expect(printed).not.toContain('/key');

@@ -76,6 +76,8 @@ describe.each([
     await shows('Sh', 'holding');
     await ok('restart');
     await requestBecomes(4, NOT_RUNNING);
+    await becomes({ kind: 'shell', state: 'stopped', reason: 'Stopped: cut off' });
+    await ok('seen');
     await becomes(SHELL);
     expect([...helpers(), ...own()]).toEqual([]);
     await enter(resume.exec(await ok('check', 'Sh'))[0]);

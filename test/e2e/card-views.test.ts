@@ -126,6 +126,7 @@ test('a tree marks what changes at any depth, and shows files and diffs', async 
   const octo = await puppet(box, 'Reviewer');
   const screen = await show(box, 'tree', '.');
   await screen.shows(/ main │/);
+  await screen.shows('out/');
   expect(screen.cellOf('out/').isDim()).toBeTruthy();
   write('src/deep/a.ts', 'new\n');
   fs.rmSync(path.join(box.project, 'gone'));

@@ -140,7 +140,9 @@ test('noise and hostile sequences leave the server small and the terminal untouc
     await screen.shows(`done ${at}.`);
   }
   expect(megabytesOf(pid) - before).toBeLessThan(120);
-  const sent = screen.received().slice(start);
+  // A notification is passed on in our own words.
+  const own = '\x1b]9;Octopus: probe in project: Notice: spoof\x07';
+  const sent = screen.received().slice(start).replace(own, '');
   expect(sent).not.toMatch(/\x1b(?![[\\]|\][28];)|\x1b\[[\d;]*[a-ln-qs-z]|[\x80-\x9f]|[^\x1b]{3000}/);
   expect(screen.terminal.buffer.active.type).toBe('alternate');
   expect(await box.json('status')).toMatchObject({ problems: [] });

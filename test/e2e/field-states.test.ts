@@ -44,6 +44,11 @@ test('B1 to B8: a scripted agent raises the right alerts, and no others', async 
   // B7: a reminder that it is idle changes nothing.
   await octo(['hook'], { input: hook('Notification', { notification_type: 'idle_prompt' }) });
   expect(await state('Fake')).toBe('done');
+  // Nor does a hook that is malformed, of an unknown kind, or a second stop.
+  for (const input of ['', '{"hook_event', '[]', hook('Unheard'), hook('Stop', { background_tasks: 7 })])
+    await octo(['hook'], { input });
+  expect([await state('Fake'), (await json('status')).problems]).toEqual(['done', []]);
+  await raises();
 
   // B3: an answer in the pane clears amber, with no hook. B4: so does Esc end the turn.
   const asked = ok('ask', 'Fake', 'fake:permission ;; fake:hold');

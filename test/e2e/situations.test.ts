@@ -1,7 +1,8 @@
 // Each real agent CLI, in each kind of card, through each situation that it has. docs/agents.md shows the table.
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { realAgents } from '../support/real-agents.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { processesUnder, ROOT, writeFile } from '../support/scratch.ts';
@@ -86,7 +87,14 @@ async function agentIn(box: Awaited<ReturnType<typeof setUp>>, column: Column) {
     /** Answers from outside the card, or with these keys where only its pane can take the answer. */
     async answer({ id }, answer: string, ...inPane: string[]) {
       if (!isAlone) return void (await box.ok('answer', name, `--prompt=${id}`, answer));
-      await keys(...inPane);
+      // A dialog ignores keys in its first moments.
+      const isOpen = async () => (await alerts()).some((alert) => alert.id === id);
+      const press = async () => {
+        await keys(...inPane);
+        await expect.poll(isOpen, { timeout: 2000 }).toBe(false);
+      };
+      await expect.poll(screen).toMatch(/^ *› 1\. /m);
+      await vi.waitFor(press, { timeout: 20_000 });
     },
   };
 }
@@ -210,8 +218,10 @@ const SITUATIONS: Record<string, (agent: Player) => Promise<unknown>> = {
     await raises('green', 'Done', 'Conversation compacted');
   },
   async plan({ say, raises, answer, isClaude, isChat, isAlone, keys, sees }) {
-    if (isChat) await say('/plan');
-    else {
+    if (isChat) {
+      await say('/plan');
+      await sees('Plan mode is on');
+    } else {
       await keys(...(isClaude ? ['BTab', 'BTab'] : ['BTab']));
       await sees(isClaude ? 'plan mode on' : 'Plan mode');
     }
@@ -219,16 +229,22 @@ const SITUATIONS: Record<string, (agent: Player) => Promise<unknown>> = {
     await answer(await raises('amber', 'Asked', isAlone ? 'Implement this plan?' : '1. Do the thing'), '--allow', '1');
     await raises('green', 'Done', isClaude ? 'approved your plan' : 'implemented');
   },
-  async 'a server left running'({ say, raises }) {
+  async 'a server left running'({ say, raises, ok, becomes }) {
     await say('mock:bg ./task ;; mock:say the server is up');
     await raises('green', 'Done', 'the server is up');
+    await ok('seen');
+    await becomes('idle');
   },
-  async crash({ say, raises, model, serverPid, isClaude }) {
+  async crash({ say, raises, model, serverPid, isClaude, ok, state, name, alerts }) {
     await say('mock:hold crash');
     await expect.poll(() => model.requests.some(({ reply }) => reply?.hold === 'crash')).toBe(true);
-    for (const pid of processesUnder(await serverPid(), isClaude ? 'claude ' : 'bin/codex '))
-      process.kill(pid, 'SIGKILL');
-    await raises('amber', 'Stopped: crashed', '');
+    const pids = processesUnder(await serverPid(), isClaude ? 'claude ' : 'bin/codex ');
+    // Unlike process.kill, it does not mind that some have gone with their parent.
+    spawnSync('sh', ['-c', `kill -9 ${pids.join(' ')}`]);
+    const alert = await raises('amber', 'Stopped: crashed', '');
+    await ok('restart');
+    await expect.poll(() => state(name)).toMatch(/stopped|exited/);
+    expect(await alerts()).toMatchObject([{ id: alert.id }]);
   },
 };
 

@@ -21,6 +21,7 @@ const RULE_LINES = 12;
 /** A dialog ends in its choices or its key hints. Under one that was answered, or is only quoted, more follows. */
 const DIALOG_LINES = 3;
 
+const A_MENU = 'A menu is open';
 const BORDERS = /[\u2500-\u259f]/g;
 const EMPTY_PROMPT = /^[>❯›]+$/;
 const CHOICE = /^(?:[❯›▶●>*→]\s*)?\d[.)]\s+\S/;
@@ -47,7 +48,7 @@ function commonDialog(foot: readonly string[]): string | undefined {
   const hasChoices = lines.filter((line) => CHOICE.test(line)).length >= 2;
   const hasPointer = lines.some((line) => CHOSEN.test(line)) && CHOICE.test(last);
   if (hints < 2 && !(hasChoices && (hints > 0 || hasPointer))) return undefined;
-  return questionIn(lines) ?? 'A menu is open';
+  return questionIn(lines) ?? A_MENU;
 }
 
 /** `guesses` adds the common shapes of dialog, for a program that does not report its own. */
@@ -67,7 +68,8 @@ export function readScreen(screen: string, rules: ScreenRules, guesses: boolean)
           .trimEnd()
           .split('\n').length - 1
       ];
-    return { shows: 'dialog', text: summary(questionIn(foot) ?? matchedLine ?? '') };
+    const isKeyHints = /\benter\b.*\besc\b/i.test(matchedLine ?? '');
+    return { shows: 'dialog', text: summary(questionIn(foot) ?? (isKeyHints ? A_MENU : (matchedLine ?? ''))) };
   }
   if (found(rules.working)) return { shows: 'working' };
   const dialog = guesses ? commonDialog(foot) : undefined;

@@ -113,6 +113,9 @@ export const openDialog = (status: Status): Ask | undefined => firstAsk(status) 
 export const isInBackground = ({ turn, hold, tasks, report }: Status): boolean =>
   !turn && (hold !== undefined || tasks.length > 0 || report?.state === 'background');
 
+export const isOnlyServing = ({ turn, hold, tasks }: Status): boolean =>
+  !turn && !hold && tasks.length > 0 && tasks.every(({ kind }) => kind === 'shell');
+
 function isWorking(status: Status): boolean {
   const { report, screen } = status;
   if (status.turn || isInBackground(status)) return true;

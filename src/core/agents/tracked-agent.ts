@@ -17,7 +17,7 @@ import type {
 import { checkAnswer } from './answers.ts';
 import type { Answer, Prompt } from './prompt.ts';
 import type { Ask } from './signals.ts';
-import { askedOf, isInBackground, obstacleOf, stateOf, waitingFor } from './status.ts';
+import { askedOf, isInBackground, isOnlyServing, obstacleOf, stateOf, waitingFor } from './status.ts';
 import type { Tracker } from './tracker.ts';
 
 /** What all drivers share, in a terminal or not: the state that follows from their signals, and how it is told. */
@@ -62,6 +62,10 @@ export abstract class TrackedAgent implements Agent {
 
   get isInBackground(): boolean {
     return isInBackground(this.tracker.status);
+  }
+
+  get isOnlyServing(): boolean {
+    return isOnlyServing(this.tracker.status);
   }
 
   get timeline(): readonly Moment[] {
@@ -119,8 +123,8 @@ export abstract class TrackedAgent implements Agent {
 
   /** Emits `changed` if anything has. */
   protected publish(): void {
-    const { state, obstacle, permissions, session, tasks, isInBackground, usage, prompt } = this;
-    const fields = JSON.stringify([state, obstacle, permissions, session, tasks, isInBackground, usage]);
+    const { state, obstacle, permissions, session, tasks, isInBackground, isOnlyServing, usage, prompt } = this;
+    const fields = JSON.stringify([state, obstacle, permissions, session, tasks, isInBackground, isOnlyServing, usage]);
     if (fields === this.#published && prompt === this.#publishedPrompt) return;
     this.#published = fields;
     this.#publishedPrompt = prompt;

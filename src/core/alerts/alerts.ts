@@ -1,10 +1,14 @@
 import type { Agent } from '../agents/agent.ts';
+import type { ProgramState } from '../cards/runner.ts';
 import { Emitter, Owner, type Dispose } from '../events.ts';
 import type { Settings } from '../store/settings.ts';
 import { activityOf, Hour } from './activity.ts';
 import { isNews, type Alert, type CardState, type Minute, type Running } from './alert.ts';
 import type { AlertMemory, News } from './memory.ts';
 import { openQuestions, type QuestionSources } from './questions.ts';
+
+/** After this long with no input, the user may have walked away from a terminal that still has the focus. */
+export const PRESENT_MS = 60_000;
 
 /** Who needs the user: the open questions, the news, and which of them the user has seen. */
 export class Alerts {
@@ -17,6 +21,8 @@ export class Alerts {
   /** It was never raised, for this reason. */
   readonly silenced = new Emitter<{ alert: Alert; why: string }>();
   readonly #watchers = new Set<(card: string) => boolean>();
+  /** By alert, the questions that came up in a watched card which has had no key or click since. */
+  readonly #unheeded = new Map<string, { card: string; timer: NodeJS.Timeout }>();
   readonly #opened = new Set<string>();
   readonly #hour = new Hour();
   readonly #costs = new WeakMap<Agent, number | undefined>();
@@ -31,7 +37,10 @@ export class Alerts {
   start(): Dispose {
     const { canvas, cards, jobs, outbox, settings } = this.services;
     const owner = new Owner();
-    owner.own(cards.changed.on((card) => this.#noteCost(card)));
+    owner.own(
+      () => this.#heed(),
+      cards.changed.on((card) => this.#noteCost(card)),
+    );
     for (const source of [canvas, cards, jobs, outbox, settings]) owner.own(source.changed.on(() => this.#refresh()));
     // What was there before a restart is not raised again.
     this.#all = this.#gather();
@@ -57,7 +66,7 @@ export class Alerts {
   }
 
   stateOf(card: string): CardState {
-    const state = this.services.cards.state(card);
+    const state = this.#ownState(card);
     if (state === 'exited') return state;
     if (this.#all.some((alert) => alert.card === card && !isNews(alert))) return 'waiting';
     const news = this.memory.news.get(card);
@@ -67,13 +76,24 @@ export class Alerts {
     return news.kind === 'stopped' ? 'stopped' : 'done';
   }
 
+  /** A server may run for days, and its agent must not look busy all that time. */
+  #ownState(card: string): ProgramState {
+    const { cards } = this.services;
+    const state = cards.state(card);
+    return state === 'working' && cards.program(card)?.agent?.isOnlyServing ? 'idle' : state;
+  }
+
+  isAtWork(card: string): boolean {
+    return this.#ownState(card) === 'working';
+  }
+
   /** The agents at work, longest first. */
   running(): Running[] {
     const { canvas, cards } = this.services;
     return canvas.workspaces
       .flatMap((workspace) => workspace.cards)
       .flatMap(({ id }) => {
-        const agent = cards.state(id) === 'working' && cards.program(id)?.agent;
+        const agent = this.isAtWork(id) && cards.program(id)?.agent;
         return agent ? { card: id, since: cards.since(id), activity: activityOf(agent) } : [];
       })
       .sort((a, b) => a.since - b.since);
@@ -86,10 +106,12 @@ export class Alerts {
 
   /** Cheap enough to call for every key. */
   see(card: string): void {
+    this.#heed(card);
     this.#dismiss(this.#unseen.filter((alert) => alert.card === card));
   }
 
   seeAll(): void {
+    this.#heed();
     this.#dismiss(this.#unseen);
   }
 
@@ -122,6 +144,22 @@ export class Alerts {
     if (alerts.length > 0) this.#refresh();
   }
 
+  /** People type a prompt and leave. A question that they seemed to watch is raised once they seem to be away. */
+  #raiseLater({ id, card }: Alert): void {
+    const raise = () => {
+      this.#unheeded.delete(id);
+      if (this.memory.seen.delete(id)) this.#refresh(id);
+    };
+    clearTimeout(this.#unheeded.get(id)?.timer);
+    this.#unheeded.set(id, { card, timer: setTimeout(raise, PRESENT_MS) });
+  }
+
+  #heed(heeded?: string): void {
+    for (const [id, { card, timer }] of this.#unheeded) {
+      if ((heeded ?? card) === card && this.#unheeded.delete(id)) clearTimeout(timer);
+    }
+  }
+
   #markSeen(alert: Alert): void {
     if (isNews(alert)) this.memory.news.delete(alert.card);
     else this.memory.seen.add(alert.id);
@@ -148,15 +186,18 @@ export class Alerts {
       .sort((a, b) => a.since - b.since);
   }
 
-  #refresh(): void {
+  /** The alert with the id `again` is taken for a new one. */
+  #refresh(again = ''): void {
     const { news, seen, sent } = this.memory;
     const idsOf = (alerts: readonly Alert[]) => new Set(alerts.map(({ id }) => id));
     const [known, before, gathered] = [idsOf(this.#all), this.#unseen, this.#gather()];
+    known.delete(again);
     for (const alert of gathered) {
       const isNew = !known.has(alert.id);
       const isWatched = isNew && [...this.#watchers].some((watches) => watches(alert.card));
       if (this.#isWanted(alert) && !isWatched) continue;
       this.#markSeen(alert);
+      if (isWatched && !isNews(alert)) this.#raiseLater(alert);
       if (isNew) this.silenced.emit({ alert, why: isWatched ? 'you were watching' : 'your settings say' });
     }
     this.#all = gathered.filter((alert) => !isNews(alert) || news.has(alert.card));

@@ -10,7 +10,7 @@ import type { Requests, RequestServices } from '../operations/requests.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Alerts } from './alerts.ts';
 import { hasStopped, newsOfTurn } from './endings.ts';
-import { lastWords } from './memory.ts';
+import { lastWords, newsOf } from './memory.ts';
 
 /** After what it waited for has come, an agent has this long to show that it goes on. */
 const WAKE_MS = 2000;
@@ -65,7 +65,7 @@ export class Turns {
       if (course) course.letter = origin;
     };
     owner.own(
-      () => this.#courses.forEach((course) => course.owner.dispose()),
+      () => this.#courses.forEach((course) => this.#cutOff(course)),
       cards.changed.on((card) => this.#follow(card)),
       cards.turnEnded.on((turn) => this.#onEnd(turn.card, turn)),
       cards.reconnecting.on((card) => alerts.withdraw(card)),
@@ -170,6 +170,14 @@ export class Turns {
     // A crash shows both as the end of the turn and as the end of the program.
     if (turn.cause !== 'quit' || course?.ending !== 'stopped') alerts.post(newsOfTurn(card, turn));
     if (course) this.#finish(course, 'stopped');
+  }
+
+  /** The server stops. The agent will be resumed, but will not take its turn up again by itself. */
+  #cutOff({ card, owner, isInTurn, isForAgent }: Course): void {
+    owner.dispose();
+    const text = 'Octopus was stopped or restarted in the middle of its turn.';
+    if (isInTurn && !isForAgent)
+      this.services.alerts.post(newsOf({ kind: 'stopped', card, color: 'amber', reason: 'Stopped: cut off', text }));
   }
 
   #finish(course: Course, ending: Course['ending']): void {

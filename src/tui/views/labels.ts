@@ -36,7 +36,7 @@ export const alertMark = (theme: Theme, alert: Colored): Span =>
 export const workSpinner = (theme: Theme): Span => spinner(theme.color('coral'));
 
 export const isAgentAtWork = ({ core }: Looks, card: Card): boolean =>
-  core.cards.state(card.id) === 'working' && !isShellNow(card, core.cards);
+  core.alerts.isAtWork(card.id) && !isShellNow(card, core.cards);
 
 /** Only an agent's mark spins: a shell may run a server for days, and a still screen costs nothing. */
 function stateOf({ core, theme }: Looks, card: Card): { mark: Span; word: string } | undefined {

@@ -74,6 +74,18 @@ describe("Claude Code's stream", () => {
     );
   });
 
+  test.each([
+    ['kept', 110, 1.1],
+    ['lost in a crash', 10, 0.1],
+  ])('the totals go on when a conversation is resumed, with its own %s', (_, inputTokens, total_cost_usd) => {
+    const { chat, send } = followed();
+    chat.learn({ usage: { tokens: 100, costUsd: 1 } });
+    const stream = new ClaudeStream(chat, send);
+    stream.read({ type: 'assistant', message: { id: 'm', content: [], usage: { input_tokens: 10 } } });
+    stream.read({ type: 'result', subtype: 'success', modelUsage: { model: { inputTokens } }, total_cost_usd });
+    expect(chat.facts.usage).toEqual({ tokens: 110, costUsd: 1.1 });
+  });
+
   test('a turn that a task began is not taken for the answer to a message that crossed it', () => {
     const { chat, ends, send } = followed();
     const stream = new ClaudeStream(chat, send);

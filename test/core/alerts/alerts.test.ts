@@ -1,9 +1,13 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Agent } from '../../../src/core/agents/agent.ts';
 import { activityOf, Hour } from '../../../src/core/alerts/activity.ts';
+import { Alerts, PRESENT_MS } from '../../../src/core/alerts/alerts.ts';
 import { endsInQuestion, gistOf, newsOfTurn } from '../../../src/core/alerts/endings.ts';
+import { AlertMemory } from '../../../src/core/alerts/memory.ts';
+import { Emitter } from '../../../src/core/events.ts';
 import { Limiter } from '../../../src/core/limiter.ts';
+import { DEFAULTS } from '../../../src/core/store/setting-table.ts';
 
 test.each([
   'Done. Shall I push?',
@@ -76,7 +80,35 @@ test('the hour averages each minute, and forgets older ones', () => {
     { at: start + 120_000, working: 0, waiting: 1 },
   ]);
   const later = hour.minutes(start * 1000 + 1);
-  expect(later.map(({ at: _, ...rest }) => rest)).toEqual(Array(60).fill({ working: 0, waiting: 1 }));
+  expect(later).toEqual(Array(60).fill({ at: expect.any(Number), working: 0, waiting: 1 }));
+});
+
+test('a question in a watched card is raised once the user is away, unless they touched the card', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const cards = ['left', 'touched'].map((id) => ({ id, kind: 'agent', dir: '/' }));
+  const [changed, agent] = [new Emitter(), { waitingFor: 'May I?' }];
+  let [state, isPresent] = ['working', true];
+  const alerts = new Alerts(new AlertMemory({ get() {}, async put() {} }, {}), {
+    canvas: { changed, workspaces: [{ cards, paused: [] }], card: () => true, locate() {} },
+    cards: { changed, state: () => state, since: () => 0, program: (id) => ({ agent: agents[id] }) },
+    jobs: { changed, approvals: () => [] },
+    outbox: { changed, stuck: () => [] },
+    settings: { changed, of: () => DEFAULTS },
+  });
+  const agents = { left: { ...agent }, touched: { ...agent } };
+  const raised = [];
+  alerts.raised.on(({ card }) => raised.push(card));
+  alerts.watch(() => isPresent);
+  onTestFinished(alerts.start());
+  state = 'waiting';
+  changed.emit();
+  alerts.see('touched');
+  vi.advanceTimersByTime(PRESENT_MS);
+  expect([raised, alerts.needsYou().length]).toEqual([[], 2]);
+  isPresent = false;
+  vi.advanceTimersByTime(2 * PRESENT_MS);
+  expect([raised, alerts.list().length]).toEqual([['left'], 1]);
 });
 
 test('a limiter runs every task, and never too many at once', async () => {

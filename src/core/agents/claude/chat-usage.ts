@@ -13,7 +13,12 @@ export class UsageMeter {
   readonly #counted = new Map<unknown, number>();
   #streamed: Fields = {};
 
-  constructor(private readonly chat: Chat) {}
+  /** What the conversation had used beyond Claude Code's totals. It saves those only when it ends in good order. */
+  #forgotten: { tokens: number; costUsd: number } | undefined;
+
+  constructor(private readonly chat: Chat) {
+    chat.transcript.cleared.on(() => (this.#forgotten = undefined));
+  }
 
   onEvent({ type, message, usage }: Fields): void {
     if (type === 'message_start') this.#streamed = fieldsOf(message);
@@ -31,14 +36,24 @@ export class UsageMeter {
   }
 
   onResult({ modelUsage, total_cost_usd }: Fields): void {
+    const ofTurn = [...this.#counted.values()].reduce((all, one) => all + one, 0);
     this.#counted.clear();
     const tokens = Object.values(fieldsOf(modelUsage)).reduce<number>(
       (all, one) => all + sum(fieldsOf(one), OF_A_MODEL),
       0,
     );
     const before = this.chat.facts.usage;
+    const cost = amount(total_cost_usd);
+    if (tokens > 0 && !this.#forgotten) {
+      const earlier = (before?.tokens ?? 0) - ofTurn;
+      const share = earlier > 0 ? Math.min(1, Math.max(0, earlier + ofTurn - tokens) / earlier) : 0;
+      this.#forgotten = { tokens: Math.round(share * earlier), costUsd: share * (before?.costUsd ?? 0) };
+    }
     this.chat.learn({
-      usage: { tokens: tokens || before?.tokens, costUsd: amount(total_cost_usd) || before?.costUsd },
+      usage: {
+        tokens: tokens ? tokens + (this.#forgotten?.tokens ?? 0) : before?.tokens,
+        costUsd: cost ? cost + (this.#forgotten?.costUsd ?? 0) : before?.costUsd,
+      },
     });
   }
 }

@@ -16,6 +16,9 @@ const STREAMING = [
   ...['--include-partial-messages', '--replay-user-messages', '--permission-prompt-tool', 'stdio'],
 ];
 const HELLO = 'hello';
+/** Claude Code has this command only in its terminal interface. */
+const PLAN = { name: 'plan', about: 'Turn plan mode on or off; with a task, plan that' };
+const CONTROL_TIMEOUT_MS = 30_000;
 /** The user's own start-up hooks run first, and each may take ten minutes. */
 const START_TIMEOUT_MS = 11 * 60_000;
 /** A message that crossed with a turn of the agent's own waits until that lets it in. */
@@ -25,6 +28,9 @@ class ClaudeChat extends ChatAgent {
   #process: JsonProcess | undefined;
   readonly #stream = new ClaudeStream(this.chat, (line) => this.#process?.send(line));
   readonly #heard = new Emitter();
+  /** As Claude Code names them: its permission mode, and the last one that was not `plan`. */
+  readonly #mode = { present: 'default', usual: 'default' };
+  #lastResponse: Fields = {};
 
   protected async start(): Promise<void> {
     const refused = await askTrust(this.host, (text, actions) => this.chat.confirm(text, actions), !this.spec.tools);
@@ -37,15 +43,23 @@ class ClaudeChat extends ChatAgent {
     }
     if (greeting.subtype !== 'success') throw new Error(errorsIn(greeting) ?? stringOf(greeting.error));
     const { commands, current_permission_mode: mode } = fieldsOf(greeting.response);
+    this.#noteMode(mode);
     this.chat.learn({
       ...(mode !== undefined && { permissions: permissionsOf(mode) }),
       commands: listOf(commands)
         .map(fieldsOf)
-        .map(({ name, description }) => ({ name: stringOf(name) ?? '', about: stringOf(description) ?? '' })),
+        .map(({ name, description }) => ({ name: stringOf(name) ?? '', about: stringOf(description) ?? '' }))
+        .filter(({ name }) => name !== PLAN.name && !name.startsWith('__'))
+        .concat(PLAN),
     });
   }
 
   protected async startTurn(content: string, author: 'user' | 'message'): Promise<void> {
+    const [plan, task] = (author === 'user' && /^\/plan(?:\s+(.*))?$/s.exec(content.trim())) || [];
+    if (plan) {
+      await this.#plan(task !== undefined || this.#mode.present !== 'plan');
+      return task === undefined ? this.chat.stopQuietly() : this.startTurn(task, 'message');
+    }
     const uuid = crypto.randomUUID();
     let isTaken = false;
     this.#stream.expect(uuid, () => (isTaken = true));
@@ -62,6 +76,21 @@ class ClaudeChat extends ChatAgent {
     });
   }
 
+  async #plan(isOn: boolean): Promise<void> {
+    const [id, mode] = [crypto.randomUUID(), isOn ? 'plan' : this.#mode.usual];
+    this.#process?.send({ type: 'control_request', request_id: id, request: { subtype: 'set_permission_mode', mode } });
+    await this.#expect(() => this.#lastResponse.request_id === id, CONTROL_TIMEOUT_MS, 'Claude Code did not answer');
+    if (this.#lastResponse.subtype !== 'success') throw new Error(stringOf(this.#lastResponse.error));
+    this.#noteMode(mode);
+    this.chat.learn({ permissions: permissionsOf(mode) });
+    this.chat.transcript.remark(`Plan mode is ${isOn ? 'on' : 'off'}`);
+  }
+
+  #noteMode(mode: unknown): void {
+    this.#mode.present = stringOf(mode) ?? this.#mode.present;
+    if (this.#mode.present !== 'plan') this.#mode.usual = this.#mode.present;
+  }
+
   /** Gives its answer to our greeting, or the result that says why it cannot start. */
   async #launch(spec: AgentSpec, refusedServers: readonly string[]): Promise<Fields> {
     const { args, permissions } = prepareChatLaunch(spec, this.host, refusedServers);
@@ -70,6 +99,8 @@ class ClaudeChat extends ChatAgent {
     let greeting: Fields | undefined;
     started.lines.on((line) => {
       if (started !== this.#process) return;
+      if (line.type === 'control_response') this.#lastResponse = fieldsOf(line.response);
+      this.#noteMode(line.permissionMode);
       if (fieldsOf(line.response).request_id === HELLO) greeting ??= fieldsOf(line.response);
       else if (!greeting && line.type === 'result') greeting = line;
       else this.#stream.read(line);

@@ -37,6 +37,7 @@ export const RULES: ScreenRules = {
   error: /^■ (.+(?:\n.+)*)/gm,
 };
 const PLAN_DIALOG_MS = 1000;
+const LAST_FRAME_MS = 500;
 const TRUST_DIALOG = 'startup/trust';
 
 class AttachedCodex extends PaneAgent {
@@ -144,6 +145,8 @@ class StandaloneCodex extends PaneAgent {
   session: string | undefined;
   /** What it has asked in this turn without waiting for the answer. */
   #question: Ask | undefined;
+  /** It waits for the screen to catch up. */
+  #lastStop: Stop | undefined;
 
   constructor(
     spec: AgentSpec,
@@ -162,6 +165,7 @@ class StandaloneCodex extends PaneAgent {
     if (token !== this.token) return;
     if (!isFromSubagent(hook)) this.session = stringOf(hook.session_id) ?? this.session;
     const signal = parseHook(hook);
+    if (signal?.kind === 'prompt' || signal?.kind === 'stop') this.#tellStop();
     if (signal?.kind === 'prompt') this.#question = undefined;
     else if (signal?.kind === 'step' && hook.tool_name === 'request_user_input_async') {
       const text = listOf(fieldsOf(hook.tool_input).questions)
@@ -174,9 +178,20 @@ class StandaloneCodex extends PaneAgent {
   }
 
   async #stop(stop: Stop): Promise<void> {
+    this.#lastStop = stop;
+    // Only its frame at rest is sure to count the commands that it has left running.
+    const isAtRest = () => (this.watch.look(), this.watch.status.screen.shows !== 'working');
+    await until([this.terminal.changed], isAtRest, { timeoutMs: LAST_FRAME_MS });
     // After a plan it has no last words, and only the screen shows that it is not done.
     if (!stop.lastMessage)
       await until([this.watch.stepped], () => this.state === 'waiting', { timeoutMs: PLAN_DIALOG_MS });
+    if (this.#lastStop === stop) this.#tellStop();
+  }
+
+  #tellStop(): void {
+    const stop = this.#lastStop;
+    if (!stop) return;
+    this.#lastStop = undefined;
     this.watch.look();
     this.watch.apply({ ...stop, question: this.#question });
   }

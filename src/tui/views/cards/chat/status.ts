@@ -45,7 +45,7 @@ export function activityRows(agent: Agent, theme: Theme, workedMs: number, inter
   ];
   return [
     ...(agent.state === 'starting' ? [[spinner(theme.muted), span(' Starting', theme.muted)]] : []),
-    ...(agent.state === 'working' ? [joined(working, span(' · ', theme.faint))] : []),
+    ...(agent.state === 'working' && !agent.isOnlyServing ? [joined(working, span(' · ', theme.faint))] : []),
     ...listed(agent.tasks ?? [], theme, (task) => taskRow(task, theme)),
     ...listed(agent.conversation?.queued ?? [], theme, (text) => [span('❯ queued · ', theme.muted), brief(text)]),
   ];

@@ -44,11 +44,15 @@ function markOf({ state }: Tool, theme: Theme): Text {
 }
 
 /** With a heading for each file only where there are several. */
-function diffOf({ diff = '' }: Tool): DiffLine[] {
+function diffOf({ diff = '', name: tool, state }: Tool): DiffLine[] {
+  // Until Claude Code has made an edit, it does not say where in the file that is.
+  const isPlaced = tool !== 'Edit' || state === 'done';
   const files = diff.split(/^(?=--- .*\n\+\+\+ .*\n@@ )/m).filter((part) => /^@@ /m.test(part));
   return files.flatMap((part): DiffLine[] => {
     const name = /^\+\+\+ (.*)/m.exec(part)?.[1] ?? '';
-    const lines = parseDiff(part, 'not staged').filter(({ kind }) => kind !== 'file');
+    const lines = parseDiff(part, 'not staged')
+      .filter(({ kind }) => kind !== 'file')
+      .map((line) => (isPlaced || !('number' in line) ? line : { ...line, number: 0 }));
     const body = lines.slice(1).map((line): DiffLine => (line.kind === 'hunk' ? { kind: 'remark', text: '⋯' } : line));
     return files.length > 1 ? [{ kind: 'hunk', text: name }, ...body] : body;
   });

@@ -33,7 +33,10 @@ export function layOutDiffLine(line: DiffLine, digits: number, block: Block): vo
       const color = { added: theme.good, removed: theme.bad, same: undefined }[line.kind];
       const wash = color && washOf(theme, color);
       block.line(visible(line.text, theme, wash ? undefined : color), {
-        first: [span(`${String(line.number).padStart(digits)} `, theme.veil), span(`${SIGNS[line.kind]} `, color)],
+        first: [
+          span(`${String(line.number || '').padStart(digits)} `, theme.veil),
+          span(`${SIGNS[line.kind]} `, color),
+        ],
         rest: `${blank}  `,
         copied: SIGNS[line.kind],
         band: wash && { x: digits + 1, style: wash },
