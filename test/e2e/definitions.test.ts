@@ -132,7 +132,7 @@ test("the proxy gives an agent the servers' tools that its list allows, and a pr
   const [gatherer, free] = await Promise.all([clientOf('context-gatherer'), clientOf('free')]);
   const comment = { name: 'add_comment', arguments: { number: 1, text: 'Mine' } };
   expect(gatherer.names).toEqual(['search_issues', 'get_issue']);
-  expect(await gatherer.said('search_issues', { word: 'cent' })).toBe('#1 Totals are a cent off');
+  expect(await gatherer.said('search_issues', { word: 'totals' })).toBe('#1 Totals are a cent off');
   expect(await gatherer.call('get_issue', { number: 9 })).toMatchObject({ isError: true });
   expect(await gatherer.said('call_mcp_tool', comment)).toContain('You have no MCP tool "add_comment"');
 
@@ -208,7 +208,7 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
     }
   });
 
-  test('runs the examples: a researcher keeps its list and folder, and its helpers gain nothing', async () => {
+  test('runs the examples: a gatherer, a reviewer and a researcher', async () => {
     const agents = await withRealAgents();
     const { box, dir } = agents;
     withExamples(box);
@@ -227,5 +227,80 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
       own('Grep', { pattern: 'r[o]unded', output_mode: 'content' }),
     ]);
     expect(reviewed).toContain('src/total.js:1:const rounded');
+
+    const settings = path.join(agents.home, '.claude/settings.json');
+    writeFile(settings, JSON.stringify({ ...JSON.parse(fs.readFileSync(settings, 'utf8')), autoCompactEnabled: false }));
+    await box.ok('new', 'agent', 'Finder', '--as', 'topic-researcher', '--agent', driver);
+    const todos = [{ content: 'Find sources', status: 'completed' }, { content: 'Compare them', status: 'in_progress' }];
+    agents.rules.push({ match: 'Look up the second', script: tool('task_complete', { result: 'Second part done' }) });
+    const sent = await turn(agents, 'Finder', [
+      tool('write_todos', { todos }),
+      tool('save_research', { name: 'parts/one.md', content: 'Found é\n' }),
+      tool('save_research', { name: '../../../out.md', content: 'x' }),
+      tool('octo', { args: ['spawn', '--as', 'context-gatherer', '--agent', driver], stdin: 'Look up the second' }).replace('second', '\\u0073econd'),
+    ]);
+    for (const text of ['leads out of', 'not get search_issues, get_issue', 'Second part done']) expect(sent.includes(text), text).toBe(true);
+    const [day] = fs.readdirSync(path.join(dir, '.octo/workspace'));
+    expect(day).toMatch(/^\d{4}-\d\d-\d\d$/);
+    const screen = attach(box);
+    await box.ok('focus', 'Finder');
+    await screen.shows('to do 1/2 ▸ Compare them');
+    const compactions = () => agents.model.prompts().filter((text) => /detailed summary|CHECKPOINT COMPACTION/.test(text));
+    expect(compactions()).toEqual([]);
+    await box.ok('send', 'Finder', `mock:tokens 990000 ;; ${tool('read_research', { name: 'parts/one.md' })}`);
+    await expect.poll(compactions).not.toEqual([]);
+    await box.ok('close', 'Finder');
+    expect(fs.readFileSync(path.join(dir, '.octo/workspace', day, 'parts/one.md'), 'utf8')).toBe('Found é\n');
+  });
+});
+
+describe('the wizard', () => {
+  const saved = (box: Sandbox, name: string) => fs.readFileSync(path.join(box.project, '.octo/agents', name, 'AGENT.md'), 'utf8');
+
+  test('checks each answer in a terminal, and has Claude Code draft from the examples', async () => {
+    const { box, model, rules } = await withRealAgents();
+    define(box, 'taken');
+    rules.push({ match: '"purpose":"Check the prose"', script: 'mock:say You check prose.' });
+    const screen = attach(box, { args: ['agents', 'create'] });
+    for (const [shown, answer] of [
+      ['Name', 'Proof Reader'], ['such as proof-reader', 'taken'], ['is taken by', 'proof-reader'], ['Description', 'Reads: prose'],
+      ['Type', '2'], [/2 +Grep +built-in/, '99'], ['not in the table', '1-2, websearch'], ['Purpose', 'Check the prose'], ['You check prose.', 'y'],
+    ]) {
+      await screen.shows(shown);
+      screen.type(`${answer as string}\r`);
+    }
+    expect(await screen.exited).toBe(0);
+    expect(saved(box, 'proof-reader')).toBe(
+      '---\nname: proof-reader\ndescription: "Reads: prose"\ntype: deep_research\ntools:\n  - Read\n  - Grep\n  - WebSearch\n---\n\nYou check prose.\n',
+    );
+    expect(model.prompts().join()).toContain('You are taken.');
+
+    const flags = ['--description=Edits', '--purpose=Check the prose', '--tools=none', '--drafted-by=codex', '--global'];
+    await box.ok('agents', 'create', 'editor', ...flags);
+    expect(fs.readFileSync(path.join(box.env.OCTOPUS_HOME, 'agents/editor/AGENT.md'), 'utf8')).toContain('tools: []\n---\n\nYou check prose.');
+    expect(await box.run(['agents', 'create', 'editor', ...flags])).toMatchObject(failure(2, 'is taken'));
+  });
+
+  test('opens from the palette, goes on with no agent to draft, and its definition is listed and offered at once', async () => {
+    const box = sandbox();
+    await box.ok('new', 'shell', 'Sh');
+    const screen = attach(box, { cols: 80, rows: 24 });
+    await screen.shows('Sh');
+    screen.leader(':/create-agent\r');
+    for (const [shown, keys] of [
+      ['1 of 4', 'scout\tFinds things\r'], ['Read a file', 'Raed\r'], ['no tool "Raed"', '\x15builtin\r'], ['3 of 4', 'Look around\r'],
+      ['No agent program was found', 'p'], ['description: Finds things', KEY.enter], ['Saved', ''],
+    ]) {
+      await screen.shows(shown);
+      screen.type(keys);
+    }
+    expect(saved(box, 'scout')).toMatch(/ - Bash\n(.|\n)*Look around\n$/);
+    screen.leader(':/agents\r');
+    await screen.shows(/scout.*\n.*Finds things/);
+    screen.type(KEY.escape);
+    screen.leader(`:new-agent\r`);
+    await screen.shows('○ scout');
+    screen.type(`${KEY.left}\tsleep 600\t\t${KEY.right}\r`);
+    await screen.shows('sleep 600 as scout');
   });
 });

@@ -114,6 +114,7 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   const lock = lockLabel(view, card);
   const locked = lock && [span('lock: ', theme.muted), lock];
   const branch = branchOf(view, card, Math.floor(((pane.cols - 6) * 2) / 3) - widthOf(locked));
+  const facts = [terminal && todoSummary(view, card, Math.floor(pane.cols / 2)), branch];
   pane.box({
     style,
     title: [
@@ -129,10 +130,6 @@ export function drawPane(pane: Surface, view: View, id: string): void {
       state ||
       spaced(cardView.note && span(cardView.note, theme.muted)),
     footer: spaced(ending || misfit || cablesOf(view, card)),
-    footerAside: spaced(
-      branch
-        ? joined([branch, locked], span(' · ', theme.muted))
-        : keys || todoSummary(view, card, Math.floor(pane.cols / 2)) || locked,
-    ),
+    footerAside: spaced(facts.some(Boolean) ? joined([...facts, locked], span(' · ', theme.muted)) : keys || locked),
   });
 }
