@@ -74,7 +74,7 @@ export const EVERY_AGENTS = [
       failed: z.optional(z.boolean().check(z.describe('The task could not be done'))),
     },
     ({ result, evidence = [], failed }) => ({
-      args: ['done', ...(failed ? ['--failed'] : []), ...evidence.flatMap((one) => option('evidence', one))],
+      args: ['done', ...(failed ? ['--failed'] : []), ...evidence.flatMap((one) => option('evidence', one)), '-'],
       stdin: result,
     }),
   ),

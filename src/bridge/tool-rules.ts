@@ -38,7 +38,7 @@ const startsAgent: Rule = (_, { agent, command, check, worktree }) =>
 const RULES: Readonly<Record<string, Rule>> = {
   ...Object.fromEntries(FREE.map((name) => [name, () => undefined])),
   ...{ 'note write': writes, 'note append': writes, 'note edit': writes, 'new note': writes, dismiss: writes },
-  ...{ 'file get': writes, 'tree get': writes, 'new tree': takes('Read') },
+  ...{ 'file get': writes, 'tree get': writes, 'new tree': takes('Read'), 'worktree diff': takes('Read') },
   ...{ 'look read': takes('Read'), 'look grep': takes('Grep'), 'look glob': takes('Glob') },
   ...{ ask: instructs, send: instructs, assign: instructs },
   ...{ recruit: startsAgent, spawn: startsAgent, 'subagents spawn': startsAgent },
