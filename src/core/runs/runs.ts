@@ -196,6 +196,8 @@ export class Runs {
       const card = await cards.create(workspace, { ...made, agent: capped }, env, cabled, (card) =>
         this.ledger.change(id, { card }),
       );
+      // Of two first edits for one folder, only one makes the workspace.
+      await this.ledger.change(id, { workspace: canvas.locate(card.id)?.workspace.id ?? workspace.id });
       if (this.get(id)?.result) await cards.close(card.id);
     } catch (error) {
       const ended = this.#course.end(id, { status: 'failed', reason: `It could not start: ${messageOf(error)}` });
@@ -310,7 +312,7 @@ export class Runs {
     const limits = narrowed(asked, above?.limits ?? (asker ? usual : {}), { ...usual, minutes });
     const [parent, depth] = [above?.id ?? null, (above?.depth ?? 0) + Number(kind === 'helper')];
     if (kind === 'helper') {
-      const siblings = this.ledger.ofKind(kind).filter((other) => other.parent === parent);
+      const siblings = this.ledger.ofKind(kind).filter((other) => other.parent === parent && other.workspace === workspace);
       const count = siblings.filter((other) => other.asker === (asker?.id ?? null)).length;
       checkRoom({ depth: Math.max(levels, limits.depth), width: Math.max(width, limits.width) }, depth, count);
     }
