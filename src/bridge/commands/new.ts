@@ -18,8 +18,6 @@ import { boundsOf, pathOf } from './files.ts';
 import { folder, folderOf } from './folder.ts';
 import { madeWorktree, printWorktree } from './worktrees.ts';
 
-export { chooseDriver, model } from './agent-options.ts';
-
 const LARGEST_SIDE = 1000;
 
 /** Checked, and found free, when the card is added. */
