@@ -106,9 +106,11 @@ describe.each([
     await shows('Sh', 'code=0');
     await enter(`command ${driver}`);
     await becomes({ ...AGENT, program });
-    await ok('send', 'Sh', 'hello there');
-    await requestBecomes(1, { state: expect.stringMatching(/delivered|answered/) });
-    await expect.poll(() => model.prompts().join()).toContain('hello there');
+    // Claude Code reports no work for a turn that is over within one of its frames, as only a scripted one can be.
+    await ok('send', 'Sh', 'mock:hold first ;; mock:say hello there');
+    await requestBecomes(1, { state: 'delivered' });
+    await shows('Sh', 'holding');
+    model.release('first');
     await becomes({ ...AGENT, state: 'done' });
     await ok('seen');
     await expect.poll(async () => (await keys('C-c'), card('Sh')), { interval: 300 }).toMatchObject({ kind: 'shell' });

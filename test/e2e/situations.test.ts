@@ -243,6 +243,8 @@ const SITUATIONS: Record<string, (agent: Player) => Promise<unknown>> = {
     spawnSync('sh', ['-c', `kill -9 ${pids.join(' ')}`]);
     const alert = await raises('amber', 'Stopped: crashed', '');
     await ok('restart');
+    // Resumed, Claude Code takes an empty turn to note that its server is gone.
+    if (isClaude) await expect.poll(() => ok('diagnostics', name)).toContain('turn ended: interrupted');
     await expect.poll(() => state(name)).toMatch(/stopped|exited/);
     expect(await alerts()).toMatchObject([{ id: alert.id }]);
   },

@@ -84,7 +84,8 @@ export class Alerts {
   }
 
   isAtWork(card: string): boolean {
-    return this.#ownState(card) === 'working';
+    const awaitsApproval = this.#all.some((alert) => alert.card === card && alert.kind === 'approval');
+    return this.#ownState(card) === 'working' && !awaitsApproval;
   }
 
   /** The agents at work, longest first. */

@@ -55,8 +55,9 @@ export const endsInQuestion = (markdown: string): boolean => closingQuestion(mar
 
 /** What to show of an alert where only its start fits: of last words that end in a question, that question. */
 export function gistOf({ kind, text }: Pick<Alert, 'kind' | 'text'>): string {
-  const line = kind === 'done' ? closingQuestion(text) : undefined;
-  return line?.split(SENTENCE_BREAK).at(-1) ?? text;
+  if (kind !== 'done') return text;
+  const gist = closingQuestion(text)?.split(SENTENCE_BREAK).at(-1) ?? text;
+  return gist.replace(/\[([^[\]\n]+)\]\([^()\s]+\)/g, '$1').replace(/\*\*|`|^#+ /gm, '');
 }
 
 export const hasStopped = ({ error, cause, interrupted }: TurnEnd): boolean =>

@@ -10,7 +10,7 @@ import type { Requests, RequestServices } from '../operations/requests.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Alerts } from './alerts.ts';
 import { hasStopped, newsOfTurn } from './endings.ts';
-import { lastWords, newsOf } from './memory.ts';
+import { lastWords, newsOf, type News } from './memory.ts';
 
 /** After what it waited for has come, an agent has this long to show that it goes on. */
 const WAKE_MS = 2000;
@@ -40,6 +40,8 @@ interface Course {
   isForAgent: boolean;
   /** It has begun something whose end nobody has been told of. */
   owesEnding: boolean;
+  /** News from before this time is an earlier program's. Zero once somebody has spoken to this one. */
+  inheritsUntil: number;
   turnAt: number;
   /** When the user last spoke. What it asked for before that does not hold back its Done. */
   promptAt: number;
@@ -102,7 +104,7 @@ export class Turns {
 
   #open(card: string, agent: Agent, ownsTerminal: boolean): Course {
     const [owner, pending] = [new Owner(), new Owner()];
-    const times = { turnAt: 0, promptAt: 0 };
+    const times = { inheritsUntil: Date.now(), turnAt: 0, promptAt: 0 };
     const course: Course = {
       card,
       agent,
@@ -117,6 +119,7 @@ export class Turns {
       () => pending.dispose(),
       agent.terminal.typed.on((key) => {
         if (key !== 'submit' || agent.state === 'waiting') return;
+        course.inheritsUntil = 0;
         if (course.phase !== 'turn') course.letter = course.phase === 'background' ? 'user' : undefined;
         else Object.assign(course, { isForAgent: false, owesEnding: true, promptAt: Date.now() });
       }),
@@ -140,13 +143,17 @@ export class Turns {
       notice: !(self && isMaestro(self)) && !askers.includes(null),
     }[letter];
     course.pending.dispose();
+    if (course.letter) course.inheritsUntil = 0;
     course.letter = course.ending = undefined;
     course.turnAt = Date.now();
     course.isInTurn = true;
     if (letter === 'user') course.promptAt = course.turnAt;
     course.owesEnding ||= !course.isForAgent;
-    // Another agent's errand does not make the user miss what was there for them.
-    alerts.withdraw(card, ({ kind }) => !course.isForAgent || kind === 'stopped');
+    // Another agent's errand does not make the user miss what was there for them. Nor does the empty turn in
+    // which a resumed Claude Code notes that its tasks are gone.
+    const isOver = ({ kind, since }: News) =>
+      since >= course.inheritsUntil && (!course.isForAgent || kind === 'stopped');
+    alerts.withdraw(card, isOver);
   }
 
   #onEnd(card: string, turn: TurnEnd): void {

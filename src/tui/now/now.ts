@@ -94,11 +94,13 @@ export class Now implements Dialog {
       title: 'Now',
       aside: pulseOf(view),
       ...SIZE,
-      hints: [
-        ['j', 'Next', () => this.#leaveFor(() => goToAlert(view))],
-        ['m', 'Mark all as seen', () => view.core.alerts.seeAll()],
-        ['Esc', 'close'],
-      ],
+      hints: this.#isTyping
+        ? []
+        : [
+            ['j', 'Next', () => this.#leaveFor(() => goToAlert(view))],
+            ['m', 'Mark all as seen', () => view.core.alerts.seeAll()],
+            ['Esc', 'close'],
+          ],
     });
     const chartRows = Charts.rowsWithin(inside.rows);
     const gap = Number(inside.rows >= SIZE.rows);

@@ -43,7 +43,7 @@ function overviewOf(view: View, cols: number): Text {
   });
   const keyCols = KEY_COLS + widthOf(hintsText(pressingHints(view), theme, cols));
   const shown = fitting(groups, ' ', Math.min(cols / 2, cols - keyCols) - widthOf(pulse));
-  return [shown, ' ', pulse && clickable([' ', pulse, ' '], keymap.clickOf('now'))];
+  return [widthOf(shown) > 0 && [' ', shown, ' '], pulse && clickable([' ', pulse, ' '], keymap.clickOf('now'))];
 }
 
 function drawKeys(line: Surface, view: View): void {
@@ -79,7 +79,7 @@ export function drawStatus(line: Surface, view: View): void {
     ? [[`${ALERT_MARK} ${view.keymap.chordOf('next-alert')}`, 'to answer', view.keymap.clickOf('next-alert')]]
     : [];
   if (taker) line.write(1, 0, hintsText([...asked, ...taker.hints], view.theme, line.cols - 2));
-  else drawKeys(line.part({ cols: line.cols - Math.max(0, widthOf(overview) - 1) }), view);
+  else drawKeys(line.part({ cols: line.cols - widthOf(overview) }), view);
 }
 
 /** In place of the status line, growing upwards if it is long. */

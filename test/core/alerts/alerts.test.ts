@@ -50,6 +50,7 @@ test.each([
   ['done', 'I fixed it.\n\nAll 42 pass, e.g. the slow one. Shall I commit?', 'Shall I commit?'],
   ['done', 'Two ways. Which, e.g. for now?\n- this\n- that', 'Which, e.g. for now?'],
   ['done', 'Why? It was late. Fixed.', 'Why? It was late. Fixed.'],
+  ['done', '## Done\n**All** `tests` [pass](http://a/b).', 'Done\nAll tests pass.'],
   ['prompt', 'rm -rf x. Really?', 'rm -rf x. Really?'],
 ] as const)('the gist of a %s alert that says %j', (kind, text, gist) => {
   expect(gistOf({ kind, text })).toBe(gist);
