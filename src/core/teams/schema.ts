@@ -4,6 +4,7 @@ import { DRIVERS } from '../agents/drivers.ts';
 import { COLORS, LOCKS, type CardKind } from '../canvas/model.ts';
 import { nameKey } from '../canvas/names.ts';
 import { GRID_REACH } from '../canvas/slots.ts';
+import { MOST_DEPTH, MOST_WIDTH } from '../runs/bounds.ts';
 import { about, keys, listOf, named, oneOf, pairOf, positive, scalar, text, whole, yesOrNo } from './shapes.ts';
 import type { Keys, Read, Shape, Text, Values } from './shapes.ts';
 
@@ -135,8 +136,8 @@ export const TEAM_FILE = keys(
         minutes: about('Time', positive(WEEK_MINUTES)),
         tokens: about('Tokens, in and out', whole(1, 1e12)),
         cost: about('US dollars', positive(1e6)),
-        depth: about('Levels of helpers below a task', whole(0, 10)),
-        width: about('Helpers that one run may start', whole(1, 32)),
+        depth: about('Levels of helpers below a task', whole(0, MOST_DEPTH)),
+        width: about('Helpers that one run may start', whole(1, MOST_WIDTH)),
         concurrency: about('Tasks at work at once', whole(1, 1000)),
       }),
     ),

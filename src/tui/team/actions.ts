@@ -72,11 +72,10 @@ export function askSpawn(view: View): void {
 }
 
 /** Only those that can be done now. */
-export function actionsFor(view: View, row: Row, changed: () => void): Action[] {
+export function actionsFor(view: View, row: Row): Action[] {
   if ('binding' in row) {
     const { bindingId, channel } = row.binding;
-    const remove = () =>
-      void view.attempt(() => view.run(['agents', 'bindings', 'remove', '--', bindingId]).then(changed));
+    const remove = () => runs(view, 'agents', 'bindings', 'remove', '--', bindingId);
     const question = `Messages on ${channel} will go by the next binding, or the default.`;
     return [
       {

@@ -6,8 +6,9 @@ import type { View } from '../view.ts';
 import { DONE_MARK, shortPath } from '../views/labels.ts';
 import { linesOf, type Pages } from '../widgets/pager.ts';
 import { bar, budgetsOf, duration } from './gauges.ts';
+import type { Binding, Mission } from './listings.ts';
 import { lookOf, tallyOf } from './looks.ts';
-import type { Binding, RunRow } from './rows.ts';
+import type { RunRow } from './rows.ts';
 
 /** A label, and a line beside it. */
 export type Fact = readonly [label: string, text: Text];
@@ -60,11 +61,23 @@ function criterionLines({ theme }: View, { task, result, claim }: Run): Text[] {
   });
 }
 
+/** Newest first, like the timeline. */
+const talkLines = ({ theme }: View, { conversation }: Mission): Text[] =>
+  conversation
+    .toReversed()
+    .map(({ from, text, decision }) => [
+      span(from, theme.strong),
+      decision && span(' decided', theme.accent),
+      `  ${paragraph(text).join(' ')}`,
+    ]);
+
 /** The verdict comes first, and the agent's own words last, since they prove nothing. */
-export function storyOf(view: View, { run, children }: RunRow): Fact[] {
+export function storyOf(view: View, { run, children }: RunRow, missions: readonly Mission[]): Fact[] {
   const { core, theme } = view;
   const { result, task } = run;
   const { style } = lookOf(view, run);
+  const mission = missions.find((one) => one.run === run.id);
+  const worker = missions.flatMap(({ workers }) => workers).find((one) => one.run === run.id);
   const styled = (text = '', how = style) => paragraph(text).map((line) => span(line, how));
   const verified = span('Octopus ran every check, and each passed.', theme.good);
   const verdict = result?.verified
@@ -77,11 +90,14 @@ export function storyOf(view: View, { run, children }: RunRow): Fact[] {
   return [
     ...labelled('Asks', styled(core.runs.waitsFor(run), theme.alert)),
     ...labelled(result?.verified ? 'Verified' : 'Why', verdict),
-    ...labelled(run.card ? 'Task' : 'Outcome', task.text === run.name ? [] : paragraph(task.text)),
+    ...labelled('Outcome', paragraph(mission?.outcome ?? '')),
+    ...labelled('Task', run.kind === 'group' ? [] : paragraph(worker?.assignment ?? task.text)),
     ...labelled('Below it', children.length > 0 ? [joined(tallyOf(view, children, 'words'), '  ')] : []),
     ...labelled('Checks', checkLines(view, run)),
     ...labelled('Criteria', criterionLines(view, run)),
     ...labelled('Protects', paragraph(task.protect.join('  '))),
+    ...labelled('Decided', worker?.decisions.flatMap(paragraph) ?? []),
+    ...labelled('Talk', mission ? talkLines(view, mission) : []),
     ...labelled('It said', paragraph((result ?? run.claim)?.text ?? '')),
   ];
 }
@@ -112,10 +128,14 @@ export function recordOf(view: View, run: Run): Fact[] {
 }
 
 export const bindingFacts = (view: View, binding: Binding): Fact[] => [
-  ['Route', `Messages on ${binding.channel} go to ${binding.agentId}, at priority ${binding.priority}.`],
+  [
+    'Route',
+    `Messages on ${binding.channel} go to ${binding.agentId}${binding.active ? '' : ', but another binding comes first'}.`,
+  ],
   ['Folder', shortPath(view, binding.workspacePath)],
   ['Tools', `${binding.toolProfile}, ${binding.sandboxPolicy}`],
   ['Memory', `One conversation for each ${binding.memoryScope}`],
   ['Approval', `An "always" lasts for the ${binding.approvalScope}`],
+  ...labelled('Allowed', binding.always.flatMap(paragraph)),
   ...labelled('Reason', paragraph(binding.reason ?? '')),
 ];

@@ -40,8 +40,9 @@ export class Table {
     }
     const name = cell(this.#name(line), this.#nameCols);
     if ('binding' in line) {
-      const { channel, agentId, toolProfile, sandboxPolicy, priority } = line.binding;
-      const route = [cell(span(channel, theme.cable), COLS.state), '→ ', agentId];
+      const { channel, agentId, toolProfile, sandboxPolicy, priority, active } = line.binding;
+      const state = active ? span('in force', theme.cable) : span('outranked', theme.muted);
+      const route = [cell(state, COLS.state), `${channel} → ${agentId}`];
       const terms = span(`  ${toolProfile} · ${sandboxPolicy}`, { ...theme.muted, bold: false });
       return drawChoice(surface, theme, isChosen, [name, route, terms], span(`priority ${priority}`, theme.muted));
     }

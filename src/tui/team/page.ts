@@ -10,11 +10,12 @@ import type { View } from '../view.ts';
 import { hintsText, type Hint, type Point } from '../widgets/dialog.ts';
 import { Menu } from '../widgets/menu.ts';
 import { Pager } from '../widgets/pager.ts';
-import { actionsFor, askSpawn, type Action } from './actions.ts';
+import { actionsFor, askSpawn } from './actions.ts';
 import { bindingFacts, pagesOf, recordOf, storyOf } from './detail.ts';
 import { Table } from './list.ts';
+import { Listings } from './listings.ts';
 import { lookOf, tallyOf } from './looks.ts';
-import { isRow, linesOf, rowId, type Binding, type Line, type Row, type RunRow } from './rows.ts';
+import { isRow, linesOf, rowId, type Line, type Row, type RunRow } from './rows.ts';
 
 /** Times are in seconds. */
 const TICK_MS = 1000;
@@ -25,8 +26,8 @@ const ROOM_FOR_TWO_COLUMNS = 100;
 export class TeamPage implements Page {
   readonly #owner = new Owner();
   readonly #folded = new Set<string>();
-  #bindings: readonly Binding[] = [];
-  #known: { runs: Run[]; lines: Line[]; rows: Row[] } | undefined;
+  readonly #listings: Listings;
+  #known: { workspace: string; runs: Run[]; lines: Line[]; rows: Row[] } | undefined;
   /** By id, so that a key meant for one run cannot reach another that has taken its place. */
   #chosenId: string | undefined;
   #first = 0;
@@ -40,7 +41,7 @@ export class TeamPage implements Page {
       view.core.runs.changed.on(() => this.#refresh()),
       () => clearTimeout(this.#tick),
     );
-    this.#readBindings();
+    this.#listings = new Listings(view, () => this.#refresh());
   }
 
   get card(): Card | undefined {
@@ -72,7 +73,7 @@ export class TeamPage implements Page {
     else
       return (
         row &&
-        this.#actions(row)
+        actionsFor(this.view, row)
           .find((action) => action.key === id)
           ?.run()
       );
@@ -87,6 +88,7 @@ export class TeamPage implements Page {
     const { view } = this;
     const { theme } = view;
     const { runs, lines } = this.#model;
+    void this.#listings.read();
     const tally = tallyOf(
       view,
       runs.filter(({ card }) => card),
@@ -105,13 +107,17 @@ export class TeamPage implements Page {
   }
 
   get #model() {
-    if (this.#known) return this.#known;
     const { core, workspace } = this.view;
+    if (this.#known?.workspace === workspace.id) return this.#known;
     const runs = core.runs.all().filter((run) => this.#showsEveryWorkspace || run.workspace === workspace.id);
-    const lines = linesOf(this.#hidesEnded ? runs.filter(({ result }) => !result) : runs, this.#bindings, this.#folded);
+    const lines = linesOf(
+      this.#hidesEnded ? runs.filter(({ result }) => !result) : runs,
+      this.#listings.bindings,
+      this.#folded,
+    );
     const rows = lines.filter(isRow);
     this.#chosenId ??= rows[0]?.id;
-    return (this.#known = { runs, lines, rows });
+    return (this.#known = { workspace: workspace.id, runs, lines, rows });
   }
 
   get #chosen(): Row | undefined {
@@ -127,17 +133,6 @@ export class TeamPage implements Page {
   #onTick(): void {
     this.#tick = undefined;
     this.view.changed.emit();
-  }
-
-  #readBindings(): void {
-    void this.view.attempt(async () => {
-      const bindings = (await this.view.run(['agents', 'bindings', 'list'])) as Binding[];
-      this.#refresh(() => (this.#bindings = bindings));
-    });
-  }
-
-  #actions(row: Row): Action[] {
-    return actionsFor(this.view, row, () => this.#readBindings());
   }
 
   #choose(row: Pick<Row, 'id'> | undefined): void {
@@ -157,7 +152,7 @@ export class TeamPage implements Page {
   }
 
   #showMenu(row: Row, at: Point): void {
-    const items = this.#actions(row).map(({ key, label, run }) => ({
+    const items = actionsFor(this.view, row).map(({ key, label, run }) => ({
       key: key === 'Enter' ? 'o' : key,
       label: `${label.charAt(0).toUpperCase()}${label.slice(1)}`,
       run: () => void this.view.attempt(run),
@@ -198,7 +193,10 @@ export class TeamPage implements Page {
     const { view } = this;
     const { theme } = view;
     const body = area.inset(1).part({ y: area.rows > 14 ? 2 : 1 });
-    const columns = 'run' in row ? [storyOf(view, row), recordOf(view, row.run)] : [bindingFacts(view, row.binding)];
+    const columns =
+      'run' in row
+        ? [storyOf(view, row, this.#listings.missions), recordOf(view, row.run)]
+        : [bindingFacts(view, row.binding)];
     const isSplit = columns.length > 1 && body.cols >= ROOM_FOR_TWO_COLUMNS;
     const x = Math.floor(body.cols * 0.58);
     const parts = isSplit ? [body.part({ cols: x - 3 }), body.part({ x })] : [body];
@@ -210,7 +208,7 @@ export class TeamPage implements Page {
     for (let y = 0; isSplit && y < body.rows; y++) body.write(x - 2, y, span('│', theme.faint));
 
     const hasMore = this.#pagers.slice(0, parts.length).some(({ more }) => more);
-    const actions = this.#actions(row).map(({ key, label }): Hint => [key, label]);
+    const actions = actionsFor(this.view, row).map(({ key, label }): Hint => [key, label]);
     const hints: Hint[] = hasMore ? [...actions, ['PgDn', 'more', 'PageDown']] : actions;
     area.write(0, 0, span('─'.repeat(area.cols), theme.faint));
     area

@@ -1,19 +1,6 @@
 // The lines of the Agent team view: runs and missions as trees, then bindings.
 import type { Run } from '../../core/runs/run.ts';
-
-/** As `agents bindings list` gives it. */
-export interface Binding {
-  readonly bindingId: string;
-  readonly channel: string;
-  readonly agentId: string;
-  readonly workspacePath: string;
-  readonly toolProfile: string;
-  readonly sandboxPolicy: string;
-  readonly memoryScope: string;
-  readonly approvalScope: string;
-  readonly priority: number;
-  readonly reason?: string;
-}
+import type { Binding } from './listings.ts';
 
 export interface RunRow {
   readonly id: string;
