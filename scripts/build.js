@@ -74,7 +74,7 @@ const plotFiles = () =>
     minify: true,
   });
 
-const [client, loader, server, plot, yaml, mcp] = await Promise.all([
+const [client, loader, server, plot, yaml, mcp, ssh] = await Promise.all([
   bundle('src/cli.ts', {
     format: 'esm',
     splitting: true,
@@ -91,6 +91,11 @@ const [client, loader, server, plot, yaml, mcp] = await Promise.all([
     { in: 'src/core/definitions/mcp/sdk.ts', out: 'mcp-sdk' },
     { format: 'cjs', outExtension: { '.js': '.cjs' }, minify: true },
   ),
+  bundle(
+    { in: 'src/core/machines/ssh/library.ts', out: 'ssh2' },
+    // Its optional native parts are left out: Node's own ciphers do the work.
+    { format: 'cjs', outExtension: { '.js': '.cjs' }, minify: true, external: ['cpu-features', '*.node'] },
+  ),
 ]);
 
 function install(file) {
@@ -102,7 +107,7 @@ function install(file) {
 // A running client loads chunks late, so old ones stay and each file is swapped in whole, its entry point last.
 fs.mkdirSync(dist, { recursive: true });
 const isEntry = (file) => Number(path.basename(file.path) === 'cli.js');
-[...server, ...plot, ...yaml, ...mcp, ...loader, ...client]
+[...server, ...plot, ...yaml, ...mcp, ...ssh, ...loader, ...client]
   .toSorted((a, b) => isEntry(a) - isEntry(b))
   .forEach(install);
 install({ path: path.join(dist, 'server.cache'), contents: await rehearse(root) });
