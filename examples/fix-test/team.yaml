@@ -2,7 +2,6 @@
 name: fix-and-review
 vars:
   issue: the failing test
-  test: npm test
 cards:
   Dev: { agent: codex, role: Developer, worktree: true, permissions: workspace-write }
   Lead: { agent: claude, role: Reviewer, dir: '@Dev' }
@@ -12,7 +11,7 @@ tasks:
     prompt: |
       Fix this: ${issue}
       Change the code, not the tests. Say in a few lines what the cause was and what you changed.
-    checks: ['sh -c ${test}']
+    checks: [npm test]
     # The check is only worth something while the tests, and the way they are run, stay as they were.
     protect: ['test/**', package.json]
     retries: 2

@@ -62,9 +62,9 @@ test('Codex fixes a test in a worktree, Claude Code reviews it, and the patch pa
 
 test('a model that only claims success fails, unverified, and is told why each time', async () => {
   const { start, model } = await withAgents({ 'Fix this': 'mock:say Fixed. All tests pass.' });
-  const { code, log, tasks, read } = await start(example('fix-test/team.yaml'), ['--set', 'test=node test/cart.mjs']);
+  const { code, log, tasks, read } = await start(example('fix-test/team.yaml'));
   expect(code, log).toBe(1);
-  expect(log).toMatch(/fix: failed, unverified.*node test\/cart.mjs.*exit code 1/);
+  expect(log).toMatch(/fix: failed, unverified.*npm test.*exit code 1/);
   expect(tasks).toMatchObject({ fix: { verified: false, attempts: 3 }, review: { status: 'skipped' } });
   expect(read('summary.md')).toContain('Reduce of empty array');
   expect(model.prompts().at(-1)).toContain('Reduce of empty array');

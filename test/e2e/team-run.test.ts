@@ -8,8 +8,6 @@ import { attach } from '../support/screen.ts';
 import { teamProject, worker } from '../support/team-run.ts';
 
 const containing = (text: string) => expect.stringContaining(text);
-const HANGS = worker('setsid sleep 600 & echo $$ $! >"$HOME/pids"; echo half >work.txt; octo note write Log on; wait');
-const pidsIn = (home: string) => fs.readFileSync(path.join(home, 'pids'), 'utf8').trim().split(' ').map(Number);
 
 test('tasks go side by side and in order, a failed check goes back, and the patch applies', async () => {
   const { start, git, project, env } = teamProject({ 'value.txt': 'wrong\n' });
@@ -112,13 +110,6 @@ test('an agent that lies, crashes, gives up or edits a protected test fails, and
   expect(events.at(-1)).toMatchObject({ type: 'finished', exitCode: 1 });
 });
 
-const hanging = (limits = {}) => ({
-  cards: { Dev: { ...HANGS, worktree: true }, Log: { kind: 'note' } },
-  cables: [['Dev', 'Log']],
-  tasks: { hang: { to: 'Dev', prompt: 'go' }, next: { to: 'Dev', prompt: 'go' } },
-  limits,
-});
-
 test('an agent that hangs meets the time limit', async () => {
   const { code, log, tasks, read } = await teamProject().start({
     cards: { Dev: worker('sleep 600') },
@@ -132,16 +123,21 @@ test('an agent that hangs meets the time limit', async () => {
 
 test('two runs do not meet; each can be looked in on, and a signal leaves a report and no process', async () => {
   const box = teamProject();
+  const hangs = 'echo half >work.txt; setsid sleep 600 & echo $$ $! >~/draft; mv ~/draft ~/$NAME; wait';
+  const team = {
+    cards: { Dev: worker(hangs, { worktree: true }) },
+    tasks: { hang: { to: 'Dev', prompt: 'go' }, next: { to: 'Dev', prompt: 'go' } },
+  };
   const stops = [];
   for (const [signal, exitCode] of [
     ['SIGINT', 130],
     ['SIGTERM', 143],
   ] as const) {
-    const running = box.start(hanging());
+    const running = box.start(team, [], { NAME: signal });
     const [, id] = /--run (\w+)/.exec(await running.logged('hang: given to'));
-    const inside = { env: { OCTOPUS_HOME: path.join(box.env.OCTOPUS_HOME, 'team-runs', id) } };
-    await expect.poll(async () => (await box.run(['-w', 'team-run', 'check', 'Log'], inside)).stdout).toMatch(/^on/);
-    stops.push({ running, id, signal, exitCode, pids: pidsIn(box.home) });
+    const file = path.join(box.home, signal);
+    await expect.poll(() => fs.existsSync(file)).toBe(true);
+    stops.push({ running, id, signal, exitCode, pids: fs.readFileSync(file, 'utf8').split(' ').map(Number) });
   }
   const screen = attach(box, { args: ['attach', '--run', stops[0].id] });
   await screen.shows('Dev');
