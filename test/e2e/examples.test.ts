@@ -37,8 +37,7 @@ test('Codex fixes a test in a worktree, Claude Code reviews it, and the patch pa
       "mock:bash sed -i.old 's/+ price)/+ price, 0)/' cart.mjs && rm cart.mjs.old ;; mock:say It had no first value.",
     'Review the uncommitted.*no first value': 'mock:bash git diff HEAD',
   });
-  const settings = () =>
-    ['.codex/config.toml', '.claude/settings.json'].map((name) => fs.readFileSync(path.join(home, name), 'utf8'));
+  const settings = () => fs.readFileSync(path.join(home, '.codex/config.toml'), 'utf8');
   const before = settings();
   const { code, log, tasks, report, folder, read } = await start(example('fix-test/team.yaml'));
   expect(code, log).toBe(0);

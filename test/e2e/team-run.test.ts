@@ -238,3 +238,17 @@ test('of many tasks on many workers, none is lost or doubled', async () => {
   expect(report.tasks.map(({ result }) => result)).toEqual(ids);
   expect(fs.readFileSync(path.join(home, 'seen'), 'utf8').trim().split('\n').sort()).toEqual(ids.toSorted());
 });
+
+test('at the desk, what the list allows goes ahead and the rest asks the user', async () => {
+  const { ok, json, home } = teamProject();
+  const team = {
+    cards: {
+      Tests: { kind: 'shell' },
+      Dev: worker('octo run Tests "echo one" && octo run Tests "ls"', { allow: ['run on Tests: echo *'] }),
+    },
+    cables: [['Dev', 'Tests']],
+    tasks: { try: { to: 'Dev', prompt: 'go' } },
+  };
+  await ok('team', 'up', writeFile(path.join(home, 'team.yaml'), JSON.stringify(team)), '--run');
+  await expect.poll(() => json('approvals')).toMatchObject([{ card: 'Dev', text: 'ls' }]);
+});

@@ -64,7 +64,6 @@ async function run(own: Home, input: Input & { json: boolean }, secrets: Secrets
   if (!server) throw new Failure('failed', `another server holds the run ${id}.`);
   process.on('uncaughtException', server.core.journal.report);
   server.stopped.on(() => stopped.controller.abort('The run was stopped by "octopus stop".'));
-  server.screens.farewell = 'The run has ended.';
 
   const tell = (event: TeamEvent) => console.log((input.json ? jsonLine : logLine)(secrets.maskAll(event)));
   try {
@@ -79,6 +78,7 @@ async function run(own: Home, input: Input & { json: boolean }, secrets: Secrets
     tell({ type: 'finished', ok, exitCode, tally: tallyOf(tasks), report: folder });
     return exitCode;
   } finally {
+    server.screens.detachAll('The run has ended.');
     await server.stop();
   }
 }

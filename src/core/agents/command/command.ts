@@ -14,6 +14,8 @@ import { driverFileFor, type DriverFile } from './driver-files.ts';
 /** A program that shows no input box has this long to draw one, or to call `octo inbox`, before it is typed at. */
 const STARTUP_MS = 5000;
 const STARTUP_CHECK_MS = 250;
+/** Reading the process table is dear, and a program that soon asks for its mail again has shown that it is there. */
+const AFTER_PULL_MS = 2000;
 const SESSION_FIELD = '{session}';
 /** Stands in for the id, for a resume command that needs none. */
 const LAST_SESSION = 'last';
@@ -34,6 +36,8 @@ class CommandAgent extends PaneAgent {
   #wasLeftToShell = false;
   #isStarting = true;
   #startupCheck: NodeJS.Timeout | undefined;
+  #pulledAt = -Infinity;
+  #laterCheck: NodeJS.Timeout | undefined;
 
   constructor(
     spec: AgentSpec,
@@ -45,7 +49,7 @@ class CommandAgent extends PaneAgent {
     this.session = spec.session;
     if (/\bocto\s+inbox\b/.test(spec.command ?? '')) this.pulled();
     this.watch.stepped.on(({ signal }) => this.#onSignal(signal));
-    this.terminal.exited.on(() => clearTimeout(this.#startupCheck));
+    this.terminal.exited.on(() => [this.#startupCheck, this.#laterCheck].forEach(clearTimeout));
     this.#watchStartup(performance.now() + STARTUP_MS);
   }
 
@@ -61,6 +65,7 @@ class CommandAgent extends PaneAgent {
 
   override pulled(): void {
     super.pulled();
+    this.#pulledAt = performance.now();
     if (!this.terminal.emulator.modes.bracketedPasteMode) this.watch.apply({ kind: 'ready' });
   }
 
@@ -91,6 +96,12 @@ class CommandAgent extends PaneAgent {
   }
 
   async #checkReady(): Promise<void> {
+    const wait = this.#pulledAt + AFTER_PULL_MS - performance.now();
+    clearTimeout(this.#laterCheck);
+    if (wait > 0 && this.watch.status.isReady && this.watch.status.presence === 'present') {
+      this.#laterCheck = setTimeout(() => void this.#checkReady(), wait).unref();
+      return;
+    }
     const processes = await this.#checkPresence();
     const { presence, isReady, hasEvents, movingUntil, screen } = this.watch.status;
     if (presence !== 'present' || isReady || processes.length === 0 || isLeftToShell(processes)) return;
