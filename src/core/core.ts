@@ -64,7 +64,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   const requests = new Requests(records(REQUEST_FORMAT), { ...base, cards });
   const jobs = new Jobs(records(JOB_FORMAT), new JobOutput(home.path(JOB_FORMAT.folder)), { ...base, cards });
   const notices = new Notices(records(NOTICE_FORMAT), canvas, settings);
-  const runs = new Runs(records(RUN_FORMAT), { ...base, cards, requests, notices });
+  const runs = new Runs(records(RUN_FORMAT), { ...base, cards, requests, jobs, notices });
   const outbox = new Outbox([requests, jobs, notices, runs.results], cards, journal);
   const alerts = new Alerts(new AlertMemory(records(ALERT_FORMAT), journal), { ...base, cards, jobs, outbox });
   const turns = new Turns({ ...base, cards, requests, jobs, notices, outbox, alerts, runs });

@@ -11,6 +11,7 @@ const WORDS = {
   'SHELL:PATH': ['Tests:file'],
   NOTE: ['Plan'],
   TREE: ['Tree'],
+  JSON: ['{}'],
 };
 
 test('every command refuses a card with no cable, or tells it nothing about other cards', async () => {
@@ -28,7 +29,8 @@ test('every command refuses a card with no cable, or tells it nothing about othe
   const before = await snapshot();
 
   const aboutItself = [];
-  for (const { name, args = {} } of TABLE.filter(({ name }) => name !== 'hook')) {
+  // `look` reads the caller's own folder, and names no card.
+  for (const { name, args = {} } of TABLE.filter(({ name }) => !/^(hook|look .*)$/.test(name))) {
     const labels = Object.values(args).map(({ label }) => label);
     for (const first of WORDS[labels[0]] ?? ['list']) {
       const rest = labels.slice(1).map((label) => WORDS[label]?.[0] ?? 'x');
@@ -39,10 +41,10 @@ test('every command refuses a card with no cable, or tells it nothing about othe
       ];
       const { code, stdout } = await lone(line);
       if (code === 0) aboutItself.push(name);
-      else expect(code, line.join(' ')).toBe(126);
+      else expect.soft(code, line.join(' ')).toBe(126);
       expect(stdout).not.toMatch(/Other|Tests|Plan|private/);
     }
   }
-  expect(aboutItself.sort()).toEqual(['help', 'inbox', 'list', 'notify', 'requests', 'status', 'version']);
+  expect(aboutItself.sort()).toEqual([...['agents list', 'done', 'escalate', 'help', 'inbox', 'list', 'notify', 'requests', 'status'], ...['subagents list', 'todo', 'tools find', 'version']]);
   expect(await snapshot()).toEqual(before);
 });

@@ -103,7 +103,9 @@ test('a child gains no limit, folder, cable, lock or permission that its parent 
   // The shell's lock holds for it as for anyone, and only the user can change that.
   expect(await child(['lock', 'Tests', 'free'])).toMatchObject({ code: 126 });
   const run = child(['run', 'Tests', 'touch ran']);
-  await box.ok('deny', (await theApproval(box)).id);
+  const { id } = await theApproval(box);
+  expect(await box.json('inspect', 'Child')).toMatchObject({ state: 'waiting', waitsFor: 'Asked to run on "Tests"' });
+  await box.ok('deny', id);
   expect([(await run).code, exists(box, 'ran')]).toEqual([126, false]);
   await box.ok('disconnect', 'Parent', 'Tests');
   expect(await child(['check', 'Tests'])).toMatchObject(failure(126, 'in your reach'));
@@ -130,7 +132,7 @@ test("a check of an agent's is run only with the user's leave, and a child has n
     { match: 'Delegate it', script: octo('spawn', 'Write it', '--as', 'writer', '--name', 'Child') },
     { match: 'Write it', script: `mock:bash touch written ;; ${octo('done', 'tried')}` },
   );
-  const parent = await box.json('spawn', 'Delegate it', '--as', 'reader', '--permissions', 'full', '--agent', 'claude');
+  const parent = await box.json('spawn', 'Delegate it', '--as', 'reader', '--permissions', 'workspace-write', '--agent', 'claude');
   expect(parent.result.text).toMatch(/does not get Write, Bash[^]*tried/);
   expect(exists(box, 'written')).toBe(false);
   const child = await box.json('inspect', 'Child');

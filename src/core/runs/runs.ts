@@ -6,6 +6,7 @@ import { nameFrom, unusedName } from '../canvas/names.ts';
 import { until, type Dispose, type Events } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
 import type { Environment } from '../machines/machine.ts';
+import type { Jobs } from '../operations/jobs.ts';
 import type { Notices } from '../operations/notices.ts';
 import type { Request } from '../operations/request.ts';
 import type { Records } from '../store/records.ts';
@@ -54,7 +55,7 @@ export class Runs {
 
   constructor(
     records: Records<Run>,
-    private readonly services: RunServices & { readonly notices: Notices },
+    private readonly services: RunServices & { readonly jobs: Jobs; readonly notices: Notices },
   ) {
     this.ledger = new Ledger(records, services.journal);
     this.results = new Results(this.ledger, services);
@@ -132,7 +133,10 @@ export class Runs {
 
   /** What the user is asked on its behalf. */
   waitsFor({ card, question, result }: Run): string | undefined {
-    return result ? undefined : (question ?? (card && this.services.cards.program(card)?.agent?.waitingFor));
+    if (result || !card) return undefined;
+    const { cards, jobs } = this.services;
+    const approval = jobs.approvals().find(({ caller }) => caller === card);
+    return question ?? cards.program(card)?.agent?.waitingFor ?? approval?.needs[0]?.reason;
   }
 
   /** Whether the end of a card's turn is not that of its run, because an answer or new instructions are to come. */
@@ -213,7 +217,8 @@ export class Runs {
     const { requests } = this.services;
     const run = this.of(card.id);
     const request = requests.get(run?.request ?? 0);
-    if (!run || !request || run.claim) throw new Failure('failed', 'You have no task that waits for its result.');
+    // A second `done` for one task must not end the next, which the agent has yet to see.
+    if (!run || !request || request.mail === 'queued' || run.claim) throw new Failure('failed', 'You have no task that waits for its result.');
     const stray = Object.keys(claim.evidence).find((number) => !run.task.criteria[Number(number) - 1]);
     if (stray) throw new Failure('usage', `There is no criterion ${stray}: your task has ${run.task.criteria.length}.`);
     const reason = `It reported a failure: ${oneLine(claim.text.slice(0, 300))}`;
