@@ -25,7 +25,7 @@ test('every command refuses a card with no cable, or tells it nothing about othe
   await box.ok('new', 'tree', '.', '--name', 'Tree');
   await box.run(['ask', 'Other', 'private', '--timeout=0']);
   await expect.poll(() => box.state('Tests')).toBe('idle');
-  const snapshot = async () => (await box.json('canvas')).cards.map((card) => ({ ...card, state: '' }));
+  const snapshot = async () => (await box.json('canvas')).cards.map((card) => ({ ...card, state: '', reason: '' }));
   const before = await snapshot();
 
   const aboutItself = [];
@@ -45,6 +45,9 @@ test('every command refuses a card with no cable, or tells it nothing about othe
       expect(stdout).not.toMatch(/Other|Tests|Plan|private/);
     }
   }
-  expect(aboutItself.sort()).toEqual([...['agents list', 'done', 'escalate', 'help', 'inbox', 'list', 'notify', 'requests', 'status'], ...['subagents list', 'todo', 'tools find', 'version']]);
+  expect(aboutItself.sort()).toEqual([
+    ...['agents list', 'done', 'escalate', 'help', 'inbox', 'list', 'notify', 'requests', 'status'],
+    ...['subagents list', 'todo', 'tools find', 'version'],
+  ]);
   expect(await snapshot()).toEqual(before);
 });

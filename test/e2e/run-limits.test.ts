@@ -51,21 +51,26 @@ test('eight specialists work at once, and a ninth waits its turn', async () => {
   await expect.poll(() => eight.every((name) => exists(box, name))).toBe(true);
   await expect.poll(() => box.state('ninth')).toBe('idle');
   expect([(await box.json('inspect', 'ninth')).state, exists(box, 'ninth')]).toEqual(['queued', false]);
-  await (
-    await box.octoOf('a')
-  )(['done']);
+  await box.ok('dismiss', 'ninth');
+  await reaches(box, 'ninth', 'killed');
+  await start('ninth');
+  const first = await box.octoOf('a');
+  await first(['done']);
   await expect.poll(() => exists(box, 'ninth')).toBe(true);
 });
 
-test('time stops work that would not end', async () => {
+test('time stops work that would not end, and a check that would not', async () => {
   const box = sandbox();
-  const timed = box.run(spawning(busy('work.pid'), '--minutes', '0.06'));
-  const pid = await pidIn(box, 'work.pid');
-  expect(await timed).toMatchObject({
-    code: 124,
-    stdout: expect.stringContaining('limit, unverified: The time limit'),
-  });
-  expect(isRunning(pid)).toBe(false);
+  const limit = ['--minutes', '0.12'];
+  const timed = [
+    spawning(busy('work.pid'), ...limit),
+    spawning('octo done', '--check', busy('check.pid'), ...limit),
+  ].map((line) => box.run(line));
+  const pids = await Promise.all(['work.pid', 'check.pid'].map((file) => pidIn(box, file)));
+  for (const ended of await Promise.all(timed))
+    expect(ended).toMatchObject({ code: 124, stdout: expect.stringContaining('limit, unverified: The time limit') });
+  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+  expect(await box.json('subagents', 'list')).toHaveLength(2);
 });
 
 test('a child gains no limit, folder, cable, lock or permission that its parent lacks', async () => {
@@ -132,7 +137,16 @@ test("a check of an agent's is run only with the user's leave, and a child has n
     { match: 'Delegate it', script: octo('spawn', 'Write it', '--as', 'writer', '--name', 'Child') },
     { match: 'Write it', script: `mock:bash touch written ;; ${octo('done', 'tried')}` },
   );
-  const parent = await box.json('spawn', 'Delegate it', '--as', 'reader', '--permissions', 'workspace-write', '--agent', 'claude');
+  const parent = await box.json(
+    'spawn',
+    'Delegate it',
+    '--as',
+    'reader',
+    '--permissions',
+    'workspace-write',
+    '--agent',
+    'claude',
+  );
   expect(parent.result.text).toMatch(/does not get Write, Bash[^]*tried/);
   expect(exists(box, 'written')).toBe(false);
   const child = await box.json('inspect', 'Child');

@@ -60,9 +60,8 @@ test('a change to a protected path fails the task, whoever makes it', async () =
   expect(await box.run(spawning('x', '--protect', '../*'))).toMatchObject(failure(2, "inside the helper's folder"));
 });
 
-test('time stops a helper, its check and its children; so does kill; the records stay', async () => {
+test('kill stops a helper and its children, and the records stay', async () => {
   const box = sandbox();
-  const timed = box.run(spawning('octo done', '--check', busy('check.pid'), '--minutes', '0.08'));
   await box.ok(...spawning(busy('parent.pid'), '--detach', '--name', 'Parent'));
   const child = (await box.octoOf('Parent'))(spawning(busy('child.pid'), '--detach', '--name', 'Child'));
   await box.ok('approve', (await theApproval(box)).id);
@@ -75,10 +74,6 @@ test('time stops a helper, its check and its children; so does kill; the records
     reason: expect.stringMatching(/parent/),
   });
 
-  expect(await timed).toMatchObject({ code: 124, stdout: expect.stringContaining('time limit of 0.08 minutes') });
-  // On a slow machine the limit may come before the check has begun.
-  if (fs.existsSync(`${box.project}/check.pid`))
-    await expect.poll(() => isRunning(+read(box, 'check.pid'))).toBe(false);
   expect(await names(box)).toEqual([]);
 });
 

@@ -3,6 +3,7 @@ import { isTerminalCard } from '../canvas/model.ts';
 import { presentDir } from '../cards/presence.ts';
 import { Emitter, until } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
+import type { Home } from '../home.ts';
 import type { Machine } from '../machines/machine.ts';
 import type { Request } from '../operations/request.ts';
 import type { Requests, RequestServices } from '../operations/requests.ts';
@@ -15,6 +16,7 @@ import type { Place } from './protect.ts';
 import { hasEnded, type Claim, type EndedRun, type Outcome, type Run } from './run.ts';
 
 export interface RunServices extends RequestServices {
+  readonly home: Home;
   readonly machine: Machine;
   readonly requests: Requests;
 }

@@ -218,7 +218,8 @@ export class Runs {
     const run = this.of(card.id);
     const request = requests.get(run?.request ?? 0);
     // A second `done` for one task must not end the next, which the agent has yet to see.
-    if (!run || !request || request.mail === 'queued' || run.claim) throw new Failure('failed', 'You have no task that waits for its result.');
+    if (!run || !request || request.mail === 'queued' || run.claim)
+      throw new Failure('failed', 'You have no task that waits for its result.');
     const stray = Object.keys(claim.evidence).find((number) => !run.task.criteria[Number(number) - 1]);
     if (stray) throw new Failure('usage', `There is no criterion ${stray}: your task has ${run.task.criteria.length}.`);
     const reason = `It reported a failure: ${oneLine(claim.text.slice(0, 300))}`;
@@ -269,7 +270,9 @@ export class Runs {
     if (!placed || canvas.locate(owner.id)?.workspace.id !== placed.workspace.id)
       throw new Failure('failed', `Run ${id} has no card in the workspace of ${quoted(owner.name)}.`);
     const budget = this.budgetOf(owner.id);
-    if (this.ledger.lineOf(budget).some((above) => above.id === id))
+    const isBelow = (one?: Card): boolean =>
+      one !== undefined && (one.id === run.card || isBelow(canvas.card(one.recruiter ?? '')));
+    if (isBelow(owner) || this.ledger.lineOf(budget).some((above) => above.id === id))
       throw new Failure('failed', `${quoted(owner.name)} works for run ${id}, and so cannot own it.`);
     const { id: card } = placed.card;
     const asker = run.asker && owner.id;
@@ -317,7 +320,9 @@ export class Runs {
     const limits = narrowed(asked, above?.limits ?? (asker ? usual : {}), { ...usual, minutes });
     const [parent, depth] = [above?.id ?? null, (above?.depth ?? 0) + Number(kind === 'helper')];
     if (kind === 'helper') {
-      const siblings = this.ledger.ofKind(kind).filter((other) => other.parent === parent && other.workspace === workspace);
+      const siblings = this.ledger
+        .ofKind(kind)
+        .filter((other) => other.parent === parent && other.workspace === workspace);
       const count = siblings.filter((other) => other.asker === (asker?.id ?? null)).length;
       checkRoom({ depth: Math.max(levels, limits.depth), width: Math.max(width, limits.width) }, depth, count);
     }

@@ -14,13 +14,15 @@ const plus = (total: number | undefined, more: number | undefined) => (more ? (t
 export function watchCards(
   ledger: Ledger,
   course: Course,
-  { canvas, cards, requests, journal }: RunServices,
+  { canvas, cards, requests, journal, home }: RunServices,
   budgetOf: (card: string) => Run | undefined,
 ): Dispose {
   const metered = new WeakMap<Agent, Usage>();
   const prompts = new WeakMap<Agent, string | undefined>();
   /** Runs that have ended the turn in which they asked the user. */
   const asked = new Set<number>();
+  /** Helpers whose card has been made. */
+  const housed = new Set<number>();
 
   /** Programs report a conversation's total. For one that is resumed, the first figure is only the starting point. */
   function meter(card: string, agent: Agent): void {
@@ -48,6 +50,9 @@ export function watchCards(
     if (!agent) return;
     meter(card, agent);
     const run = ledger.firstOf(card);
+    // Another turn means that the user has answered in the card itself.
+    if (run && agent.state === 'working' && !agent.isInBackground && asked.delete(run.id))
+      void ledger.change(run.id, { question: undefined });
     if (!run?.startedAt || prompts.get(agent) === agent.prompt?.id) return;
     prompts.set(agent, agent.prompt?.id);
     void ledger.change(run.id, {}, agent.prompt ? `It waits for the user: ${agent.waitingFor}` : 'It was answered.');
@@ -56,9 +61,10 @@ export function watchCards(
   function onTurnEnded(turn: TurnEnd & { card: string }): void {
     const run = ledger.firstOf(turn.card);
     if (!run?.request || run.claim || requests.get(run.request)?.mail === 'queued') return;
-    // Another turn means that the user answered in the card itself.
-    if (asked.delete(run.id) && run.question) void ledger.change(run.id, { question: undefined });
-    else if (run.question) asked.add(run.id);
+    // Whoever interrupts has something to say, and half a turn is no result.
+    const isHalted = turn.interrupted && !hasStopped(turn) && run.kind !== 'recruit' && !home.isTemporary;
+    if (isHalted && !run.question) void ledger.change(run.id, { question: 'It was interrupted. What should it do?' });
+    if (isHalted || run.question) asked.add(run.id);
     // An exit ends its request, and so does a recruit's error, in words for its Maestro.
     if (!hasStopped(turn) || turn.cause === 'quit' || run.kind === 'recruit') return;
     const reason = `${STOP_REASONS[turn.cause ?? 'api']}. ${turn.error ?? ''}`.trim();
@@ -66,11 +72,12 @@ export function watchCards(
   }
 
   function onCanvasChanged(): void {
-    for (const { id, card, asker, startedAt, lent = [] } of ledger.ofKind('helper')) {
+    for (const { id, card, asker, lent = [] } of ledger.ofKind('helper')) {
       const placed = canvas.locate(card ?? '');
+      if (placed) housed.add(id);
       if (asker && !canvas.card(asker))
         void course.end(id, { status: 'killed', reason: 'The card that started it was closed.' });
-      else if (startedAt && !placed) void course.end(id, { status: 'killed', reason: 'Its card was closed.' });
+      else if (housed.has(id) && !placed) void course.end(id, { status: 'killed', reason: 'Its card was closed.' });
       const lost = lent.filter((other) => !canvas.reaches(asker, other));
       if (!placed || lost.length === 0) continue;
       void ledger.change(id, { lent: lent.filter((other) => !lost.includes(other)) }, 'It lost a lent cable.');
@@ -80,11 +87,12 @@ export function watchCards(
     }
   }
 
+  for (const { id, card = '' } of ledger.ofKind('helper')) if (canvas.card(card)) housed.add(id);
   const owner = new Owner();
   owner.own(cards.changed.on(onCardChanged), cards.turnEnded.on(onTurnEnded), canvas.changed.on(onCanvasChanged));
   owner.own(
     requests.ended.on((request) => course.onRequestEnded(request)),
-    course.finished.on(({ id }) => asked.delete(id)),
+    course.finished.on(({ id }) => [asked, housed].forEach((ids) => ids.delete(id))),
   );
   return () => owner.dispose();
 }
