@@ -89,11 +89,11 @@ async function addWorkingAgents(session, command = WORKING_AGENT) {
   };
 }
 
-async function cpuPercent(session) {
+async function cpuPercent(session, { afterMs = 1500, forMs = 4000 } = {}) {
   const pids = session.processes();
-  await sleep(1500);
+  await sleep(afterMs);
   const [startedAt, before] = [performance.now(), cpuTimeByThread(pids)];
-  await sleep(4000);
+  await sleep(forMs);
   return (100 * cpuTimeBetween(before, cpuTimeByThread(pids))) / (performance.now() - startedAt);
 }
 
@@ -105,12 +105,14 @@ async function echoSpinners(session) {
   return { latency };
 }
 
-const cpuWith = (agent) => async (session) => {
+// In a new server V8 is still compiling for the first half minute, so `later` is a second time to measure at.
+const cpuWith = (agent, later) => async (session) => {
   await session.open();
   const check = await addWorkingAgents(session, agent);
   const cpu = await cpuPercent(session);
+  const warm = later && (await cpuPercent(session, later));
   check();
-  return { cpu };
+  return { cpu, warm };
 };
 
 // Among ten others that work, one agent asks by an escape sequence, and another ends its turn by a hook.
@@ -261,10 +263,13 @@ export const MEASURES = {
     metrics: [{ id: 'cpu-10-agents', key: 'cpu', unit: '%', noRatio: true }],
   },
   working: {
-    run: cpuWith(WORKING_AGENT),
-    rounds: 2,
+    run: cpuWith(WORKING_AGENT, { afterMs: 25_000, forMs: 15_000 }),
+    rounds: 1,
     needsLinux: true,
-    metrics: [{ id: 'cpu-10-agents', key: 'cpu', unit: '%' }],
+    metrics: [
+      { id: 'cpu-10-agents', key: 'cpu', unit: '%' },
+      { id: 'cpu-10-agents-after-30s', key: 'warm', unit: '%' },
+    ],
   },
   alert: {
     run: alert,

@@ -11,6 +11,8 @@ import type { Ask } from '../signals.ts';
 import type { Watch } from '../watch.ts';
 
 const FORM = /requests your input[^]*\besc to cancel\s*$/i;
+/** The second is in the short dialog that it shows when no plan was written. */
+const APPROVES_PLAN = /Yes, (?:(?:and )?manually approve edits|and switch to default)/;
 /** From closing a form until its hook asks for the result. */
 const RESULT_MS = 10_000;
 
@@ -48,7 +50,7 @@ export class ClaudePrompts {
     const isAllowed = answer.kind === 'allow';
     if (isForm(hook)) return this.#fill(ask, hook, answer);
     if (!release) return choose(this.watch, ask, isAllowed ? /Yes *$/ : /No\b/);
-    if (ask.kind === 'plan' && isAllowed) return choose(this.watch, ask, /Yes, (?:and )?manually approve edits/);
+    if (ask.kind === 'plan' && isAllowed) return choose(this.watch, ask, APPROVES_PLAN);
     release(hookOutput(hook, answer));
   }
 
