@@ -184,7 +184,7 @@ test('secrets stay out of the log and the report, and a result injects into noth
   const team = {
     cards: {
       Dev: worker(`printf '\\0%s' "$MY_TOKEN" >key.bin; ${says}`, { worktree: true }),
-      Other: worker('octo done --failed "$task"'),
+      Other: { command: 'octo inbox --wait | octo done --failed -; : ${MY_TOKEN}' },
       Checked: worker('octo done ok'),
     },
     tasks: {

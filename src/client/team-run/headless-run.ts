@@ -141,7 +141,9 @@ export class HeadlessRun {
 
   async #drawMap(file: string, isMermaid: boolean): Promise<string | undefined> {
     const wanted = { width: MAP_COLUMNS, png: undefined, isMermaid, isLight: false };
-    const { text } = (await exportMap(this.core, this.#workspace, wanted).catch(this.core.journal.report)) ?? {};
+    // Masked first: the map shortens and escapes a card's command.
+    const workspace = this.setting.secrets.maskAll(this.#workspace);
+    const { text } = (await exportMap(this.core, workspace, wanted).catch(this.core.journal.report)) ?? {};
     if (text) this.#artifacts.add({ path: file, content: `${text.trimEnd()}\n` });
     return text;
   }

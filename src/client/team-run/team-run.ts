@@ -50,14 +50,15 @@ async function run(own: Home, input: Input & { json: boolean }, secrets: Secrets
   const [dir, env, set] = [fs.realpathSync.native('.'), process.env as Environment, Object.fromEntries(input.set)];
   for (const variables of [env, set, parseEnv(readOrEmpty(path.join(dir, '.env'))) as Environment])
     secrets.add(variables);
+  const id = newRunId();
+  const folder = input.report ? typedPath(input.report, dir, env.HOME) : own.path('reports', id);
+  // Before the file is read, so that a bad one does not leave the last run's report standing.
+  if (input.report) prepareFolder(folder);
   const team = await loadTeam(input.file, { dir, env, set, machine: new LocalMachine(), home: own });
   if (team.tasks.length === 0)
     throw new Failure('usage', `${team.file}:1: There are no "tasks" to run. "octopus team up" opens the cards.`);
   for (const card of team.cards) secrets.add(card.env ?? {});
 
-  const id = newRunId();
-  const folder = input.report ? typedPath(input.report, dir, env.HOME) : own.path('reports', id);
-  prepareFolder(folder);
   const stopped = interruptions();
   // Alerts would call the user's webhook, and have a model judge each turn.
   const server = await startServer(makeRunHome(own, id), { ...env, OCTOPUS_ALERTS: 'false' });

@@ -8,6 +8,7 @@ import { messageOf } from '../failure.ts';
 import { typedPath } from '../files/paths.ts';
 import { checkEnforceable } from '../runs/limits.ts';
 import { quoted } from '../text.ts';
+import { PACKAGE_ROOT } from '../home.ts';
 import { readArrangement } from './arrangement.ts';
 import { readCard } from './cards.ts';
 import { finder } from './names.ts';
@@ -38,7 +39,8 @@ function programChecker({ machine, home, env: given }: TeamSetting) {
     if (fields.kind !== 'agent' && (fields.kind !== 'shell' || !fields.command)) return undefined;
     const spec = fields.kind === 'agent' ? fields.agent : { driver: 'command', command: fields.command, args: [] };
     const env = inheritable({ ...given, ...own });
-    const { PATH = '' } = cardEnvironment(env, '', home);
+    // No server may have put `octo` in this home yet.
+    const PATH = `${cardEnvironment(env, '', home).PATH}:${path.join(PACKAGE_ROOT, 'bin')}`;
     const key = JSON.stringify([spec.driver, spec.command?.trim().split(/\s/, 1), PATH, fields.dir]);
     const look = () => checkAgent(spec, machine, { ...env, PATH }, fields.dir).then(() => undefined, messageOf);
     return answers.get(key) ?? answers.set(key, look()).get(key);
