@@ -72,8 +72,12 @@ export class Mcp {
 
   async #tools({ secret }: CallFields, signal: AbortSignal) {
     const { toolsFor, EVERY_AGENTS } = await import('./mcp-tools.ts');
-    const card = originOf(this.gate.core.cards, secret);
-    return card ? toolsFor(card, this.gate.core, signal) : EVERY_AGENTS;
+    const { core } = this.gate;
+    const card = originOf(core.cards, secret);
+    if (!card) return EVERY_AGENTS;
+    const tools = await toolsFor(card, core, signal);
+    core.cards.program(card.id)?.agent?.toolsListed?.();
+    return tools;
   }
 
   #cancel(key: string): void {

@@ -168,7 +168,12 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
         { timeout: 90_000 },
       )
       .toBe(true);
-    return JSON.stringify(model.requests.splice(0).map(({ body }) => body));
+    const sent = model.requests.splice(0).map(({ body }) => JSON.stringify(body));
+    const first = sent.find((body) => body.includes('You are the card') && body.includes(end));
+    expect(/"name":"(mcp__octo__)?task_complete"/.test(first), `${card} is offered its tools from the start`).toBe(
+      true,
+    );
+    return sent.join();
   }
 
   test('with only Read cannot write a file, in a terminal or a chat, whatever its own settings allow', async () => {
@@ -229,23 +234,34 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
     expect(reviewed).toContain('src/total.js:1:const rounded');
 
     const settings = path.join(agents.home, '.claude/settings.json');
-    writeFile(settings, JSON.stringify({ ...JSON.parse(fs.readFileSync(settings, 'utf8')), autoCompactEnabled: false }));
+    writeFile(
+      settings,
+      JSON.stringify({ ...JSON.parse(fs.readFileSync(settings, 'utf8')), autoCompactEnabled: false }),
+    );
     await box.ok('new', 'agent', 'Finder', '--as', 'topic-researcher', '--agent', driver);
-    const todos = [{ content: 'Find sources', status: 'completed' }, { content: 'Compare them', status: 'in_progress' }];
+    const todos = [
+      { content: 'Find sources', status: 'completed' },
+      { content: 'Compare them', status: 'in_progress' },
+    ];
     agents.rules.push({ match: 'Look up the second', script: tool('task_complete', { result: 'Second part done' }) });
     const sent = await turn(agents, 'Finder', [
       tool('write_todos', { todos }),
       tool('save_research', { name: 'parts/one.md', content: 'Found é\n' }),
       tool('save_research', { name: '../../../out.md', content: 'x' }),
-      tool('octo', { args: ['spawn', '--as', 'context-gatherer', '--agent', driver], stdin: 'Look up the second' }).replace('second', '\\u0073econd'),
+      tool('octo', {
+        args: ['spawn', '--as', 'context-gatherer', '--agent', driver],
+        stdin: 'Look up the second',
+      }).replace('second', '\\u0073econd'),
     ]);
-    for (const text of ['leads out of', 'not get search_issues, get_issue', 'Second part done']) expect(sent.includes(text), text).toBe(true);
+    for (const text of ['leads out of', 'not get search_issues, get_issue', 'Second part done'])
+      expect(sent.includes(text), text).toBe(true);
     const [day] = fs.readdirSync(path.join(dir, '.octo/workspace'));
     expect(day).toMatch(/^\d{4}-\d\d-\d\d$/);
     const screen = attach(box);
     await box.ok('focus', 'Finder');
     await screen.shows('to do 1/2 ▸ Compare them');
-    const compactions = () => agents.model.prompts().filter((text) => /detailed summary|CHECKPOINT COMPACTION/.test(text));
+    const compactions = () =>
+      agents.model.prompts().filter((text) => /detailed summary|CHECKPOINT COMPACTION/.test(text));
     expect(compactions()).toEqual([]);
     await box.ok('send', 'Finder', `mock:tokens 990000 ;; ${tool('read_research', { name: 'parts/one.md' })}`);
     await expect.poll(compactions).not.toEqual([]);
@@ -255,7 +271,8 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
 });
 
 describe('the wizard', () => {
-  const saved = (box: Sandbox, name: string) => fs.readFileSync(path.join(box.project, '.octo/agents', name, 'AGENT.md'), 'utf8');
+  const saved = (box: Sandbox, name: string) =>
+    fs.readFileSync(path.join(box.project, '.octo/agents', name, 'AGENT.md'), 'utf8');
 
   test('checks each answer in a terminal, and has Claude Code draft from the examples', async () => {
     const { box, model, rules } = await withRealAgents();
@@ -263,8 +280,15 @@ describe('the wizard', () => {
     rules.push({ match: '"purpose":"Check the prose"', script: 'mock:say You check prose.' });
     const screen = attach(box, { args: ['agents', 'create'] });
     for (const [shown, answer] of [
-      ['Name', 'Proof Reader'], ['such as proof-reader', 'taken'], ['is taken by', 'proof-reader'], ['Description', 'Reads: prose'],
-      ['Type', '2'], [/2 +Grep +built-in/, '99'], ['not in the table', '1-2, websearch'], ['Purpose', 'Check the prose'], ['You check prose.', 'y'],
+      ['Name', 'Proof Reader'],
+      ['such as proof-reader', 'taken'],
+      ['is taken by', 'proof-reader'],
+      ['Description', 'Reads: prose'],
+      ['Type', '2'],
+      [/2 +Grep +built-in/, '99'],
+      ['not in the table', '1-2, websearch'],
+      ['Purpose', 'Check the prose'],
+      ['You check prose.', 'y'],
     ]) {
       await screen.shows(shown);
       screen.type(`${answer as string}\r`);
@@ -275,9 +299,17 @@ describe('the wizard', () => {
     );
     expect(model.prompts().join()).toContain('You are taken.');
 
-    const flags = ['--description=Edits', '--purpose=Check the prose', '--tools=none', '--drafted-by=codex', '--global'];
+    const flags = [
+      '--description=Edits',
+      '--purpose=Check the prose',
+      '--tools=none',
+      '--drafted-by=codex',
+      '--global',
+    ];
     await box.ok('agents', 'create', 'editor', ...flags);
-    expect(fs.readFileSync(path.join(box.env.OCTOPUS_HOME, 'agents/editor/AGENT.md'), 'utf8')).toContain('tools: []\n---\n\nYou check prose.');
+    expect(fs.readFileSync(path.join(box.env.OCTOPUS_HOME, 'agents/editor/AGENT.md'), 'utf8')).toContain(
+      'tools: []\n---\n\nYou check prose.',
+    );
     expect(await box.run(['agents', 'create', 'editor', ...flags])).toMatchObject(failure(2, 'is taken'));
   });
 
@@ -288,8 +320,13 @@ describe('the wizard', () => {
     await screen.shows('Sh');
     screen.leader(':/create-agent\r');
     for (const [shown, keys] of [
-      ['1 of 4', 'scout\tFinds things\r'], ['Read a file', 'Raed\r'], ['no tool "Raed"', '\x15builtin\r'], ['3 of 4', 'Look around\r'],
-      ['No agent program was found', 'p'], ['description: Finds things', KEY.enter], ['Saved', ''],
+      ['1 of 4', 'scout\tFinds things\r'],
+      ['Read a file', 'Raed\r'],
+      ['no tool "Raed"', '\x15builtin\r'],
+      ['3 of 4', 'Look around\r'],
+      ['No agent program was found', 'p'],
+      ['description: Finds things', KEY.enter],
+      ['Saved', ''],
     ]) {
       await screen.shows(shown);
       screen.type(keys);

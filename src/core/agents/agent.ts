@@ -174,6 +174,8 @@ export interface Agent {
   hook(payload: unknown, args: readonly string[], caller?: HookCaller): void;
   /** Notes that the program called `octo inbox`. One that draws no input box is not typed at from then on. */
   pulled(): void;
+  /** Notes that the program has asked the `octo` MCP server for its tools, and is being answered. */
+  toolsListed?(): void;
   /** Ends the program and its helpers. */
   close(): Promise<void>;
 }

@@ -17,7 +17,7 @@ export const BUILT_INS = {
   Agent: "Start the program's own subagents",
   Skill: 'Use skills',
   AskUserQuestion: 'Ask the user to choose',
-  SendMessage: 'Ask cabled agents for work, even those with more tools',
+  SendMessage: 'Ask agents that have more tools for work',
 } as const;
 
 /** Claude Code's other tools. Under Codex they give nothing. */

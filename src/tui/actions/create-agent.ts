@@ -35,6 +35,7 @@ class Step implements Dialog {
   readonly #pager = new Pager();
   #lines: string[] | undefined;
   #problem = '';
+  #overflows = false;
 
   constructor(
     private readonly view: View,
@@ -44,7 +45,7 @@ class Step implements Dialog {
   }
 
   get hints(): Hint[] {
-    const scrolls: Hint[] = this.#pager.more ? [['↑↓', 'scroll']] : [];
+    const scrolls: Hint[] = this.#overflows ? [['↑↓', 'scroll']] : [];
     return [...this.#actions.map(([key, label]): Hint => [key, label]), ...scrolls, ['Esc', 'back']];
   }
 
@@ -74,9 +75,10 @@ class Step implements Dialog {
     const notes = note.text ? wrap(note, cols, 2).slice(0, 3) : [];
     const foot = notes.length + (entry ? 2 : 0);
     const rows = lines.slice(0, screen.rows).reduce((sum, _, at) => sum + rowsOf(at).length, Number(!this.#lines));
+    this.#overflows = rows + foot + 2 > screen.rows;
     const inside = drawPanel(screen, theme, {
       title,
-      aside: this.#pager.more,
+      aside: this.#overflows && span('↑↓ more', theme.muted),
       cols,
       rows: rows + foot,
       hints: this.hints,

@@ -1,7 +1,8 @@
 // Claude Code: state from OSC 7501 and hooks, delivery through the inbox socket of its session.
 import { randomUUID } from 'node:crypto';
 import net from 'node:net';
-import { until } from '../../events.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Emitter, until } from '../../events.ts';
 import type { Agent, AgentHost, AgentSpec, Delivery, HookCaller, Message, Permissions } from '../agent.ts';
 import { isFromSubagent, parseHook } from '../hooks.ts';
 import { fieldsOf, stringOf } from '../json.ts';
@@ -26,6 +27,8 @@ export const RULES: ScreenRules = {
 };
 /** The first hook comes at about the same time as the prompt, or never where hooks are turned off. */
 const FIRST_HOOK_TIMEOUT_MS = 3000;
+/** It would start its first turn without its MCP tools. It gives up on them after 30 s, and no sign says when they are in place. */
+const TOOLS = { timeoutMs: 30_000, settleMs: 500 };
 const CONNECT_TIMEOUT_MS = 5000;
 const RECEIPT_TIMEOUT_MS = 20_000;
 /** A message that crossed with the user's own prompt waits in the inbox until that turn lets it in. */
@@ -50,6 +53,10 @@ class ClaudeAgent extends PaneAgent {
   readonly #prompts = new ClaudePrompts(this.watch);
   #inbox: string | undefined;
   #hasAwaitedHooks = false;
+  readonly #listed = new Emitter();
+  /** Set while an agent that depends on its MCP tools has yet to get them. */
+  #awaitsTools: boolean;
+  #toolsSettled: Promise<void> | undefined;
 
   constructor(
     spec: AgentSpec,
@@ -60,6 +67,13 @@ class ClaudeAgent extends PaneAgent {
     super(host, host.open('claude', launch.args), RULES);
     this.permissions = launch.permissions;
     this.session = spec.session;
+    this.#awaitsTools = (spec.tools ?? spec.definition) !== undefined;
+  }
+
+  toolsListed(): void {
+    if (this.#awaitsTools) this.#toolsSettled = sleep(TOOLS.settleMs);
+    this.#awaitsTools = false;
+    this.#listed.emit();
   }
 
   hook(payload: unknown, [token, inbox]: readonly string[], caller?: HookCaller): void {
@@ -93,6 +107,8 @@ class ClaudeAgent extends PaneAgent {
     if (!this.#hasAwaitedHooks) {
       this.#hasAwaitedHooks = true;
       await this.#wait(() => this.watch.status.hasEvents, FIRST_HOOK_TIMEOUT_MS);
+      await until([this.#listed, this.watch.stepped], () => !this.#awaitsTools || this.state === 'exited', TOOLS);
+      await this.#toolsSettled;
       if (this.obstacle) return { outcome: 'postponed' };
     }
     const delivery = this.#inbox === undefined ? undefined : await this.#post(this.#inbox, message, onReceipt);

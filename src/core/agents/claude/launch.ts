@@ -150,7 +150,9 @@ export function prepareLaunch(spec: AgentSpec, host: AgentHost, token?: string, 
   // Left unset, bypass mode would ask the user about every message.
   const crossSessionInbound = given.crossSessionInbound ?? user.crossSessionInbound ?? 'accept';
   const settings = merged({ ...ourSettings(host, token), crossSessionInbound, ...compacts, ...more }, given);
-  const servers = { mcpServers: { octo: { command: path.join(host.home.bin, 'octo'), args: ['mcp'] } } };
+  // Its tools may be all that such an agent has, so they are not left for it to search for.
+  const alwaysLoad = (spec.tools ?? spec.definition) && true;
+  const servers = { mcpServers: { octo: { command: path.join(host.home.bin, 'octo'), args: ['mcp'], alwaysLoad } } };
   const prompts = only(flags, ...PROMPT_FLAGS).map((flag) =>
     explained(flag, (value) => (flag.name?.endsWith('-file') ? readText(path.resolve(host.dir, value)) : value)),
   );

@@ -52,7 +52,7 @@ class AttachedCodex extends PaneAgent {
     launch: CodexLaunch,
     config: Fields,
   ) {
-    super(host, host.open('codex', launch.attachedArgs(server.address)), { ...RULES, shells: undefined });
+    super(host, host.open('codex', launch.attachedArgs(server.address, config)), { ...RULES, shells: undefined });
     this.#firstPermissions = launch.permissions(config);
     this.#thread = new ThreadFollower(server);
     this.#thread.signals.on((signal) => this.watch.apply(signal));

@@ -78,6 +78,12 @@ function toml(value: unknown): string {
 export const overrides = (settings: Fields): string[] =>
   Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${toml(value)}`]);
 
+/** Otherwise our tools are called from a script that gives up waiting after 30 s. */
+function directTools(config: Fields): Fields {
+  const own = listOf(fieldsOf(fieldsOf(config.features).code_mode).direct_only_tool_namespaces);
+  return { 'features.code_mode.direct_only_tool_namespaces': [...own, 'mcp__octo'] };
+}
+
 const parse = (args: readonly string[]): Flag[] =>
   parseFlags(args, (name) => (IMAGES.includes(name) ? Infinity : Number(TAKES_VALUE.includes(name))));
 
@@ -184,12 +190,14 @@ export class CodexLaunch {
     };
   }
 
-  attachedArgs(address: string): string[] {
+  attachedArgs(address: string, config: Fields): string[] {
     const flags = without(this.#flags, '--add-dir', ...FOLDER);
     // A resumed thread keeps its own permissions, and the interface refuses to be told others.
     const given = wordsOf(this.spec.session ? withoutPermissions(flags) : flags);
+    // An interface that is given features passes them on as one table, in place of the server's.
+    const direct = this.spec.tools ? overrides(directTools(config)) : [];
     // Without --cd, an attached interface does not ask whether the folder is trusted.
-    return [...this.#resume, '--remote', address, '--cd', this.dir, ...given];
+    return [...this.#resume, '--remote', address, '--cd', this.dir, ...direct, ...given];
   }
 
   /** For an interface on its own, whose hooks pass `token` to `octo hook`. */
@@ -220,7 +228,6 @@ export class CodexLaunch {
   #additions(config: Fields): Fields {
     const { env, home, briefing } = this.host;
     const chosenPath = stringOf(fieldsOf(fieldsOf(config.shell_environment_policy).set).PATH);
-    const directTools = listOf(fieldsOf(fieldsOf(config.features).code_mode).direct_only_tool_namespaces);
     const octo = {
       command: this.#octo,
       args: ['mcp'],
@@ -239,8 +246,7 @@ export class CodexLaunch {
       ...(this.spec.tools
         ? { mcp_servers: { ...withoutServers(config, this.dir), octo } }
         : { 'mcp_servers.octo': octo }),
-      // Otherwise the tool is called from a script that gives up waiting after 30 s.
-      'features.code_mode.direct_only_tool_namespaces': [...directTools, 'mcp__octo'],
+      ...directTools(config),
     };
   }
 
