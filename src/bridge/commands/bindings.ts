@@ -1,0 +1,212 @@
+// Which agent takes a channel's messages, and the channel of the command line.
+import { CHANNELS, PROFILES, SANDBOXES, SCOPES, type Binding } from '../../core/bindings/binding.ts';
+import { whyBound, type Bindings } from '../../core/bindings/bindings.ts';
+import { checkedName } from '../../core/canvas/names.ts';
+import { EXIT, Failure } from '../../core/failure.ts';
+import { realPath } from '../../core/files/paths.ts';
+import { publicRun } from '../../core/runs/describe.ts';
+import { resultText } from '../../core/runs/messages.ts';
+import { hasEnded, type Run } from '../../core/runs/run.ts';
+import { counted, oneLine, quoted, withoutControls } from '../../core/text.ts';
+import { defineCommand, Exit, type Command, type Context } from '../command.ts';
+import { columns, complain } from '../output.ts';
+import { choice, flag, optional, seconds, text, value, word } from '../params.ts';
+import { agentFor } from './definitions.ts';
+import { folder, folderOf } from './folder.ts';
+import { exitCodeFor, show } from './run-access.ts';
+
+const bindingId = value('ID', checkedName);
+
+const priority = value('N', (given, where) => {
+  if (/^-?\d{1,9}$/.test(given)) return Number(given);
+  throw new Failure('usage', `${where} must be a whole number, not "${given}".`);
+});
+
+const SET_OPTIONS = {
+  'binding-id': { ...bindingId, about: 'Its name' },
+  channel: optional(choice(CHANNELS, 'CHANNEL'), 'Whose messages it takes: cli, which is `octopus route` (the default)'),
+  'agent-id': optional(word('AGENT', 200), 'An agent definition, claude, codex, or an agent card to take as a model'),
+  'workspace-path': folder('Where the agent works (default: the present folder)'),
+  'tool-profile': optional(choice(PROFILES), 'Reading and searching (the default); also editing and commands; or all'),
+  'sandbox-policy': optional(choice(SANDBOXES), 'Whether it changes its folder unasked (default: read-only)'),
+  'memory-scope': optional(choice(SCOPES), 'Which messages share a conversation (default: message)'),
+  'approval-scope': optional(choice(SCOPES), 'How far an "always" reaches (default: message)'),
+  priority: optional(priority, "Of a channel's bindings, the highest wins (default 0)"),
+  reason: optional(word('TEXT', 500), 'Why it is there; shown with each message that it routes'),
+};
+
+const ROUTE_OPTIONS = {
+  conversation: optional(word('KEY', 200), 'With the scope `channel`, each KEY has its own memory and approvals'),
+  'dry-run': flag('Say who would get it, and start nothing'),
+  detach: flag('Do not wait for the answer'),
+  timeout: optional(seconds, 'How long to wait (default: until it ends)'),
+};
+
+function publicBinding(binding: Binding, bindings: Bindings) {
+  const { bindingId, channel, agentId, workspacePath, toolProfile, sandboxPolicy, memoryScope, approvalScope } = binding;
+  return {
+    ...{ bindingId, channel, agentId, workspacePath, toolProfile, sandboxPolicy, memoryScope, approvalScope },
+    priority: binding.priority,
+    reason: binding.reason,
+    active: bindings.for(channel)?.id === binding.id,
+    conversations: bindings.cardsOf(binding).map(({ name }) => name),
+    always: [...new Set(bindings.grants.of(binding).map(({ action }) => action))],
+  };
+}
+type PublicBinding = ReturnType<typeof publicBinding>;
+
+const headline = ({ bindingId, channel, agentId, active }: PublicBinding) =>
+  `${quoted(bindingId)} gives ${channel} to ${agentId}${active ? '' : ', but another binding comes first'}.`;
+
+function inFull(one: PublicBinding): string {
+  const facts = [
+    ['folder', one.workspacePath],
+    ['tool profile', one.toolProfile],
+    ['sandbox', one.sandboxPolicy],
+    ['memory scope', one.memoryScope],
+    ['approval scope', one.approvalScope],
+    ['priority', String(one.priority)],
+    ['reason', one.reason ?? ''],
+    ['conversations', one.conversations.join(', ')],
+    ...one.always.map((action) => ['always allowed', oneLine(action)]),
+  ];
+  return `${headline(one)}\n${columns(facts.filter(([, said]) => said), '  ')}`;
+}
+
+const table = (all: readonly PublicBinding[]) =>
+  columns([
+    ['BINDING', 'CHANNEL', 'AGENT', 'PRIORITY', 'TOOLS', 'SANDBOX', ''],
+    ...all.map((one) => [
+      ...[one.bindingId, one.channel, one.agentId, String(one.priority)],
+      ...[one.toolProfile, one.sandboxPolicy, one.active ? 'in force' : ''],
+    ]),
+  ]);
+
+async function bestFit(task: string, { home, call, launchEnv }: Context) {
+  const [{ loadLibrary }, { chooseDefinition }] = await Promise.all([
+    import('../../core/definitions/library.ts'),
+    import('../../core/definitions/route.ts'),
+  ]);
+  const { definitions, problems } = loadLibrary({ home, dir: call.cwd, env: launchEnv() });
+  for (const { text } of problems) complain(call, text);
+  const chosen = chooseDefinition(task, definitions);
+  if (chosen) return { agent: chosen.definition.name, reason: chosen.reason, binding: null };
+  throw new Failure(
+    'failed',
+    definitions.length > 0
+      ? `The task fits none of the ${counted(definitions.length, 'definition')} that "octopus agents list" shows. Use "octopus spawn", or set a binding.`
+      : 'There is no agent definition here, and no binding. Use "octopus agents create" or "octopus agents bindings set".',
+  );
+}
+
+/** Whoever waits in a terminal would not otherwise know that the agent waits for them. */
+function tellQuestions(id: () => number, { runs, cards, call }: Context) {
+  let told: string | undefined;
+  return cards.changed.on(() => {
+    const run = runs.get(id());
+    const asked = run && runs.waitsFor(run);
+    if (asked && asked !== told)
+      complain(call, `${quoted(run.name)} asks: ${oneLine(asked)}\nAnswer on the screen, or with "octopus answer".`);
+    told = asked;
+  });
+}
+
+function ending(run: Run, choice: object, isDetached: boolean, context: Context) {
+  const data = { ...choice, answer: run.result?.text ?? null, run: publicRun(run, context) };
+  const later = `To wait: octopus gather ${run.id}`;
+  if (isDetached) return show(context, () => `Started run ${run.id}. ${later}`, data);
+  if (hasEnded(run)) return show(context, () => `Run ${run.id}: ${resultText(run)}`, data, exitCodeFor([run]));
+  return new Exit(EXIT.timeout, `Run ${run.id} is still ${context.runs.stateOf(run)}. ${later}`, data);
+}
+
+export const bindingCommands = (bindings: () => Bindings): Command[] => [
+  defineCommand({
+    name: 'route',
+    summary: 'Give a task to the agent bound to cli, or else to the definition that fits it best, and say why',
+    details: 'With `--json`: `{agent, reason, binding, answer, run}`. The exit code is as for `spawn`.',
+    callers: 'user',
+    makesWorkspace: true,
+    args: { task: text('TASK') },
+    options: ROUTE_OPTIONS,
+    async run({ task, conversation = '', detach, timeout, 'dry-run': isDry }, context) {
+      const { call, runs, workspace } = context;
+      const [env, bound] = [context.launchEnv(), bindings().for('cli')];
+      const choice = bound
+        ? { agent: bound.agentId, reason: whyBound(bound), binding: bound.bindingId }
+        : await bestFit(task, context);
+      if (!context.json) await call.out(withoutControls(`To ${choice.agent}: ${choice.reason}.\n`));
+      if (isDry) return new Exit(0, undefined, choice);
+      const wait = { timeoutMs: detach ? 0 : timeout, signal: call.signal };
+      let id = 0;
+      const stopTelling = tellQuestions(() => id, context);
+      try {
+        if (bound) {
+          const message = { channel: 'cli', conversation, text: task } as const;
+          const { run } = await bindings().deliver(message, { ...wait, env, onStart: (run) => (id = run.id) });
+          return await ending(run, choice, detach, context);
+        }
+        const { spec, notes } = await agentFor({ as: choice.agent, args: [], isChat: true }, call.cwd, context);
+        for (const note of notes) complain(call, note);
+        ({ id } = await runs.spawn({ workspace, agent: spec, dir: call.cwd, env, definition: choice.agent }, { text: task }));
+        await runs.ledger.change(id, {}, `It was routed: ${choice.reason}`);
+        return await ending(await runs.ended(id, wait), choice, detach, context);
+      } finally {
+        stopTelling();
+      }
+    },
+  }),
+  defineCommand({
+    name: 'agents bindings set',
+    summary: "Route a channel's messages to an agent, or change a binding",
+    details:
+      'What is left out stays as it was, and for a new binding is the narrowest. A change to anything but the priority ' +
+      'and the reason closes its conversations, and withdraws what was allowed always.',
+    callers: 'user',
+    options: SET_OPTIONS,
+    async run(given, context) {
+      const old = bindings().get(given['binding-id']);
+      const agentId = given['agent-id'] ?? old?.agentId;
+      if (!agentId) throw new Failure('usage', 'A new binding needs --agent-id.');
+      const fields = {
+        bindingId: given['binding-id'],
+        channel: given.channel ?? old?.channel ?? CHANNELS[0],
+        agentId,
+        workspace: context.canvas.workspace(context.workspace.id) && given['agent-id'] ? context.workspace.id : (old?.workspace ?? ''),
+        workspacePath: realPath(folderOf(given['workspace-path'] ?? old?.workspacePath ?? '.', context)),
+        toolProfile: given['tool-profile'] ?? old?.toolProfile ?? PROFILES[0],
+        sandboxPolicy: given['sandbox-policy'] ?? old?.sandboxPolicy ?? SANDBOXES[0],
+        memoryScope: given['memory-scope'] ?? old?.memoryScope ?? SCOPES[0],
+        approvalScope: given['approval-scope'] ?? old?.approvalScope ?? SCOPES[0],
+        priority: given.priority ?? old?.priority ?? 0,
+        reason: given.reason ? oneLine(given.reason) : (old?.reason ?? null),
+      };
+      const { binding, notes } = await bindings().set(fields, context.launchEnv());
+      return { ...publicBinding(binding, bindings()), notes };
+    },
+    print: (one) => [inFull(one), ...one.notes].join('\n'),
+  }),
+  defineCommand({
+    name: 'agents bindings list',
+    summary: 'The bindings, in their order of precedence',
+    callers: 'user',
+    options: { verbose: flag('Show all of each, with its conversations and what is allowed always') },
+    run({ verbose }, context) {
+      const all = bindings().all.map((binding) => publicBinding(binding, bindings()));
+      const none = 'There are no bindings. "octopus route" gives a task to the definition that fits it best.';
+      return show(context, () => (all.length === 0 ? none : verbose ? all.map(inFull).join('\n\n') : table(all)), all);
+    },
+  }),
+  defineCommand({
+    name: 'agents bindings remove',
+    summary: 'Remove a binding, with its conversations and what was allowed always',
+    callers: 'user',
+    args: { id: optional(bindingId) },
+    options: { 'binding-id': optional(bindingId, 'The same as ID') },
+    async run({ id, 'binding-id': named }) {
+      const given = id ?? named;
+      if (!given || (id && named)) throw new Failure('usage', "Give the binding's ID, once.");
+      return { bindingId: (await bindings().remove(given)).bindingId };
+    },
+    print: ({ bindingId }) => `Removed the binding ${quoted(bindingId)}.`,
+  }),
+];

@@ -1,0 +1,20 @@
+// The parts that nothing else knows of. They are built on the core, and reach the user through their commands.
+import { bindingCommands } from './bridge/commands/bindings.ts';
+import { missionCommands } from './bridge/commands/missions.ts';
+import { Bindings } from './core/bindings/bindings.ts';
+import type { Core, OpenRecords } from './core/core.ts';
+import type { Dispose } from './core/events.ts';
+import { Missions } from './core/missions/missions.ts';
+
+export type Leaves = ReturnType<typeof createLeaves>;
+
+export function createLeaves(open: OpenRecords, core: Core) {
+  const [missions, bindings] = [new Missions(open, core), new Bindings(open, core)];
+  return { missions, bindings, start: (): Dispose[] => [missions.start(), bindings.grants.start()] };
+}
+
+/** Without `leaves`, the commands serve only for help and the reference. */
+export const leafCommands = (leaves?: Leaves) => [
+  ...missionCommands(() => leaves!.missions),
+  ...bindingCommands(() => leaves!.bindings),
+];
