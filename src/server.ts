@@ -9,6 +9,7 @@ import { createCore, type Core } from './core/core.ts';
 import { Emitter, type Events } from './core/events.ts';
 import type { Home } from './core/home.ts';
 import type { Environment } from './core/machines/machine.ts';
+import { createLeaves } from './leaves.ts';
 import { tableFor } from './table.ts';
 import { KEY_RULES } from './tui/commands.ts';
 import { acceptRelay } from './tui/link/relay.ts';
@@ -41,6 +42,7 @@ export async function startServer(
   onListening?.();
 
   const model = createCore(home, env, KEY_RULES);
+  const leaves = createLeaves(model.records, model.core);
   const screens: Screens = new Screens(model.core, () => gate);
   const stopped = new Emitter<Environment | undefined>();
   let stopping: Promise<void> | undefined;
@@ -57,11 +59,11 @@ export async function startServer(
     }));
   };
 
-  const gate = new Gate(model.core, tableFor(screens), { clientCount: () => screens.count, stop });
+  const gate = new Gate(model.core, tableFor(screens, leaves), { clientCount: () => screens.count, stop });
   const quick = new QuickRoute(gate, model.core);
   installCommands(home);
   listener.on('request', createListener(gate, quick)).on('upgrade', acceptRelay(gate));
-  model.start(gate);
+  model.start(gate, leaves.start());
   model.core.journal.record('started', { pid: process.pid });
   return { core: model.core, gate, screens, stopped, stop };
 }

@@ -47,7 +47,7 @@ export class Exit {
 }
 
 interface Declaration<Args extends Params, Options extends Params, Who extends Callers, Data> {
-  /** One or two words. */
+  /** One to three words. */
   readonly name: string;
   readonly summary: string;
   /** Further paragraphs for `help NAME` and the reference. */

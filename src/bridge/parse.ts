@@ -28,7 +28,7 @@ function findCommand(table: readonly Command[], line: readonly string[], program
   let at = 0;
   while (/^(-w|--workspace(=.*)?|--json)$/s.test(line[at] ?? ''))
     at += /^(-w|--workspace)$/.test(line[at] ?? '') ? 2 : 1;
-  const [first = program === 'octo' ? 'help' : 'attach', second] = line.slice(at);
+  const [first = program === 'octo' ? 'help' : 'attach', second, third] = line.slice(at);
   const name = ({ '--help': 'help', '-h': 'help', '--version': 'version' } as const)[first] ?? first;
   // A flag that makes another command of it, as in `run --wait`, may stand anywhere among the options.
   const flags = line
@@ -36,12 +36,16 @@ function findCommand(table: readonly Command[], line: readonly string[], program
     .filter((token) => OPTION.test(token));
   const variant = table.find((one) => flags.some((token) => one.name === `${name} ${token}`));
   if (variant) return [variant, line.toSpliced(line.indexOf(variant.name.slice(name.length + 1)), 1).toSpliced(at, 1)];
-  const command = table.find((one) => one.name === `${name} ${second}`) ?? table.find((one) => one.name === name);
+  const pair = `${name} ${second}`;
+  // `agents bindings` is a family, and no argument of `agents`.
+  const stem = table.some((one) => one.name.startsWith(`${pair} `)) ? pair : name;
+  const next = stem === pair ? third : second;
+  const command = table.find((one) => one.name === `${stem} ${next}`) ?? table.find((one) => one.name === stem);
   if (command) return [command, line.toSpliced(at, command.name.split(' ').length)];
 
   const names = table.filter(({ isHidden }) => !isHidden).map((one) => one.name);
-  const family = names.filter((one) => one.startsWith(`${name} `));
-  if (family.length > 0 && (second === '--help' || second === '-h')) return findCommand(table, ['help', name], program);
+  const family = names.filter((one) => one.startsWith(`${stem} `));
+  if (family.length > 0 && (next === '--help' || next === '-h')) return findCommand(table, ['help', stem], program);
   if (family.length > 0)
     throw new Failure('usage', `Use one of: ${family.map((one) => `${program} ${one}`).join(', ')}.`);
   throw new Failure('usage', `"${first}" is not a command.${didYouMean(first, names)} "${program} help" lists them.`);

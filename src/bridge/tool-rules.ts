@@ -10,6 +10,7 @@ type Rule = (tools: readonly string[], input: Input) => string | undefined;
 
 /** These write no file and start no program, or look at the list themselves. */
 const FREE = [
+  ...['missions list', 'missions show', 'missions say'],
   ...['help', 'version', 'status', 'list', 'canvas', 'check', 'wait', 'hook', 'notify', 'note read', 'tree ls'],
   ...['inbox', 'requests', 'reply', 'done', 'escalate', 'gather', 'inspect', 'timeline'],
   ...['subagents list', 'subagents steer', 'subagents kill', 'agents', 'agents list', 'tools find', 'tools call'],

@@ -10,7 +10,7 @@ import { Cards } from './cards/cards.ts';
 import { inheritable } from './cards/environment.ts';
 import { LAUNCH_FORMAT, Launches } from './cards/launches.ts';
 import { McpServers } from './definitions/mcp/servers.ts';
-import { Owner } from './events.ts';
+import { Owner, type Dispose } from './events.ts';
 import type { Home } from './home.ts';
 import { Installation } from './installation.ts';
 import { LocalMachine } from './machines/local.ts';
@@ -38,6 +38,7 @@ import { Worktrees } from './worktrees/worktrees.ts';
 import { Approver } from './teams/approver.ts';
 
 export type Core = ReturnType<typeof createCore>['core'];
+export type OpenRecords = <T extends { id: string | number }>(format: Format<T>) => Records<T>;
 
 /** Loads the stored state and builds the model's parts. Nothing runs until `start`. */
 export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRules) {
@@ -91,7 +92,10 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   const owner = new Owner();
   return {
     core,
-    start(executor: Executor): void {
+    records,
+    /** `more` are the clean-ups of the parts that are built on the core. */
+    start(executor: Executor, more: readonly Dispose[]): void {
+      owner.own(...more);
       owner.own(() => settings.dispose(), notes.watch(), runs.watch(), followUpRequests(core), journalChanges(core));
       owner.own(counts.start());
       owner.own(approver.start(), alerts.start(), turns.start(), noticeSequences(core), sendUnseenAlerts(core));

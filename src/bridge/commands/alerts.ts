@@ -111,12 +111,13 @@ const answer = defineCommand({
   args: { target: card('NAME', ['agent', 'shell']), reason: many(value('REASON', (given) => given)) },
   options: {
     allow: flag('Allow it once, or approve the plan'),
+    always: flag("For a binding's agent: allow the same again, as far as its approval scope reaches"),
     deny: flag('Refuse, with a REASON for the agent if you like'),
     answer: many(part, { about: "For question N, an option's label or your own words (repeatable)" }),
     prompt: optional(word('ID'), "The alert's id: the answer is dropped if the card now asks something else"),
   },
-  async run({ target, reason, allow, deny, answer: parts, prompt: id }, { cards }) {
-    if ([allow, deny, parts.length > 0].filter(Boolean).length !== 1)
+  async run({ target, reason, allow, always, deny, answer: parts, prompt: id }, { cards }) {
+    if ([allow || always, deny, parts.length > 0].filter(Boolean).length !== 1)
       throw new Failure('usage', 'Give one of --allow, --deny and --answer.');
     if (reason.length > 0 && !deny)
       throw new Failure('usage', 'Only --deny takes a REASON. Quote an answer that has spaces.');
@@ -131,6 +132,13 @@ const answer = defineCommand({
     if (!prompt) throw new Failure('failed', `${name} is not asking anything. "octopus alerts" shows who is.`);
     if (!prompt.isAnswerable || !agent.answer)
       throw new Failure('failed', `This can only be answered in the card. Open ${name}.`);
+    if (always) {
+      const standing = cards.alwaysFor(target.id);
+      if (!standing)
+        throw new Failure('usage', "--always is for a permission that a binding's agent asks. Use --allow.");
+      await standing.give();
+      return { card: target.name, answered: true };
+    }
     const refusal: Answer = { kind: 'deny', reason: reason.join(' ').trim() || undefined };
     await agent.answer(
       prompt.id,

@@ -24,7 +24,10 @@ const priority = value('N', (given, where) => {
 
 const SET_OPTIONS = {
   'binding-id': { ...bindingId, about: 'Its name' },
-  channel: optional(choice(CHANNELS, 'CHANNEL'), 'Whose messages it takes: cli, which is `octopus route` (the default)'),
+  channel: optional(
+    choice(CHANNELS, 'CHANNEL'),
+    'Whose messages it takes: cli, which is `octopus route` (the default)',
+  ),
   'agent-id': optional(word('AGENT', 200), 'An agent definition, claude, codex, or an agent card to take as a model'),
   'workspace-path': folder('Where the agent works (default: the present folder)'),
   'tool-profile': optional(choice(PROFILES), 'Reading and searching (the default); also editing and commands; or all'),
@@ -43,7 +46,8 @@ const ROUTE_OPTIONS = {
 };
 
 function publicBinding(binding: Binding, bindings: Bindings) {
-  const { bindingId, channel, agentId, workspacePath, toolProfile, sandboxPolicy, memoryScope, approvalScope } = binding;
+  const { bindingId, channel, agentId, workspacePath, toolProfile, sandboxPolicy, memoryScope, approvalScope } =
+    binding;
   return {
     ...{ bindingId, channel, agentId, workspacePath, toolProfile, sandboxPolicy, memoryScope, approvalScope },
     priority: binding.priority,
@@ -70,7 +74,10 @@ function inFull(one: PublicBinding): string {
     ['conversations', one.conversations.join(', ')],
     ...one.always.map((action) => ['always allowed', oneLine(action)]),
   ];
-  return `${headline(one)}\n${columns(facts.filter(([, said]) => said), '  ')}`;
+  return `${headline(one)}\n${columns(
+    facts.filter(([, said]) => said),
+    '  ',
+  )}`;
 }
 
 const table = (all: readonly PublicBinding[]) =>
@@ -147,7 +154,10 @@ export const bindingCommands = (bindings: () => Bindings): Command[] => [
         }
         const { spec, notes } = await agentFor({ as: choice.agent, args: [], isChat: true }, call.cwd, context);
         for (const note of notes) complain(call, note);
-        ({ id } = await runs.spawn({ workspace, agent: spec, dir: call.cwd, env, definition: choice.agent }, { text: task }));
+        ({ id } = await runs.spawn(
+          { workspace, agent: spec, dir: call.cwd, env, definition: choice.agent },
+          { text: task },
+        ));
         await runs.ledger.change(id, {}, `It was routed: ${choice.reason}`);
         return await ending(await runs.ended(id, wait), choice, detach, context);
       } finally {
@@ -171,7 +181,10 @@ export const bindingCommands = (bindings: () => Bindings): Command[] => [
         bindingId: given['binding-id'],
         channel: given.channel ?? old?.channel ?? CHANNELS[0],
         agentId,
-        workspace: context.canvas.workspace(context.workspace.id) && given['agent-id'] ? context.workspace.id : (old?.workspace ?? ''),
+        workspace:
+          context.canvas.workspace(context.workspace.id) && given['agent-id']
+            ? context.workspace.id
+            : (old?.workspace ?? ''),
         workspacePath: realPath(folderOf(given['workspace-path'] ?? old?.workspacePath ?? '.', context)),
         toolProfile: given['tool-profile'] ?? old?.toolProfile ?? PROFILES[0],
         sandboxPolicy: given['sandbox-policy'] ?? old?.sandboxPolicy ?? SANDBOXES[0],

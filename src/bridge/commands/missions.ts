@@ -42,7 +42,8 @@ async function workersOf(input: Values<typeof CREATE_OPTIONS>, context: Context)
   if (stray) throw new Failure('usage', `${quoted(stray.name)} is not a worker. Name it as --worker does.`);
   const workers: NewWorker[] = [];
   for (const { name: given, said } of input.worker) {
-    const own = (pairs: typeof input.worker) => pairs.filter(({ name }) => sameName(name, given)).map((one) => one.said);
+    const own = (pairs: typeof input.worker) =>
+      pairs.filter(({ name }) => sameName(name, given)).map((one) => one.said);
     const task = { text: said, checks: own(input.check), criteria: own(input.criterion).map(oneLine) };
     const { name, card, driver, definition } = agentNamed(given, workspace, place, machine);
     const named = own(input.owner).at(-1);
@@ -51,7 +52,11 @@ async function workersOf(input: Values<typeof CREATE_OPTIONS>, context: Context)
       throw new Failure('usage', `${quoted(name)} can be one worker, and not its own owner.`);
     if (card) workers.push({ name, task, owner, card });
     else {
-      const { spec, notes } = await agentFor({ agent: driver, as: definition?.name, args: [], isChat: true }, place.dir, context);
+      const { spec, notes } = await agentFor(
+        { agent: driver, as: definition?.name, args: [], isChat: true },
+        place.dir,
+        context,
+      );
       for (const note of notes) complain(call, note);
       const helper = { ...place, workspace, agent: spec, definition: definition?.name };
       workers.push({ name: unusedName(name, [...workspace.cards, ...workers]), task, owner, helper });
@@ -139,9 +144,14 @@ export const missionCommands = (missions: () => Missions): Command[] => [
     async run(input, context) {
       const { outcome, minutes, tokens, cost: costUsd } = input;
       const start = nameFrom(outcome.slice(0, 200), 'Mission');
-      const name = input.name ?? (start.length > NAME_CHARACTERS ? `${[...start].slice(0, NAME_CHARACTERS - 1).join('')}…` : start);
+      const name =
+        input.name ??
+        (start.length > NAME_CHARACTERS ? `${[...start].slice(0, NAME_CHARACTERS - 1).join('')}…` : start);
       const [workers, limits] = [await workersOf(input, context), { minutes, tokens, costUsd }];
-      return publicMission(await missions().create({ name, outcome, workspace: context.workspace, limits, workers }), context);
+      return publicMission(
+        await missions().create({ name, outcome, workspace: context.workspace, limits, workers }),
+        context,
+      );
     },
     print: ({ id, name, run, workers }) =>
       `Started mission ${id}, ${quoted(name)}, with ${counted(workers.length, 'worker')}. ` +
@@ -187,9 +197,15 @@ export const missionCommands = (missions: () => Missions): Command[] => [
       const { caller } = context;
       const found = missionNamed(mission, missions(), context);
       if (caller && !missions().workerIn(found, caller))
-        throw new Failure('refused', `Only its workers and the user speak in mission ${found.id}. Use "octo subagents steer".`);
+        throw new Failure(
+          'refused',
+          `Only its workers and the user speak in mission ${found.id}. Use "octo subagents steer".`,
+        );
       if (words.length > LONGEST_LINE)
-        throw new Failure('usage', `TEXT can have at most ${LONGEST_LINE} characters. Put more in a file, and name that.`);
+        throw new Failure(
+          'usage',
+          `TEXT can have at most ${LONGEST_LINE} characters. Put more in a file, and name that.`,
+        );
       return { id: found.id, told: await missions().say(found, caller, words, decision) };
     },
     print: ({ id, told }) =>

@@ -27,7 +27,7 @@ const MOST_RETRIES = 10;
 /** Of criteria, of checks and of protected paths. */
 const MOST_ITEMS = 50;
 
-const amount = (label: string) =>
+export const amount = (label: string) =>
   value(label, (given, where) => {
     if (/^\$?(\d{1,9}(\.\d{0,6})?|\.\d{1,6})$/.test(given) && /[1-9]/.test(given))
       return Number(given.replace('$', ''));

@@ -29,3 +29,9 @@ export type Answer =
   | { readonly kind: 'allow' }
   | { readonly kind: 'deny'; readonly reason?: string }
   | { readonly kind: 'answers'; readonly answers: readonly (readonly string[])[] };
+
+/** A yes that also stands for the same actions later. Its label says how far that reaches. */
+export interface Always {
+  readonly label: string;
+  give(): Promise<void>;
+}

@@ -1,7 +1,7 @@
 // The alerts that stand until they are answered. Each is derived from a state or a record.
 import { randomBytes } from 'node:crypto';
 import type { Agent } from '../agents/agent.ts';
-import type { Prompt, Question } from '../agents/prompt.ts';
+import type { Always, Prompt, Question } from '../agents/prompt.ts';
 import type { Canvas } from '../canvas/canvas.ts';
 import { isTerminalCard } from '../canvas/model.ts';
 import type { Cards } from '../cards/cards.ts';
@@ -61,13 +61,14 @@ const shown = (question: Question): Question => ({
   options: question.options.map(({ label, about }) => ({ label: oneLine(label), about: about && oneLine(about) })),
 });
 
-function promptAlert(card: string, agent: Agent, dir: string): Alert {
+function promptAlert(card: string, agent: Agent, dir: string, always?: Always): Alert {
   const { prompt } = agent;
   const text = prompt?.text ?? agent.waitingFor ?? '';
   const id = promptId(agent, prompt ?? { id: '', kind: 'dialog', text: '', isAnswerable: false });
   const args = ['answer', `#${card}`, `--prompt=${id}`];
   const isAllowable = prompt?.kind !== 'question';
   const allow: Choice = { key: 'y', label: prompt?.kind === 'plan' ? 'Approve' : 'Yes', args: [...args, '--allow'] };
+  const standing = always ? [{ key: 'a', label: always.label, args: [...args, '--always'] }] : [];
   const deny: Choice = {
     key: 'n',
     label: isAllowable ? 'No' : 'Decline',
@@ -82,7 +83,7 @@ function promptAlert(card: string, agent: Agent, dir: string): Alert {
     reason: prompt?.kind === 'permission' ? 'Asked for permission' : 'Asked',
     text: withControlsVisible(BARE_TRUST.test(text) ? `Trust this folder?\n${dir}` : text),
     since: Date.now(),
-    choices: !prompt?.isAnswerable ? [] : isAllowable ? [allow, deny] : [deny],
+    choices: !prompt?.isAnswerable ? [] : isAllowable ? [allow, ...standing, deny] : [deny],
     ...(prompt?.isAnswerable && prompt.questions && { form: { questions: prompt.questions.map(shown), args } }),
   };
 }
@@ -93,7 +94,7 @@ function prompts({ canvas, cards }: QuestionSources): Alert[] {
     .filter(isTerminalCard)
     .flatMap((card) => {
       const agent = cards.state(card.id) === 'waiting' && cards.program(card.id)?.agent;
-      return agent ? promptAlert(card.id, agent, presentDir(card, cards)) : [];
+      return agent ? promptAlert(card.id, agent, presentDir(card, cards), cards.alwaysFor(card.id)) : [];
     });
 }
 

@@ -79,7 +79,10 @@ export class Bindings {
 
   async remove(bindingId: string): Promise<Binding> {
     const binding = this.get(bindingId);
-    const near = didYouMean(bindingId, this.all.map((one) => one.bindingId));
+    const near = didYouMean(
+      bindingId,
+      this.all.map((one) => one.bindingId),
+    );
     if (!binding) throw new Failure('failed', `There is no binding ${quoted(bindingId)}.${near}`);
     await this.#alone(async () => {
       await this.#forget(binding);
@@ -114,7 +117,13 @@ export class Bindings {
     return { binding, run, answer: run.result?.status === 'done' ? run.result.text : undefined };
   }
 
-  async #cardFor(key: string, binding: Binding, bound: ReturnType<typeof boundAgent>, workspace: Workspace, env: Environment) {
+  async #cardFor(
+    key: string,
+    binding: Binding,
+    bound: ReturnType<typeof boundAgent>,
+    workspace: Workspace,
+    env: Environment,
+  ) {
     const { canvas, cards } = this.core;
     const { driver, command, tools, permissions } = bound.fields.agent;
     // A conversation is shared only by messages that are held to the same bounds.
@@ -136,7 +145,8 @@ export class Bindings {
     const all = this.#conversations.all().sort((a, b) => a.usedAt - b.usedAt);
     if (all.length < MOST_CONVERSATIONS) return;
     const quiet = all.find(({ card }) => !runs.of(card));
-    if (!quiet) throw new Failure('unavailable', `All ${MOST_CONVERSATIONS} conversations are at work. Try again soon.`);
+    if (!quiet)
+      throw new Failure('unavailable', `All ${MOST_CONVERSATIONS} conversations are at work. Try again soon.`);
     await this.#close([quiet]);
   }
 
@@ -146,7 +156,9 @@ export class Bindings {
   }
 
   async #close(conversations: readonly Conversation[]): Promise<void> {
-    await Promise.all(conversations.map(({ id, card }) => this.core.cards.close(card).then(() => this.#conversations.delete(id))));
+    await Promise.all(
+      conversations.map(({ id, card }) => this.core.cards.close(card).then(() => this.#conversations.delete(id))),
+    );
   }
 
   #alone<T>(task: () => Promise<T>): Promise<T> {

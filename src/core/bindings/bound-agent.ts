@@ -12,7 +12,12 @@ import type { Binding } from './binding.ts';
 export function boundAgent(binding: Binding, env: Environment, { canvas, home, machine }: Core) {
   const { agentId, workspacePath: dir, toolProfile, sandboxPolicy: permissions } = binding;
   checkFolder(dir);
-  const { name, driver, card, definition } = agentNamed(agentId, canvas.workspace(binding.workspace), { home, dir, env }, machine);
+  const { name, driver, card, definition } = agentNamed(
+    agentId,
+    canvas.workspace(binding.workspace),
+    { home, dir, env },
+    machine,
+  );
   const isScript = driver === 'command';
   if (isScript && (toolProfile !== 'full' || permissions !== 'workspace-write')) {
     throw new Failure(

@@ -54,7 +54,8 @@ export class Grants {
     const reach = this.#reaches.size > 0 ? this.#reaches.get(runs.of(card)?.id ?? 0) : undefined;
     const agent = reach && cards.program(card)?.agent;
     const prompt = agent?.prompt;
-    if (!reach || !agent || prompt?.kind !== 'permission' || !prompt.isAnswerable || !prompt.actions?.length) return undefined;
+    if (!reach || !agent || prompt?.kind !== 'permission' || !prompt.isAnswerable || !prompt.actions?.length)
+      return undefined;
     return { reach, actions: prompt.actions, id: prompt.id, allow: () => agent.answer(prompt.id, { kind: 'allow' }) };
   }
 
@@ -63,7 +64,9 @@ export class Grants {
     if (!asked) return undefined;
     const { binding, key, own } = asked.reach;
     const grant = (action: string) =>
-      key ? this.records.put({ id: digestOf(key, action), binding: binding.id, action }) : Promise.resolve(own.add(action));
+      key
+        ? this.records.put({ id: digestOf(key, action), binding: binding.id, action })
+        : Promise.resolve(own.add(action));
     return {
       label: `Always, for this ${binding.approvalScope}`,
       async give() {
@@ -78,7 +81,8 @@ export class Grants {
     const asked = this.#asked(card);
     if (!asked || asked.reach.answered === asked.id) return;
     const { reach, actions } = asked;
-    const isGranted = (action: string) => (reach.key ? this.records.get(digestOf(reach.key, action)) : reach.own.has(action));
+    const isGranted = (action: string) =>
+      reach.key ? this.records.get(digestOf(reach.key, action)) : reach.own.has(action);
     if (!actions.every(isGranted)) return;
     reach.answered = asked.id;
     const { runs, journal } = this.core;
@@ -94,7 +98,8 @@ export class Grants {
     if (!binding || binding.approvalScope === 'agent' || binding.approvalScope === binding.memoryScope) return;
     for (const shell of canvas.locate(card ?? '')?.workspace.cards.filter(isTerminalCard) ?? []) {
       const grants = shell.grants.filter(({ agent }) => agent !== card);
-      if (grants.length < shell.grants.length) canvas.changeCard<typeof shell>(shell.id, { grants }).catch(journal.report);
+      if (grants.length < shell.grants.length)
+        canvas.changeCard<typeof shell>(shell.id, { grants }).catch(journal.report);
     }
   }
 }

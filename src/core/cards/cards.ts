@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import type { TurnEnd } from '../agents/agent.ts';
 import { checkAgent, DRIVERS } from '../agents/drivers.ts';
 import { Judges } from '../agents/judge.ts';
+import type { Always } from '../agents/prompt.ts';
 import { addCard, connect, freeName, removeCard } from '../canvas/edits.ts';
 import { isTerminalCard, type Card, type TerminalCard, type Workspace } from '../canvas/model.ts';
 import { placed } from '../canvas/placement.ts';
@@ -46,6 +47,8 @@ export class Cards {
   /** It is about to be closed, and still has its program. */
   readonly closing = new Emitter<Card>();
   readonly turnEnded = new Emitter<TurnEnd & { card: string }>();
+  /** Whether what a card's agent asks now can be allowed for good. Whoever keeps such answers sets this. */
+  alwaysFor: (card: string) => Always | undefined = () => undefined;
   readonly #runners = new Map<string, Runner>();
   readonly #judges: Judges;
   #isStopped = false;

@@ -21,7 +21,9 @@ export const driverFor = (definition: Definition, { env, dir }: Place, machine: 
   definition.agent ?? (DRIVERS.find(({ program }) => machine.which(program, env, dir)) ?? DRIVERS[0]!).name;
 
 export function agentNamed(name: string, workspace: Workspace | undefined, place: Place, machine: Machine): NamedAgent {
-  const cards = (workspace?.cards ?? []).filter((card): card is CardOf<'agent'> => card.kind === 'agent' && !runsShell(card));
+  const cards = (workspace?.cards ?? []).filter(
+    (card): card is CardOf<'agent'> => card.kind === 'agent' && !runsShell(card),
+  );
   const card = cards.find((one) => sameName(one.name, name) || `#${one.id}` === name || one.id === name);
   if (card) return { name: card.name, driver: card.agent.driver, card };
   const { definitions, problems } = loadLibrary(place);

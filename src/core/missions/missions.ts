@@ -13,8 +13,7 @@ import { MISSION_PHRASES } from './phrases.ts';
 
 /** A card that is there, or a helper to start. The task's text is its assignment. */
 export type NewWorker = { readonly name: string; readonly task: NewTask; readonly owner: Card | null } & (
-  | { readonly card: Card }
-  | { readonly helper: Helper }
+  { readonly card: Card } | { readonly helper: Helper }
 );
 
 export interface NewMission {
@@ -58,7 +57,10 @@ export class Missions {
   }
 
   unknown(name: string): Failure {
-    const near = didYouMean(name, this.all.map((one) => one.name));
+    const near = didYouMean(
+      name,
+      this.all.map((one) => one.name),
+    );
     return new Failure('failed', `There is no mission ${quoted(name)}.${near} "octopus missions list" shows them.`);
   }
 
@@ -130,7 +132,9 @@ export class Missions {
     });
     const from = speaker ? quoted(speaker.name) : this.core.settings.phrases(canvas.workspace(mission.workspace)).user;
     const said = `${this.#phrases(mission).said(id, from, isDecision)}\n${text.replace(/^/gm, '│ ')}`;
-    await Promise.all(hearers.map(({ card }) => notices.post(card.id, `mission ${id} ${mission.conversation.length}`, said)));
+    await Promise.all(
+      hearers.map(({ card }) => notices.post(card.id, `mission ${id} ${mission.conversation.length}`, said)),
+    );
     return hearers.map(({ name }) => name);
   }
 
@@ -156,13 +160,21 @@ export class Missions {
   }
 
   #add(id: number, run: Run, assignment: string): Promise<void> {
-    const worker = { name: run.name, run: run.id, assignment, owner: this.core.canvas.card(run.owner ?? '')?.name ?? null };
+    const worker = {
+      name: run.name,
+      run: run.id,
+      assignment,
+      owner: this.core.canvas.card(run.owner ?? '')?.name ?? null,
+    };
     return this.#records.update(id, { workers: [...this.current({ id }).workers, worker] });
   }
 
   async #enrol(name: string, run: Run): Promise<{ mission: string; parent: number }> {
     const { runs, notices } = this.core;
-    const mission = this.find(name, this.all.filter(({ workspace }) => workspace === run.workspace));
+    const mission = this.find(
+      name,
+      this.all.filter(({ workspace }) => workspace === run.workspace),
+    );
     if (!mission) throw this.unknown(name);
     const { id, workers, outcome } = this.#open(mission);
     const place = { mission: String(id), parent: mission.run };

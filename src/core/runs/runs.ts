@@ -51,6 +51,8 @@ const titleOf = ({ driver }: AgentSpec) => DRIVERS.find(({ name }) => name === d
 export class Runs {
   readonly ledger: Ledger;
   readonly results: Results;
+  /** Makes a run a worker of the mission so named, or says why it cannot be one. Whoever keeps missions sets this. */
+  enrol?: (mission: string, run: Run) => Promise<Pick<Run, 'mission' | 'parent'>>;
   readonly #course: Course;
 
   constructor(
@@ -278,7 +280,7 @@ export class Runs {
     const asker = run.asker && owner.id;
     // A team's or a mission's limits go on holding it.
     const parent = this.ledger.get(run.parent)?.kind === 'group' ? run.parent : (budget?.id ?? null);
-    const change = { owner: owner.id, asker, parent, mission: mission ?? run.mission };
+    const change = { owner: owner.id, asker, parent, ...(mission && (await this.enrol?.(mission, run))) };
     const recabled = (workspace: Workspace) => {
       if (run.kind === 'task') return asker ? connect(workspace, card, owner.id) : workspace;
       const moved = changeCard(disconnect(workspace, card, run.owner ?? ''), card, { recruiter: owner.id });

@@ -1,9 +1,11 @@
 // Every folder of stored documents, with its format.
 import fs from 'node:fs';
 import { ALERT_FORMAT } from '../alerts/memory.ts';
+import { BINDING_FORMAT, CONVERSATION_FORMAT, GRANT_FORMAT } from '../bindings/binding.ts';
 import { WORKSPACE_FORMAT } from '../canvas/model.ts';
 import { LAUNCH_FORMAT } from '../cards/launches.ts';
 import type { Home } from '../home.ts';
+import { MISSION_FORMAT } from '../missions/mission.ts';
 import { JOB_FORMAT } from '../operations/job.ts';
 import { NOTICE_FORMAT } from '../operations/notices.ts';
 import { REQUEST_FORMAT } from '../operations/request.ts';
@@ -14,6 +16,10 @@ import { TRUST_FORMAT } from './trust.ts';
 export const FORMATS = [
   WORKSPACE_FORMAT,
   WORKTREE_FORMAT,
+  MISSION_FORMAT,
+  BINDING_FORMAT,
+  CONVERSATION_FORMAT,
+  GRANT_FORMAT,
   LAUNCH_FORMAT,
   REQUEST_FORMAT,
   JOB_FORMAT,

@@ -6,6 +6,7 @@ import path from 'node:path';
 import { Failure } from '../../failure.ts';
 import { shellWord } from '../../text.ts';
 import type { AgentHost, AgentSpec, Permissions } from '../agent.ts';
+import { repositoriesOf } from '../chat/trust.ts';
 import { lastValue, only, parseFlags, subcommandIn, without, wordsOf, type Flag } from '../flags.ts';
 import { fieldsOf, isFields, listOf, stringOf, type Fields } from '../json.ts';
 import { sandboxFor, settingsFor, withoutServers } from './tool-limits.ts';
@@ -163,7 +164,10 @@ export class CodexLaunch {
 
   /** `config` is what Codex would use without us, so that our values add to the user's. */
   serverArgs(config: Fields): string[] {
-    return [...this.configArgs, ...overrides({ ...this.#additions(config), ...this.#addedFolders(config) })];
+    return [
+      ...this.configArgs,
+      ...overrides({ ...this.#additions(config), ...this.#addedFolders(config), ...this.#worktreeTrust(config) }),
+    ];
   }
 
   /** Refuses the arguments that would have no effect without the interface. */
@@ -217,6 +221,14 @@ export class CodexLaunch {
 
   get #octo(): string {
     return path.join(this.host.home.bin, 'octo');
+  }
+
+  /** On its own, Codex trusts a worktree as it does its repository. An attached interface looks only at the folder. */
+  #worktreeTrust(config: Fields): Fields {
+    const levelOf = (folder = '') => fieldsOf(fieldsOf(config.projects)[folder]).trust_level;
+    const [root, main] = repositoriesOf(this.dir);
+    const isInherited = levelOf(main) === 'trusted' && !levelOf(root) && !levelOf(this.dir);
+    return isInherited ? { projects: { [this.dir]: { trust_level: 'trusted' } } } : {};
   }
 
   #addedFolders(config: Fields): Fields {

@@ -1,5 +1,5 @@
 // What the agent asks, in a box of its own above the input.
-import type { Answer, Prompt } from '../../../../core/agents/prompt.ts';
+import type { Always, Answer, Prompt } from '../../../../core/agents/prompt.ts';
 import { withControlsVisible } from '../../../../core/text.ts';
 import { idOf, textOf, type Key } from '../../../input/keys.ts';
 import type { Surface } from '../../../screen/surface.ts';
@@ -22,8 +22,7 @@ const WORDS: Readonly<Record<Prompt['kind'], readonly [title: string, yes: strin
   question: ['Asks you', 'Back to the question', 'Decline'],
   dialog: ['Asks you', 'Allow', 'Deny'],
 };
-const [YES, NO, NO_WITH_REASON] = [0, 1, 2];
-const CHOICES = 3;
+const [YES, NO, NO_WITH_REASON, ALWAYS] = [0, 1, 2, 3];
 const DECLINE_KEY = 'C-x';
 
 export class Asking {
@@ -31,6 +30,7 @@ export class Asking {
   readonly #document: Document;
   readonly #form: QuestionForm | undefined;
   readonly #reason = new TextField();
+  readonly #choices: number;
   #at = YES;
   #isDeclining = false;
   #hasShownEnd = false;
@@ -43,7 +43,9 @@ export class Asking {
     private readonly prompt: Prompt,
     { markdownSheet }: Sheets,
     private readonly answer: (answer: Answer) => void,
+    private readonly always?: Always,
   ) {
+    this.#choices = always ? 4 : 3;
     const text = withControlsVisible(prompt.text.replaceAll('\t', '    ').replaceAll('\r\n', '\n')).trimEnd();
     const sheet =
       prompt.kind === 'plan'
@@ -70,13 +72,14 @@ export class Asking {
     else if (this.#shownForm) return this.#shownForm.key(key, isLone);
     else if (id === 'Enter') {
       if (isLone) this.#give();
-    } else if (id === 'Up' || id === 'Down') this.#at = (this.#at + (id === 'Up' ? CHOICES - 1 : 1)) % CHOICES;
+    } else if (id === 'Up' || id === 'Down')
+      this.#at = (this.#at + (id === 'Up' ? this.#choices - 1 : 1)) % this.#choices;
     else if (id === 'PageUp' || id === 'PageDown') {
       if (!this.#reader.more) return false;
       this.#reader.scroll(id);
     } else if (this.#at === NO_WITH_REASON) return this.#reason.key(key);
     else if (id === 'Space') this.#reader.scroll(id);
-    else if (/^[1-3]$/.test(id)) {
+    else if (/^[1-9]$/.test(id) && Number(id) <= this.#choices) {
       this.#at = Number(id) - 1;
       if (isLone && this.#at !== NO_WITH_REASON) this.#give();
     } else if (textOf(key)) this.paste(key.name);
@@ -98,7 +101,7 @@ export class Asking {
       const rows = new Layout(this.#document, cols - 4, theme).rowsFrom({ block: 0, row: 0 }, 200).length;
       this.#measured = { cols, rows };
     }
-    return Math.min(most, 2 + this.#measured.rows + 1 + CHOICES);
+    return Math.min(most, 2 + this.#measured.rows + 1 + this.#choices);
   }
 
   draw(surface: Surface, hasKeys: boolean, otherHints: readonly Hint[]): void {
@@ -110,16 +113,16 @@ export class Asking {
       footer: hints.length > 0 && [' ', hintsText(hints, theme, surface.cols - 6), ' '],
     });
     if (this.#shownForm) return this.#shownForm.draw(inside.inset(1), theme, hasKeys);
-    const text = inside.part({ rows: Math.max(1, inside.rows - 1 - CHOICES) });
+    const text = inside.part({ rows: Math.max(1, inside.rows - 1 - this.#choices) });
     this.#reader.draw(text);
     this.#hasShownEnd ||= this.#reader.isAtEnd && inside.rows > 0;
     const { more } = this.#reader;
     const rest = inside.inset(1).part({ y: text.rows });
-    const gap = Number(rest.rows > CHOICES);
+    const gap = Number(rest.rows > this.#choices);
     const confirm = clickable(span(' Click to confirm ', solid(theme.alert)), () => this.#give());
     rest.part({ rows: gap }).spread(0, more && span(more, { ...theme.alert, bold: true }), this.#wasClicked && confirm);
     const first = Math.max(0, this.#at + 1 - (rest.rows - gap));
-    for (let at = first; at < CHOICES; at++) this.#drawChoice(rest.row(gap + at - first), at, hasKeys);
+    for (let at = first; at < this.#choices; at++) this.#drawChoice(rest.row(gap + at - first), at, hasKeys);
   }
 
   get #shownForm(): QuestionForm | undefined {
@@ -141,7 +144,7 @@ export class Asking {
     const [, yes, no] = WORDS[this.prompt.kind];
     const isChosen = hasKeys && at === this.#at;
     const row = surface.fill(isChosen ? theme.selected : {});
-    const label: Text = [yes, no, `${no}, and say why: `][at];
+    const label: Text = [yes, no, `${no}, and say why: `, this.always?.label][at];
     const x = row.write(0, 0, [span(isChosen ? '❯ ' : '  ', theme.alert), span(`${at + 1} `, theme.key), label]);
     if (at === NO_WITH_REASON) this.#reason.draw(row.part({ x }), theme, { hasCursor: isChosen });
     row.onPointer(({ kind, button }) => {
@@ -152,8 +155,9 @@ export class Asking {
 
   #give(): void {
     const reason = this.#at === NO_WITH_REASON ? this.#reason.value.trim() : '';
-    if (this.#at !== YES) this.answer({ kind: 'deny', reason: reason || undefined });
+    if (this.#at !== YES && this.#at !== ALWAYS) this.answer({ kind: 'deny', reason: reason || undefined });
     else if (this.#form) this.#decline();
+    else if (this.#hasShownEnd && this.#at === ALWAYS) void this.view.attempt(() => this.always?.give());
     else if (this.#hasShownEnd) this.answer({ kind: 'allow' });
     else this.view.say('There is more to it. Read to the end (PageDown), then answer.');
   }

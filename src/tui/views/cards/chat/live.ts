@@ -68,7 +68,7 @@ export class Live {
       void view.attempt(() => agent.answer(prompt.id, answer));
       this.log.reader.scroll('End');
     };
-    this.asking = new Asking(view, prompt, sheets, give);
+    this.asking = new Asking(view, prompt, sheets, give, view.core.cards.alwaysFor(this.card));
     this.turns.shown(performance.now());
   }
 
