@@ -118,6 +118,7 @@ test("with the real Codex, a binding's tool profile and sandbox hold, and an \"a
   const inChat = async (card: string) => {
     await box.ok('focus', card);
     await screen.shows('4 Always, for this message');
+    await screen.shows('Enter confirm');
     screen.type('4');
     await screen.hides('Always, for');
   };
