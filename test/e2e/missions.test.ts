@@ -15,7 +15,13 @@ test("a mission's workers share a conversation, and each keeps its owner, assign
   expect(await create('--worker', 'Deb=Write it')).toMatchObject(failure(2, 'Did you mean "Dev"'));
   expect(await create(...Array(6).fill('--worker=claude=x'))).toMatchObject(failure(2, 'at most 5 workers'));
   expect(await create('--worker=Dev=x', '--check=QA=true')).toMatchObject(failure(2, '"QA" is not a worker'));
-  await create('--worker=Dev=Write it', '--worker=qa=Test it', '--owner=QA=Lead', '--check=Dev=test -f a=b', '--name=parser');
+  await create(
+    '--worker=Dev=Write it',
+    '--worker=qa=Test it',
+    '--owner=QA=Lead',
+    '--check=Dev=test -f a=b',
+    '--name=parser',
+  );
   expect((await nextMail(dev))[0].text).toMatch(/Ship the parser[^]*Write it[^]*- QA: Test it/);
   await nextMail(qa);
 
@@ -27,7 +33,8 @@ test("a mission's workers share a conversation, and each keeps its owner, assign
   expect(await lead(['missions', 'say', '1', 'Stop'])).toMatchObject(failure(126, 'Only its workers'));
 
   const { id: late } = await box.json(...spawning('octo inbox --wait; octo done joined', '--detach', '--name=Late'));
-  const join = (mission: string) => box.run(['subagents', 'reassign', String(late), '--owner-agent-id=Other', `--mission-id=${mission}`]);
+  const join = (mission: string) =>
+    box.run(['subagents', 'reassign', String(late), '--owner-agent-id=Other', `--mission-id=${mission}`]);
   expect(await join('parsers')).toMatchObject(failure(1, 'Did you mean "parser"'));
   expect((await join('parser')).code).toBe(0);
   await box.ok('subagents', 'kill', String(late));
@@ -40,11 +47,20 @@ test("a mission's workers share a conversation, and each keeps its owner, assign
   expect(await box.json('missions', 'show', '1')).toMatchObject({
     verified: false,
     workers: [
-      { name: 'Dev', owner: null, assignment: 'Write it', decisions: ['No regexes'], result: { text: 'Written', verified: true } },
+      {
+        name: 'Dev',
+        owner: null,
+        assignment: 'Write it',
+        decisions: ['No regexes'],
+        result: { text: 'Written', verified: true },
+      },
       { name: 'QA', owner: 'Lead', decisions: [], result: { text: 'All pass', verified: false } },
       { name: 'Late', owner: 'Other', state: 'killed' },
     ],
-    conversation: [{ from: 'Dev', text: 'No regexes' }, { from: 'the user', text: 'Hurry' }],
+    conversation: [
+      { from: 'Dev', text: 'No regexes' },
+      { from: 'the user', text: 'Hurry' },
+    ],
   });
   expect(await box.ok('missions', 'show', '1')).toMatch(/"QA" \(run \d+, for "Lead"\): done, unverified: /);
   expect(await box.run(['missions', 'say', '1', 'More'])).toMatchObject(failure(1, 'has ended'));
@@ -63,7 +79,8 @@ test("a binding's priority, reason, folder and memory scope decide who answers, 
   fs.mkdirSync(path.join(box.home, 'elsewhere'));
   const set = (id: string, ...flags: string[]) => box.run(['agents', 'bindings', 'set', '--binding-id', id, ...flags]);
   const bot = ['--agent-id=bot', '--tool-profile=full', '--sandbox-policy=workspace-write'];
-  const answer = async (conversation = 'a') => (await box.json('route', 'Hello', '--conversation', conversation)).answer;
+  const answer = async (conversation = 'a') =>
+    (await box.json('route', 'Hello', '--conversation', conversation)).answer;
   expect(await box.run(['route', 'Hello'])).toMatchObject(failure(1, 'no agent definition here, and no binding'));
   expect(await box.run(['agents', 'bindings'])).toMatchObject(failure(2, 'agents bindings set'));
   expect(await set('x', '--agent-id=Bot')).toMatchObject(failure(126, 'cannot limit the program'));
@@ -72,24 +89,38 @@ test("a binding's priority, reason, folder and memory scope decide who answers, 
   await set('low', ...bot, '--priority=-1');
   expect([await answer(), await answer()]).toEqual(['project 1', 'project 1']);
   await set('high', ...bot, '--workspace-path=../elsewhere', '--memory-scope=channel', '--reason=On call');
-  expect((await Promise.all([answer(), answer(), answer('b')])).sort()).toEqual(['elsewhere 1', 'elsewhere 1', 'elsewhere 2']);
+  expect((await Promise.all([answer(), answer(), answer('b')])).sort()).toEqual([
+    'elsewhere 1',
+    'elsewhere 1',
+    'elsewhere 2',
+  ]);
   await set('HIGH', '--priority=7');
-  expect(await box.ok('route', 'Hello', '--conversation=a')).toMatch(/^To Bot: .*"HIGH".* 7 \(On call\)[^]*elsewhere 3/);
+  expect(await box.ok('route', 'Hello', '--conversation=a')).toMatch(
+    /^To Bot: .*"HIGH".* 7 \(On call\)[^]*elsewhere 3/,
+  );
   await set('high', '--memory-scope=agent');
   expect([await answer('a'), await answer('b')]).toEqual(['elsewhere 1', 'elsewhere 2']);
-  expect(await box.ok('agents', 'bindings', 'list', '--verbose')).toMatch(/On call\n +conversations +Bot \(cli\)\n\n"low".*comes first/);
+  expect(await box.ok('agents', 'bindings', 'list', '--verbose')).toMatch(
+    /On call\n +conversations +Bot \(cli\)\n\n"low".*comes first/,
+  );
 
   await box.ok('agents', 'bindings', 'remove', '--binding-id', 'high');
   expect((await box.json('canvas')).cards.map(({ name }) => name)).toEqual(['Bot']);
   await set('narrow', '--agent-id=codex', '--priority=-1');
   await box.ok('restart');
   expect(await box.json('agents', 'bindings', 'list')).toMatchObject([
-    { bindingId: 'narrow', toolProfile: 'minimal', sandboxPolicy: 'read-only', memoryScope: 'message', approvalScope: 'message' },
+    {
+      bindingId: 'narrow',
+      toolProfile: 'minimal',
+      sandboxPolicy: 'read-only',
+      memoryScope: 'message',
+      approvalScope: 'message',
+    },
     { bindingId: 'low', active: false },
   ]);
 });
 
-test("with the real Codex, a binding's tool profile and sandbox hold, and an \"always\" reaches as far as its scope", async () => {
+test('with the real Codex, a binding\'s tool profile and sandbox hold, and an "always" reaches as far as its scope', async () => {
   const { home, dir, env } = await realAgents();
   const box = sandbox({ home, project: dir, env });
   const set = (...flags: string[]) => box.ok('agents', 'bindings', 'set', '--binding-id=b', ...flags);
@@ -109,7 +140,9 @@ test("with the real Codex, a binding's tool profile and sandbox hold, and an \"a
     const { run } = await box.json('route', `${step} ;; ${step}`, '--conversation', conversation, '--detach');
     for (let count = 0; ; count++) {
       let state = '';
-      await expect.poll(async () => ({ state } = await box.json('inspect', String(run.id))).state).toMatch(/waiting|done/);
+      await expect
+        .poll(async () => ({ state } = await box.json('inspect', String(run.id))).state)
+        .toMatch(/waiting|done/);
       if (state === 'done') return count;
       await say(`#${run.cardId}`);
     }
@@ -134,10 +167,23 @@ test('with no binding, the real Claude Code takes a task as the definition that 
   const { home, dir, env } = await realAgents();
   const box = sandbox({ home, project: dir, env });
   for (const [name, description] of Object.entries({ dba: 'Tunes slow SQL queries', writer: 'Writes release notes' }))
-    writeFile(path.join(dir, `.octo/agents/${name}/AGENT.md`), `---\nname: ${name}\ndescription: ${description}\n---\nBe brief.\n`);
+    writeFile(
+      path.join(dir, `.octo/agents/${name}/AGENT.md`),
+      `---\nname: ${name}\ndescription: ${description}\n---\nBe brief.\n`,
+    );
   expect(await box.run(['route', 'Water the plants'])).toMatchObject(failure(1, 'fits none of the 2 definitions'));
-  expect(await box.ok('route', 'This SQL is slow\nmock:say Add an index')).toMatch(/^To dba: .*"slow"[^]*unverified[^]*│ Add an index/);
-  const { run } = await box.json('missions', 'create', 'Release', '--worker=writer=mock:bash octo missions say 1 Drafted');
+  expect(await box.ok('route', 'This SQL is slow\nmock:say Add an index')).toMatch(
+    /^To dba: .*"slow"[^]*unverified[^]*│ Add an index/,
+  );
+  const { run } = await box.json(
+    'missions',
+    'create',
+    'Release',
+    '--worker=writer=mock:bash octo missions say 1 Drafted',
+  );
   await box.ok('gather', String(run));
-  expect(await box.json('missions', 'show', '1')).toMatchObject({ state: 'done', conversation: [{ from: 'writer', text: 'Drafted' }] });
+  expect(await box.json('missions', 'show', '1')).toMatchObject({
+    state: 'done',
+    conversation: [{ from: 'writer', text: 'Drafted' }],
+  });
 });

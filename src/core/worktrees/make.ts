@@ -49,7 +49,7 @@ mkdir -p -m 700 "$1"
 for number in '' $(seq -f -%g 2 1000); do
   name=$2$number
   if [ -n "$(git for-each-ref "refs/heads/$4$name")" ]; then continue; fi
-  mkdir "$1/$name" 2>/dev/null || { [ -e "$1/$name" ] && continue; mkdir "$1/$name"; }
+  mkdir "$1/$name" 2>/dev/null || { mkdir -p -m 700 "$1"; [ -w "$1" ] || mkdir "$1/$name"; continue; }
   if git update-ref -m 'octopus: made a worktree' "refs/heads/$4$name" "$3" ''; then cd "$1/$name"; pwd -P; exit; fi
   rmdir "$1/$name"
   git show-ref -q --verify "refs/heads/$4$name" || exit 1

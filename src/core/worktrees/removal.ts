@@ -33,10 +33,13 @@ export async function workIn(tree: Worktree, host: Host): Promise<string | undef
   return found.join(', ') || undefined;
 }
 
-/** Not `git worktree prune`, which would also forget the user's own worktrees on a disk that is away. */
+/**
+ * Not `git worktree prune`, which would also forget the user's own worktrees on a disk that is away. Git's record of
+ * this one stays if the user has moved it, or has removed it and made another of that name.
+ */
 const REMOVE = `
 rm -rf "$1" 2>/dev/null || { chmod -R u+w "$1"; rm -rf "$1"; }
-rm -rf "$2"
+[ "$(cat "$2/gitdir" 2>/dev/null)" != "$1/.git" ] || rm -rf "$2"
 rmdir "$(dirname "$1")" 2>/dev/null || :
 [ -d "$3" ] || exit 0
 git --git-dir="$3" worktree list --porcelain | grep -Fxq "branch refs/heads/$4" ||

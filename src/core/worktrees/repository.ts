@@ -24,6 +24,7 @@ const SETTINGS = Object.entries({
   'diff.suppressBlankEmpty': 'false',
   'maintenance.auto': 'false',
   'submodule.recurse': 'false',
+  'worktree.useRelativePaths': 'false',
 });
 
 /** Set inside a git hook, say. They would point every command at another repository, or change what a path means. */

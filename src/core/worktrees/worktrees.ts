@@ -116,7 +116,9 @@ export class Worktrees {
           name: fields.name,
         };
         const added = { ...owner, ...source, ...(await addWorktree(source, fields.name, host)), port, copied: [] };
-        await this.records.put(added);
+        // The user may have removed an earlier one at this very place by hand.
+        const stale = this.all.find(({ root }) => root === added.root);
+        await Promise.all([stale && this.records.delete(stale.id), this.records.put(added)]);
         return added;
       });
       try {
