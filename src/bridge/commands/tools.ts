@@ -83,8 +83,8 @@ const call = defineCommand({
   name: 'tools call',
   summary: 'Call a tool of a configured MCP server',
   details:
-    'A tool that its server does not mark as read-only asks the user first if the agent is read-only, or if the agent ' +
-    'asks before edits and its definition does not list the tool.',
+    'A tool that its server does not mark as read-only asks the user first, unless the agent has auto or full ' +
+    'permissions, or lists the tool and is not read-only.',
   callers: 'anyone',
   args: { name: word('TOOL'), json: bytes('JSON', MESSAGE_BYTES) },
   async needs({ name, json }, context) {
@@ -93,7 +93,7 @@ const call = defineCommand({
     const { ceilingOf } = await import('../../core/definitions/apply.ts');
     const { permissions } = ceilingOf(caller, cards);
     const isListed = (await proxy()).isListed(toolsOf(caller), tool);
-    const isFree = permissions !== 'read-only' && (isListed || permissions !== 'ask');
+    const isFree = isListed ? permissions !== 'read-only' : permissions === 'auto' || permissions === 'full';
     if (isFree || tool.annotations?.readOnlyHint) return [];
     const reason = `Asked to use a tool of the MCP server ${quoted(tool.server)}`;
     return [{ target: tool.server, reason, text: `${tool.name} ${JSON.stringify(input)}` }];

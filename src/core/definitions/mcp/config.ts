@@ -50,7 +50,9 @@ function read(name: string, problems: string[]) {
     return { text: text ?? '', servers };
   } catch (error) {
     // The parser's own message would quote the text, which may hold keys.
-    const cause = text === undefined ? messageOf(error) : 'it is not JSON of the form {"mcpServers": {…}}';
+    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
+    const line = position ? ` (line ${text?.slice(0, Number(position)).split('\n').length})` : '';
+    const cause = text === undefined ? messageOf(error) : `it is not JSON of the form {"mcpServers": {…}}${line}`;
     problems.push(`${name} was not loaded: ${cause}.`);
     return { text: '', servers: [] };
   }
