@@ -6,12 +6,13 @@ import type { View } from '../view.ts';
 import { DONE_MARK, shortPath } from '../views/labels.ts';
 import { linesOf, type Pages } from '../widgets/pager.ts';
 import { bar, budgetsOf, duration } from './gauges.ts';
+import { lanesOf } from './lanes.ts';
 import type { Binding, Mission } from './listings.ts';
 import { lookOf, tallyOf } from './looks.ts';
 import type { RunRow } from './rows.ts';
 
 /** A label, and a line beside it. */
-export type Fact = readonly [label: string, text: Text];
+export type Fact = readonly [label: string, text: Text | ((cols: number) => Text)];
 
 const LABEL_COLS = 10;
 const BAR_COLS = 14;
@@ -19,7 +20,7 @@ const OUTPUT_LINES = 8;
 /** Of one text. `octopus inspect` has all of it. */
 const LONGEST_TEXT = 20_000;
 
-const labelled = (label: string, lines: readonly Text[]): Fact[] => lines.map((line, at) => [at ? '' : label, line]);
+const labelled = (label: string, lines: readonly Fact[1][]): Fact[] => lines.map((line, at) => [at ? '' : label, line]);
 
 function paragraph(text: string): string[] {
   const shown = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
@@ -30,14 +31,18 @@ export const pagesOf = ({ theme }: View, facts: readonly Fact[]): Pages => ({
   length: facts.length,
   rowsOf(line, cols) {
     const [label, text] = facts[line]!;
-    const rows = wrap(text, Math.max(1, cols - LABEL_COLS));
+    const room = Math.max(1, cols - LABEL_COLS);
+    const rows = typeof text === 'function' ? [text(room)] : wrap(text, room);
     return rows.map((row, at) => [padded(span(at ? '' : label, theme.muted), LABEL_COLS), row]);
   },
 });
 
 function checkLines({ theme }: View, run: Run): Text[] {
   const seen = run.result?.checks ?? run.checks ?? [];
-  return run.task.checks.flatMap((command): Text[] => {
+  const { checks, criteria } = run.task;
+  if (run.card && !run.result && checks.length + criteria.length === 0)
+    return [span('None, so its result will be unverified.', theme.muted)];
+  return checks.flatMap((command): Text[] => {
     const check = seen.find((one) => one.command === command);
     const shown = paragraph(command).join(' ');
     if (!check) return [[span('○ ', theme.muted), shown, span(run.result ? '  not run' : '', theme.muted)]];
@@ -98,6 +103,7 @@ export function storyOf(view: View, { run, children }: RunRow, missions: readonl
     ...labelled('Protects', paragraph(task.protect.join('  '))),
     ...labelled('Decided', worker?.decisions.flatMap(paragraph) ?? []),
     ...labelled('Talk', mission ? talkLines(view, mission) : []),
+    ...labelled('When', lanesOf(view, children)),
     ...labelled('It said', paragraph((result ?? run.claim)?.text ?? '')),
   ];
 }
@@ -106,7 +112,7 @@ export function budgetFacts({ theme }: View, run: Run): Fact[] {
   return budgetsOf(run, Date.now()).map((budget) => {
     const { name, used, limit, share } = budget;
     const gauge = share !== undefined && [bar(budget, BAR_COLS, theme, !!run.result), ' '];
-    const figures = [used ?? span('unknown', theme.muted), span(limit ? ` of ${limit}` : ', no limit', theme.muted)];
+    const figures = [used ?? span('unknown', theme.muted), span(limit ? `${used ? ' of' : ', limit'} ${limit}` : ', no limit', theme.muted)];
     return [`${name[0]?.toUpperCase()}${name.slice(1)}`, [gauge, figures]];
   });
 }

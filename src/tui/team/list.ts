@@ -32,6 +32,7 @@ export class Table {
     const { view } = this;
     const { theme } = view;
     if ('heading' in line) {
+      if (!line.heading) return;
       const hasGauges = line.heading !== 'Bindings' && this.cols >= ROOM_FOR_ALL_GAUGES;
       const gauge = COLS.amount + 1 + COLS.bar;
       const titles = `${'time'.padStart(COLS.amount).padEnd(gauge)} ${'tokens'.padStart(COLS.amount).padEnd(gauge)} ${'cost'.padStart(COLS.cost)} `;

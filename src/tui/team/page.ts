@@ -15,13 +15,14 @@ import { bindingFacts, pagesOf, recordOf, storyOf } from './detail.ts';
 import { Table } from './list.ts';
 import { Listings } from './listings.ts';
 import { lookOf, tallyOf } from './looks.ts';
-import { isRow, linesOf, rowId, type Line, type Row, type RunRow } from './rows.ts';
+import { isRow, linesOf, rowId, spaced, type Line, type Row, type RunRow } from './rows.ts';
 
 /** Times are in seconds. */
 const TICK_MS = 1000;
 const STEPS: Readonly<Record<string, number>> = { Up: -1, k: -1, Down: 1, j: 1, Home: -Infinity, End: Infinity };
 const READING_KEYS = ['PageUp', 'PageDown', 'Space'];
 const ROOM_FOR_TWO_COLUMNS = 100;
+const ROOM_FOR_GAPS = 30;
 
 export class TeamPage implements Page {
   readonly #owner = new Owner();
@@ -87,7 +88,8 @@ export class TeamPage implements Page {
   draw(page: Surface): void {
     const { view } = this;
     const { theme } = view;
-    const { runs, lines } = this.#model;
+    const { runs } = this.#model;
+    const lines = page.rows > ROOM_FOR_GAPS ? spaced(this.#model.lines) : this.#model.lines;
     void this.#listings.read();
     const tally = tallyOf(
       view,
@@ -97,10 +99,10 @@ export class TeamPage implements Page {
     const place = this.#showsEveryWorkspace ? 'all workspaces' : view.workspace.name;
     const title = [span(' Agent team ', { ...theme.accent, bold: true }), span(`${place} `, theme.muted)];
     const aside = tally.length > 0 && [' ', fitting(tally, '  ', page.cols - 30), ' '];
-    const inside = page.box({ style: theme.accent, title, aside }).inset(1, Number(page.rows > 30));
+    const inside = page.box({ style: theme.accent, title, aside }).inset(1, Number(page.rows > ROOM_FOR_GAPS));
     if (lines.length === 0) return this.#drawEmpty(inside);
     const listRows = Math.min(lines.length + Number(inside.rows > 24), Math.ceil(inside.rows * 0.55));
-    this.#drawList(inside.part({ rows: listRows }));
+    this.#drawList(inside.part({ rows: listRows }), lines);
     if (this.#chosen) this.#drawDetail(inside.part({ y: listRows }), this.#chosen);
     // Only an open run has a clock that moves.
     if (runs.some(({ result }) => !result)) this.#tick ??= setTimeout(() => this.#onTick(), TICK_MS);
@@ -161,9 +163,9 @@ export class TeamPage implements Page {
       this.view.dialog = new Menu('run' in row ? row.run.name : row.binding.bindingId, items, '', at);
   }
 
-  #drawList(list: Surface): void {
+  #drawList(list: Surface, lines: readonly Line[]): void {
     const { theme } = this.view;
-    const [{ lines }, chosen] = [this.#model, this.#chosen];
+    const chosen = this.#chosen;
     const room = lines.length > list.rows ? list.rows - 1 : lines.length;
     const at = chosen ? lines.indexOf(chosen) : this.#first;
     // It scrolls only when it must, so that rows keep still under the pointer.

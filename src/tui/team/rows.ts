@@ -18,6 +18,10 @@ export const isRow = (line: Line): line is Row => 'id' in line;
 export const rowId = (run: number | null): string => `run ${run}`;
 export const isMission = ({ kind, mission }: Run): boolean => kind === 'group' && mission !== undefined;
 
+/** With an empty heading, which draws nothing, between the sections. */
+export const spaced = (lines: readonly Line[]): Line[] =>
+  lines.flatMap((line, at) => (at > 0 && !isRow(line) ? [{ heading: '', count: 0 }, line] : line));
+
 /** Newest trees first, and children in order. No row moves when its state changes. */
 export function linesOf(runs: readonly Run[], bindings: readonly Binding[], folded: ReadonlySet<string>): Line[] {
   const ids = new Set(runs.map(({ id }) => id));
