@@ -1,7 +1,7 @@
 // All that is known of the chosen row: what was asked, what Octopus saw, what it cost, and when.
 import type { Run } from '../../core/runs/run.ts';
 import { withoutControls } from '../../core/text.ts';
-import { joined, padded, span, wrap, type Text } from '../screen/text.ts';
+import { joined, padded, span, widthOf, wrap, type Text } from '../screen/text.ts';
 import type { View } from '../view.ts';
 import { DONE_MARK, shortPath } from '../views/labels.ts';
 import { linesOf, type Pages } from '../widgets/pager.ts';
@@ -81,6 +81,10 @@ export function storyOf(view: View, { run, children }: RunRow, missions: readonl
   const { core, theme } = view;
   const { result, task } = run;
   const { style } = lookOf(view, run);
+  const tally = (cols: number) => {
+    const inWords = joined(tallyOf(view, children, 'words'), '  ');
+    return widthOf(inWords) <= cols ? inWords : joined(tallyOf(view, children, 'marks'), '  ');
+  };
   const mission = missions.find((one) => one.run === run.id);
   const worker = missions.flatMap(({ workers }) => workers).find((one) => one.run === run.id);
   const styled = (text = '', how = style) => paragraph(text).map((line) => span(line, how));
@@ -97,7 +101,7 @@ export function storyOf(view: View, { run, children }: RunRow, missions: readonl
     ...labelled(result?.verified ? 'Verified' : 'Why', verdict),
     ...labelled('Outcome', paragraph(mission?.outcome ?? '')),
     ...labelled('Task', run.kind === 'group' ? [] : paragraph(worker?.assignment ?? task.text)),
-    ...labelled('Below it', children.length > 0 ? [joined(tallyOf(view, children, 'words'), '  ')] : []),
+    ...labelled('Below it', children.length > 0 ? [tally] : []),
     ...labelled('Checks', checkLines(view, run)),
     ...labelled('Criteria', criterionLines(view, run)),
     ...labelled('Protects', paragraph(task.protect.join('  '))),
