@@ -116,7 +116,10 @@ export function budgetFacts({ theme }: View, run: Run): Fact[] {
   return budgetsOf(run, Date.now()).map((budget) => {
     const { name, used, limit, share } = budget;
     const gauge = share !== undefined && [bar(budget, BAR_COLS, theme, !!run.result), ' '];
-    const figures = [used ?? span('unknown', theme.muted), span(limit ? `${used ? ' of' : ', limit'} ${limit}` : ', no limit', theme.muted)];
+    const figures = [
+      used ?? span('unknown', theme.muted),
+      span(limit ? `${used ? ' of' : ', limit'} ${limit}` : ', no limit', theme.muted),
+    ];
     return [`${name[0]?.toUpperCase()}${name.slice(1)}`, [gauge, figures]];
   });
 }

@@ -28,6 +28,7 @@ export function lanesOf(view: View, children: readonly Run[]): ((cols: number) =
     const name = padded(truncate(run.name, nameCols - 1), nameCols);
     return [name, idle(left), span('━'.repeat(right - Math.max(0, left)), style), idle(track - right), ' ', mark];
   });
-  const axis = (cols: number) => span(`${' '.repeat(nameCols)}0${duration(length).padStart(trackIn(cols) - 1)}`, theme.muted);
+  const axis = (cols: number) =>
+    span(`${' '.repeat(nameCols)}0${duration(length).padStart(trackIn(cols) - 1)}`, theme.muted);
   return [...drawn, axis];
 }
