@@ -131,23 +131,22 @@ test('with the real Codex, a binding\'s tool profile and sandbox hold, and an "a
   }
   expect(await writes('--agent-id=codex', '--sandbox-policy=workspace-write')).toBe(false);
   expect(await writes('--tool-profile=coding', '--sandbox-policy=read-only')).toBe(false);
-  expect(await writes('--sandbox-policy=workspace-write')).toBe(true);
+  expect(await writes('--sandbox-policy=workspace-write', '--memory-scope=agent')).toBe(true);
 
   const screen = attach(box);
   const step = 'mock:escalate echo x >>../outside';
-  /** Says "always" to all that a message of two like steps asks, and gives how often that was. */
-  async function asks(conversation: string, say = (card: string): unknown => box.ok('answer', card, '--always')) {
-    const { run } = await box.json('route', `${step} ;; ${step}`, '--conversation', conversation, '--detach');
+  /** Says "always" to all that a message asks, and gives how often that was. */
+  async function asks(conversation: string, task = step, say = (card: string): unknown => box.ok('answer', card, '--always')) {
+    const { run } = await box.json('route', task, '--conversation', conversation, '--detach');
     for (let count = 0; ; count++) {
       let state = '';
       await expect
-        .poll(async () => ({ state } = await box.json('inspect', String(run.id))).state)
+        .poll(async () => ({ state } = await box.json('inspect', String(run.id))).state, { interval: 200 })
         .toMatch(/waiting|done/);
       if (state === 'done') return count;
       await say(`#${run.cardId}`);
     }
   }
-  await set('--memory-scope=agent');
   const inChat = async (card: string) => {
     await box.ok('focus', card);
     await screen.shows('4 Always, for this message');
@@ -155,12 +154,15 @@ test('with the real Codex, a binding\'s tool profile and sandbox hold, and an "a
     screen.type('4');
     await screen.hides('Always, for');
   };
-  expect([await asks('a', inChat), await asks('a')]).toEqual([1, 1]);
+  expect([await asks('a', `${step} ;; ${step}`, inChat), await asks('a')]).toEqual([1, 1]);
   await set('--approval-scope=channel');
   expect([await asks('a'), await asks('a'), await asks('b')]).toEqual([1, 0, 1]);
   await set('--approval-scope=agent');
-  expect([await asks('a'), await asks('b')]).toEqual([1, 0]);
-  expect(fs.readFileSync(path.join(home, 'outside'), 'utf8')).toBe('x\n'.repeat(14));
+  expect(await asks('a')).toBe(1);
+  await box.ok('restart');
+  expect(await asks('b')).toBe(0);
+  expect((await box.json('agents', 'bindings', 'list'))[0].conversations).toEqual(['codex (cli)']);
+  expect(fs.readFileSync(path.join(home, 'outside'), 'utf8')).toBe('x\n'.repeat(8));
 });
 
 test('with no binding, the real Claude Code takes a task as the definition that fits it, and works on a mission as one', async () => {

@@ -206,7 +206,7 @@ test('the screen makes a worktree, shows its changes as they come, and reviews a
   screen.type('m');
   await screen.shows('Merge octopus/dev?');
   screen.type('y');
-  await screen.shows(/Not merged[^]*conflicts[^]*b\.txt/);
+  await screen.shows(/Not merged[^]*conflicts[^]*│ +b\.txt +│/);
   screen.type('nq');
   git('reset', '--hard', 'HEAD^');
   screen.leader('.M');

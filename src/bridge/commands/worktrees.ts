@@ -68,6 +68,7 @@ const list = defineCommand({
       checkout: tree.checkout,
       into: tree.into ?? null,
       cards: worktrees.cardsIn(tree).map(({ name }) => name),
+      holds: tree.kept ?? null,
       kept: tree.card !== undefined && !canvas.card(tree.card),
     }));
   },
@@ -76,7 +77,7 @@ const list = defineCommand({
     const rows = all.map((one) => [
       one.kept ? `${one.name} (closed)` : one.name,
       one.branch,
-      one.files === undefined ? 'unreadable' : shortChanges(one) || 'none',
+      one.files === undefined ? 'unreadable' : shortChanges(one) || (one.holds ?? 'none'),
       one.path,
     ]);
     const next = '\n\nFor a closed one, use "octopus worktree diff|merge|remove" with its branch, or its folder.';

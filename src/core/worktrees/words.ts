@@ -3,7 +3,7 @@ import { counted, shellWord, withControlsVisible } from '../text.ts';
 import type { Merge } from './merge.ts';
 import type { Changes, Worktree } from './worktree.ts';
 
-const MOST_NAMED = 20;
+const MOST_NAMED = 10;
 
 /** Empty when nothing has changed. */
 export const shortChanges = ({ files, added, removed }: Partial<Changes>): string =>

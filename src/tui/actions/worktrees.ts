@@ -1,5 +1,6 @@
 // Reviewing, merging and clearing away worktrees from the screen.
 import type { Card } from '../../core/canvas/model.ts';
+import { takesRequests } from '../../core/cards/presence.ts';
 import { Failure } from '../../core/failure.ts';
 import { quoted } from '../../core/text.ts';
 import type { Merge } from '../../core/worktrees/merge.ts';
@@ -30,7 +31,7 @@ function showObstacle(view: View, tree: Worktree, result: Merge): void {
     await view.core.notices.post(agent!.id, 'merge', request);
     view.say(`Asked ${quoted(agent!.name)}. Merge again when it is done.`);
   };
-  const canAsk = result.outcome === 'conflicts' && agent !== undefined;
+  const canAsk = result.outcome === 'conflicts' && agent !== undefined && takesRequests(agent, view.core.cards);
   const items = [
     { key: 'n', label: 'Leave it', run() {} },
     canAsk && { key: 'a', label: `Ask ${agent.name} to resolve them`, run: () => void view.attempt(ask) },

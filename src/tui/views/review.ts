@@ -1,3 +1,4 @@
+import type { Card } from '../../core/canvas/model.ts';
 import { Owner } from '../../core/events.ts';
 import { messageOf } from '../../core/failure.ts';
 import { parseWholeDiff, MOST, type DiffLine } from '../../core/files/git-diff.ts';
@@ -48,6 +49,10 @@ export class ReviewPage implements Page {
       () => this.#refresher.dispose(),
       () => this.#reader.dispose(),
     );
+  }
+
+  get card(): Card | undefined {
+    return this.view.core.canvas.card(this.tree.card ?? '');
   }
 
   get hints(): readonly Hint[] {
