@@ -145,11 +145,13 @@ async function alert(session) {
   const asked = await time(
     () => report('blocked:kind=permission'),
     () => report('working'),
-  ).finally(() => signals.close());
+  );
   const done = await time(
     () => hook({ hook_event_name: 'Stop', last_assistant_message: 'All done.' }),
     () => hook({ hook_event_name: 'UserPromptSubmit', prompt: 'Go on.' }),
   );
+  // Only now, since an agent that ends in its turn is an alert too.
+  await signals.close();
   return { asked, done };
 }
 

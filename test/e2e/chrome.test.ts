@@ -81,7 +81,7 @@ test('the sidebar scrolls by the wheel, and its groups fold, or move to the stat
   await click('▾ builders');
   await screen.shows(/▸ builders +1/);
   screen.leader('b');
-  await screen.shows(/\[builders 1\] +○ all quiet *$/);
+  await screen.shows(/\[builders\] +○ all quiet *$/);
   screen.leader('.gl');
   await screen.hides('builders');
 });

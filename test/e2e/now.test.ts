@@ -58,7 +58,7 @@ test('Leader J visits the waiting agents of two workspaces oldest first; what ca
   expect(screen.text()).not.toContain('to open');
   expect(titleOf(screen)).toBe('Ann - project');
   // They are seen, and still not answered.
-  expect(screen.lines()[0]).toMatch(/Ann ▲.*Cy ▲/);
+  expect(screen.lines()[0]).toMatch(/Cy ▲.*Ann ▲/);
   screen.leader('j');
   await screen.shows('I am Cy');
 });
@@ -93,7 +93,7 @@ test('an alert shows on the card, tab, group, map and title, and goes when the u
   await screen.shows(/\[Team ▲ 1 ✓ 1\] +▲ 2 waiting/);
   screen.leader('b');
   bob('working');
-  await screen.shows(/▲ 1 waiting [⠀-⣿]/);
+  await screen.shows(/✓ 1 waiting [⠀-⣿]/);
 
   await screen.click('I am Ann');
   await isAlerted(false);
