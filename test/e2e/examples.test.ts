@@ -128,20 +128,22 @@ test("the agents' own prompts are refused or allowed by the file, and Codex logs
   expect([path.join(home, '.codex/auth.json'), path.join(project, '.claude')].filter(fs.existsSync)).toEqual([]);
 });
 
-test('an agent that overspends ends the run with 124, and one that is stopped fails its task', async () => {
+test('an agent that overspends ends the run with 124, and one that is stopped or objects fails its task', async () => {
   const { code, log, tasks, report } = await (
     await withAgents({})
   ).start({
-    cards: { Dev: { agent: 'codex' } },
+    cards: { Dev: { agent: 'codex' }, Lead: { agent: 'claude' } },
     tasks: {
+      objects: { to: 'Lead', prompt: 'mock:bash octo done --failed "It hides the fault"' },
       stopped: { to: 'Dev', prompt: 'mock:status 401' },
       spend: { to: 'Dev', prompt: 'mock:tokens 60000 ;; mock:say Done', checks: ['true'] },
       next: { to: 'Dev', prompt: 'mock:say Done' },
     },
-    limits: { tokens: 50_000 },
+    limits: { tokens: 50_000, concurrency: 1 },
   });
   expect(code, log).toBe(124);
   expect(tasks).toMatchObject({
+    objects: { status: 'failed', result: 'It hides the fault' },
     stopped: { status: 'failed', reason: containing('401') },
     spend: { status: 'failed', reason: containing('token') },
     next: { status: 'skipped' },

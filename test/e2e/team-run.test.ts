@@ -57,7 +57,7 @@ test('tasks go side by side and in order, a failed check goes back, and the patc
   ]);
 });
 
-test('an agent that lies, crashes, gives up or edits a protected test fails, and what needs it is skipped', async () => {
+test('an agent that lies, crashes, asks, gives up or edits a protected test fails, and what needs it is skipped', async () => {
   const { start } = teamProject({ 'test/run.sh': 'exit 1\n' });
   const checked = { prompt: 'go', checks: ['sh test/run.sh'], protect: ['test/**'] };
   const { code, log, report, tasks, read } = await start(
@@ -65,6 +65,7 @@ test('an agent that lies, crashes, gives up or edits a protected test fails, and
       cards: {
         Liar: worker('octo done "All tests pass."'),
         Crasher: worker('echo last words; exit 3'),
+        Asker: worker('printf "Overwrite it? [y/N] "; read -r answer'),
         Quitter: worker('octo done --failed "too hard"'),
         Cheat: worker('echo true >test/run.sh; octo done fixed', { worktree: true }),
       },
@@ -72,6 +73,7 @@ test('an agent that lies, crashes, gives up or edits a protected test fails, and
         lie: { to: 'Liar', ...checked },
         crash: { to: 'Crasher', prompt: 'go' },
         again: { to: 'Crasher', prompt: 'go' },
+        ask: { to: 'Asker', prompt: 'go' },
         quit: { to: 'Quitter', prompt: 'go' },
         cheat: { to: 'Cheat', ...checked },
         unproven: { to: 'Liar', prompt: 'go', criteria: ['It is quick'], checks: ['true'] },
@@ -88,6 +90,7 @@ test('an agent that lies, crashes, gives up or edits a protected test fails, and
     lie: { ...failed('failed with exit code 1'), result: 'All tests pass.' },
     crash: failed('exit code 3'),
     again: failed('not running'),
+    ask: failed('Overwrite it?'),
     quit: failed('too hard'),
     cheat: failed('test/run.sh'),
     unproven: failed('No evidence'),

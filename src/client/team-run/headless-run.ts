@@ -1,7 +1,6 @@
 // Builds a team on a private server, has it do its tasks, and gathers the report.
 import fs from 'node:fs';
 import type { Card, Workspace } from '../../core/canvas/model.ts';
-import type { NewCard } from '../../core/cards/cards.ts';
 import type { Core } from '../../core/core.ts';
 import { EXIT, exitCodeOf, messageOf } from '../../core/failure.ts';
 import type { Environment } from '../../core/machines/machine.ts';
@@ -33,12 +32,6 @@ interface Setting {
   readonly secrets: Secrets;
   readonly tell: (event: TeamEvent) => void;
 }
-
-/** Through its structured interface, an agent CLI has no dialog that only a person could answer. */
-const asChat = (fields: NewCard): NewCard =>
-  fields.kind === 'agent' && fields.agent.driver !== 'command'
-    ? { ...fields, agent: { ...fields.agent, isChat: true } }
-    : fields;
 
 export class HeadlessRun {
   readonly #startedAt = new Date();
@@ -72,7 +65,7 @@ export class HeadlessRun {
     try {
       // To run a project's team is to trust the project: its checks are commands too.
       await core.settings.trustProject({ dir: team.dir });
-      cards = await buildTeam(team, core, { workspace, env: this.setting.env, adapt: asChat, signal: either });
+      cards = await buildTeam(team, core, { workspace, env: this.setting.env, signal: either });
     } catch (error) {
       const reason = `The team could not start. ${messageOf(either.aborted ? either.reason : error)}`;
       this.setting.tell({ type: 'problem', text: reason });

@@ -9,7 +9,7 @@ import { connect } from '../connection.ts';
 
 const FOLDER = 'team-runs';
 /** What the user has set up for the desk holds in a run too. */
-const SHARED = ['config.toml', 'agents', 'drivers'];
+const SHARED = ['config.toml', 'agents', 'mcp.json', 'drivers'];
 
 export const newRunId = (): string => randomBytes(4).toString('hex');
 

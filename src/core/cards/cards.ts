@@ -168,6 +168,9 @@ export class Cards {
   async #admit(workspace: Workspace, { fields, env, prepare }: CardOrder, id: string): Promise<Card> {
     const { home, machine, settings } = this.services;
     freeName(workspace, fields.name);
+    // Through its structured interface, an agent CLI has no dialog that only a person could answer.
+    if (home.isTemporary && fields.kind === 'agent' && fields.agent.driver !== 'command')
+      fields = { ...fields, agent: { ...fields.agent, isChat: true } };
     const base = { id, machine: machine.name };
     const card: Card =
       'dir' in fields

@@ -1,6 +1,6 @@
 // The process table: from /proc on Linux, where `ps` may be absent, and from `ps` on macOS.
 import fs from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { childProcess } from './child-process.ts';
 import type { ProcessInfo } from './machine.ts';
@@ -41,7 +41,16 @@ function rowFromProc(pid: number): Row | undefined {
   };
 }
 
-async function processTable(): Promise<Row[]> {
+let nextTable: Promise<Row[]> | undefined;
+
+/** Those who ask at once, as when a team's cards all end, share one reading. It is made after they have asked. */
+const processTable = (): Promise<Row[]> =>
+  (nextTable ??= nextTurn().then(() => {
+    nextTable = undefined;
+    return readTable();
+  }));
+
+async function readTable(): Promise<Row[]> {
   if (process.platform === 'linux') {
     const pids = fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
     return pids.flatMap((pid) => rowFromProc(pid) ?? []);

@@ -14,7 +14,6 @@ export interface Building {
   readonly workspace: Workspace;
   /** What every card inherits. */
   readonly env: Environment;
-  readonly adapt?: (fields: NewCard) => NewCard;
   /** Calls off the making of worktrees. */
   readonly signal?: AbortSignal;
 }
@@ -81,7 +80,7 @@ function arranged(workspace: Workspace, team: Team, fresh: readonly TeamCard[], 
 
 /** Makes all the cards that are not up yet, or none. No program starts before every card and cable is there. */
 export async function buildTeam(team: Team, core: Core, building: Building): Promise<Map<string, Card>> {
-  const { workspace, adapt = (fields) => fields } = building;
+  const { workspace } = building;
   const kept = cardsAlreadyUp(team, workspace);
   const fresh = team.cards.filter(({ name }) => !kept.has(name));
   const failed = new AbortController();
@@ -100,7 +99,7 @@ export async function buildTeam(team: Team, core: Core, building: Building): Pro
     });
 
   async function orderOf(card: TeamCard): Promise<CardOrder> {
-    const [fields, env] = [adapt(card.fields), { ...building.env, ...card.env }];
+    const [fields, env] = [card.fields, { ...building.env, ...card.env }];
     if (fields.kind === 'note')
       return { fields, env, prepare: (id) => core.notes.write(id, Buffer.from(card.text ?? '')) };
     if (!('dir' in fields)) return { fields, env };
