@@ -67,7 +67,13 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   const notices = new Notices(records(NOTICE_FORMAT), canvas, settings);
   const runs = new Runs(records(RUN_FORMAT), { ...base, cards, requests, jobs, notices });
   const outbox = new Outbox([requests, jobs, notices, runs.results], cards, journal);
-  const alerts = new Alerts(new AlertMemory(records(ALERT_FORMAT), journal), { ...base, cards, jobs, outbox });
+  const alerts = new Alerts(new AlertMemory(records(ALERT_FORMAT), journal), {
+    ...base,
+    cards,
+    jobs,
+    outbox,
+    ledger: runs.ledger,
+  });
   const turns = new Turns({ ...base, cards, requests, jobs, notices, outbox, alerts, runs });
   const approver = new Approver({ ...base, cards, requests, outbox });
   const core = {

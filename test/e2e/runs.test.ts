@@ -97,8 +97,10 @@ test('a question holds the run until it is steered, across a restart, and the re
 
   await box.killServer();
   await box.ok('subagents', 'reassign', '1', '--owner-agent-id', 'Second');
-  await box.ok('subagents', 'steer', '1', 'do octo done 8080');
+  const [{ choices }] = await box.json('alerts');
+  await box.ok(...choices[0].args, 'do octo done 8080');
   await reaches(box, 1, 'done');
+  expect(await box.json('alerts')).toEqual([]);
   expect(await nextMail(second)).toMatchObject([
     { text: '[Octopus] Result from "Helper" (run 1)\ndone, verified\n│ 8080' },
   ]);

@@ -64,13 +64,9 @@ const escalate = defineCommand({
       if (run) await runs.ledger.change(run.id, {}, `Nobody was there for its question: ${question}`);
       throw new Failure('refused', 'Nobody is there to ask. Decide it yourself, or give up with "octo done --failed".');
     }
-    postNotice(
-      alerts,
-      caller.id,
-      { color: 'amber', reason: run ? `Asked (run ${run.id})` : 'Asked', text: question },
-      0,
-    );
-    if (run?.startedAt && !run.claim) await runs.ledger.change(run.id, { question }, `It asked the user: ${question}`);
+    if (!run?.startedAt || run.claim)
+      postNotice(alerts, caller.id, { color: 'amber', reason: 'Asked', text: question }, 0);
+    else await runs.ledger.change(run.id, { question, askedAt: Date.now() }, `It asked the user: ${question}`);
     return { run: run?.id ?? null };
   },
   print: () => 'The user has been called. End your turn: the answer will come as a message.',

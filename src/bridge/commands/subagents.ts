@@ -56,10 +56,8 @@ const steer = defineCommand({
   callers: 'anyone',
   args: { name: runName, words: text('TEXT') },
   async run({ name, words }, context) {
-    const { id, card, question } = findRun(name, context, 'direct');
-    const { runs, alerts, caller } = context;
-    await runs.steer(id, words, caller);
-    if (card && question) alerts.withdraw(card, ({ kind }) => kind === 'notice');
+    const { id } = findRun(name, context, 'direct');
+    await context.runs.steer(id, words, context.caller);
     return { id };
   },
   print: ({ id }) => `Steered run ${id}.`,

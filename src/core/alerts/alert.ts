@@ -20,7 +20,7 @@ export const NEWS_KINDS = ['done', 'stopped', 'notice'] as const;
 export interface Alert {
   /** The same for as long as the question is. */
   readonly id: string;
-  readonly kind: (typeof NEWS_KINDS)[number] | 'prompt' | 'approval' | 'unsent' | 'paused';
+  readonly kind: (typeof NEWS_KINDS)[number] | 'prompt' | 'approval' | 'escalation' | 'unsent' | 'paused';
   readonly card: string;
   readonly color: 'amber' | 'green';
   readonly reason: string;

@@ -35,13 +35,14 @@ export class Alerts {
   ) {}
 
   start(): Dispose {
-    const { canvas, cards, jobs, outbox, settings } = this.services;
+    const { canvas, cards, jobs, outbox, settings, ledger } = this.services;
     const owner = new Owner();
     owner.own(
       () => this.#heed(),
       cards.changed.on((card) => this.#noteCost(card)),
     );
     for (const source of [canvas, cards, jobs, outbox, settings]) owner.own(source.changed.on(() => this.#refresh()));
+    owner.own(ledger.askingChanged.on(() => this.#refresh()));
     // What was there before a restart is not raised again.
     this.#all = this.#gather();
     this.#unseen = this.#all.filter(({ id }) => !this.memory.seen.has(id));

@@ -9,6 +9,7 @@ import { presentDir } from '../cards/presence.ts';
 import { approvalText, type Job } from '../operations/job.ts';
 import type { Jobs } from '../operations/jobs.ts';
 import { messageText, type Outbox } from '../operations/outbox.ts';
+import type { Ledger } from '../runs/ledger.ts';
 import { oneLine, quoted, withControlsVisible } from '../text.ts';
 import type { Alert, Choice } from './alert.ts';
 
@@ -22,6 +23,7 @@ export interface QuestionSources {
   readonly cards: Cards;
   readonly jobs: Jobs;
   readonly outbox: Outbox;
+  readonly ledger: Ledger;
 }
 
 const marks = new WeakMap<Agent, string>();
@@ -98,6 +100,19 @@ function prompts({ canvas, cards }: QuestionSources): Alert[] {
     });
 }
 
+function escalations({ ledger }: QuestionSources): Alert[] {
+  return ledger.asking().map(({ id, card = '', question = '', askedAt = 0 }) => ({
+    id: `escalation ${id} ${askedAt}`,
+    kind: 'escalation',
+    card,
+    color: 'amber',
+    reason: 'Asked',
+    text: withControlsVisible(question),
+    since: askedAt,
+    choices: [{ key: 'a', label: 'Answer', args: ['subagents', 'steer', String(id), '--'], prompt: 'Your answer' }],
+  }));
+}
+
 function unsent({ outbox }: QuestionSources): Alert[] {
   return outbox.stuck().map(({ letter, cause }) => ({
     id: `unsent ${letter.to} ${letter.at}`,
@@ -135,6 +150,7 @@ function paused({ canvas }: QuestionSources): Alert[] {
 
 export const openQuestions = (sources: QuestionSources): Alert[] => [
   ...sources.jobs.approvals().map(approvalAlert),
+  ...escalations(sources),
   ...unsent(sources),
   ...paused(sources),
   ...prompts(sources),

@@ -12,6 +12,8 @@ const LONGEST_MOMENT = 300;
 const sizeOf = ({ task, result }: Run): number =>
   task.text.length + (result?.checks ?? []).reduce((all, { output }) => all + output.length, result?.text.length ?? 0);
 
+const askedAt = (run: Run | undefined) => (run?.question === undefined ? undefined : run.askedAt);
+
 /** Sets of run ids, each in the order that they were added. */
 class Index<Key> {
   readonly #sets = new Map<Key, Set<number>>();
@@ -30,6 +32,9 @@ class Index<Key> {
 export class Ledger {
   /** A line was added to a timeline. */
   readonly noted = new Emitter<{ run: Run; what: string }>();
+  /** The runs that call the user with a question, and word that those may differ. */
+  readonly asking: () => Run[];
+  readonly askingChanged = new Emitter();
   readonly #byCard = new Index<string>();
   readonly #byParent = new Index<number>();
   readonly #byOwner = new Index<string | null>();
@@ -45,6 +50,7 @@ export class Ledger {
     private readonly records: Records<Run>,
     private readonly journal: Journal,
   ) {
+    this.asking = records.subset((run) => askedAt(run) !== undefined);
     for (const { id } of records.all()) this.#index(id);
     records.changed.on((id) => this.#index(id));
   }
@@ -129,6 +135,7 @@ export class Ledger {
     if (run?.parent) this.#byParent.set(run.parent, id, true);
     if (run) this.#indexed.set(id, run);
     else this.#indexed.delete(id);
+    if (askedAt(old) !== askedAt(run)) this.askingChanged.emit();
     if (run?.result && !this.#ended.has(id)) {
       this.#ended.set(id, sizeOf(run));
       this.#endedSize += sizeOf(run);

@@ -80,8 +80,9 @@ const run = z.object({
   request: z.optional(z.int()),
   /** A digest of each protected file, from before the work began. */
   baseline: z.optional(z.record(z.string(), z.string())),
-  /** What it asked the user, until that is answered. */
+  /** What holds it until the user speaks. With `askedAt`, the agent asked it, and the user is called. */
   question: z.optional(z.string()),
+  askedAt: z.optional(z.number()),
   /** Set while it is being checked. */
   claim: z.optional(claim),
   /** Those of its last attempt, if that was sent back. */

@@ -63,7 +63,7 @@ export function watchCards(
     if (!run?.request || run.claim || requests.get(run.request)?.mail === 'queued') return;
     // Whoever interrupts has something to say, and half a turn is no result.
     const isHalted = turn.interrupted && !hasStopped(turn) && run.kind !== 'recruit' && !home.isTemporary;
-    if (isHalted && !run.question) void ledger.change(run.id, { question: 'It was interrupted. What should it do?' });
+    if (isHalted && !run.question) void ledger.change(run.id, { question: 'It was interrupted.', askedAt: undefined });
     if (isHalted || run.question) asked.add(run.id);
     // An exit ends its request, and so does a recruit's error, in words for its Maestro.
     if (!hasStopped(turn) || turn.cause === 'quit' || run.kind === 'recruit') return;
