@@ -185,18 +185,18 @@ test('the first run offers another leader by a key that needs none', async () =>
 
 test("a project's keys wait for trust, which is asked for without taking the keyboard", async () => {
   const { box, screen } = await opened({ cols: 80, rows: 24 });
-  writeFile(path.join(box.project, '.octopus/config.toml'), '[keys]\nnew-shell = "t"\n');
-  await screen.shows(/Trust this project[^]*keys.new-shell = \["t"\]/);
+  writeFile(path.join(box.project, '.octopus/config.toml'), '[keys]\nnew-shell = "Y"\n');
+  await screen.shows(/Trust this project[^]*keys.new-shell = \["Y"\]/);
   screen.type('y');
   await screen.shows(`${PROMPT} y`);
-  screen.leader('t');
+  screen.leader('Y');
   await screen.shows('does nothing');
   screen.leader('j');
   await screen.shows('Yes, trust it');
   screen.type('y');
   await screen.hides('Trust this project');
-  await expect.poll(() => box.json('config', 'get', 'keys.new-shell')).toEqual(['t']);
-  screen.leader('t');
+  await expect.poll(() => box.json('config', 'get', 'keys.new-shell')).toEqual(['Y']);
+  screen.leader('Y');
   await screen.shows('▌2 shell 2');
 });
 

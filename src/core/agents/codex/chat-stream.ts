@@ -127,8 +127,8 @@ export class CodexStream {
     const { totalTokens } = fieldsOf(total);
     if (typeof totalTokens !== 'number' || totalTokens <= 0) return;
     const known = this.chat.facts.usage?.tokens ?? 0;
-    // The first total of a resumed thread includes what was counted before.
-    const before = this.#tokens.get(threadId) ?? (threadId === this.threadId ? known : 0);
+    // The first total of a resumed thread includes what was counted before, and may come before its id does.
+    const before = this.#tokens.get(threadId) ?? (threadId === (this.threadId ?? threadId) ? known : 0);
     this.#tokens.set(threadId, totalTokens);
     this.chat.learn({ usage: { tokens: known + Math.max(0, totalTokens - before) } });
   }
