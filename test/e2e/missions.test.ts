@@ -136,7 +136,11 @@ test('with the real Codex, a binding\'s tool profile and sandbox hold, and an "a
   const screen = attach(box);
   const step = 'mock:escalate echo x >>../outside';
   /** Says "always" to all that a message asks, and gives how often that was. */
-  async function asks(conversation: string, task = step, say = (card: string): unknown => box.ok('answer', card, '--always')) {
+  async function asks(
+    conversation: string,
+    task = step,
+    say = (card: string): unknown => box.ok('answer', card, '--always'),
+  ) {
     const { run } = await box.json('route', task, '--conversation', conversation, '--detach');
     for (let count = 0; ; count++) {
       let state = '';

@@ -157,7 +157,12 @@ function askAgent(view: View, face: 'terminal' | 'chat'): void {
   const isInGit = upToGitRoot(folderOf(view)).some((dir) => fs.existsSync(`${dir}/.git`));
   // Beside a card that is in a worktree, it still starts from the user's checkout, and merges into that.
   const project = view.core.worktrees.projectOf(folderOf(view));
-  const worktree = new Options<boolean>('Worktree', NO_OR_YES, false, `Its own copy of ${shortPath(view, project.dir)}, on a branch to review and merge.`);
+  const worktree = new Options<boolean>(
+    'Worktree',
+    NO_OR_YES,
+    false,
+    `Its own copy of ${shortPath(view, project.dir)}, on a branch to review and merge.`,
+  );
   const place = placing(view);
   showForm(view, {
     title: 'New agent',
@@ -179,7 +184,9 @@ function askAgent(view: View, face: 'terminal' | 'chat'): void {
         maestro.value && '--maestro',
         driver.value !== '' && shownAs.value === 'chat' && '--chat',
       ];
-      const given = [...flags, ...(worktree.value ? ['--worktree', `--dir=${project.dir}`] : [])].filter((flag) => flag !== false);
+      const given = [...flags, ...(worktree.value ? ['--worktree', `--dir=${project.dir}`] : [])].filter(
+        (flag) => flag !== false,
+      );
       const start = () => place.make(['agent', program, ...given, '--', name.value]);
       const setup = worktree.value && view.core.settings.of(project)['worktree.setup'];
       if (!setup) return start();

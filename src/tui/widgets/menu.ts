@@ -43,7 +43,9 @@ export class Menu implements Dialog {
   }
 
   draw(screen: Surface, theme: Theme): void {
-    const question = this.question ? [...this.question.split('\n').flatMap((line) => wrap(line, panelCols(screen, COLS) - 1)), []] : [];
+    const question = this.question
+      ? [...this.question.split('\n').flatMap((line) => wrap(line, panelCols(screen, COLS) - 1)), []]
+      : [];
     const rows = question.length + this.#items.length;
     const aside = rows + 2 > screen.rows && span(`${this.#at + 1} of ${this.#items.length}`, theme.muted);
     const inside = drawPanel(screen, theme, {
