@@ -69,7 +69,10 @@ tasks: { fix: { to: Dev, prompt: go } }`,
   expect(await second.ok('team', 'up', 'team.yaml')).toContain('7 already there');
 
   write(second, 'other.yaml', 'name: CI\non: push\n');
-  expect(await second.run(['team', 'save', 'other.yaml'])).toMatchObject({ code: 1, stderr: /not a team file/ });
+  expect(await second.run(['team', 'save', 'other.yaml'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('not a team file'),
+  });
 });
 
 test('a bad file starts nothing, and a team that cannot be made leaves nothing', async () => {
@@ -129,10 +132,18 @@ test('team up --run attaches, and the Agent team view explains, steers, reassign
   screen.type('y');
   await screen.shows(/long Slow +killed/);
 
-  await box.ok('agents', 'bindings', 'set', '--binding-id', 'support', '--channel', 'cli', '--agent-id', 'Boss');
+  const terms = ['--tool-profile=full', '--sandbox-policy=workspace-write'];
+  await box.ok('agents', 'bindings', 'set', '--binding-id=support', '--agent-id=Boss', ...terms);
+  await box.ok('missions', 'create', 'Refunds work', '--name=refunds', '--worker=Boss=fake:hold');
   screen.type('q');
   await screen.hides('Agent team');
   screen.leader('t');
+  await screen.shows(/Boss +working +fake:hold/);
+  await screen.shows(/Outcome +Refunds work/);
+  screen.type('s');
+  await screen.shows('Steer "refunds"');
+  screen.type(`Use cents${KEY.enter}`);
+  await screen.shows(/Talk +the user +Use cents/);
   await screen.click('⇄ support');
   await screen.shows('Messages on cli go to Boss');
   await screen.click('x remove');

@@ -7,7 +7,7 @@ import { DONE_MARK, shortPath } from '../views/labels.ts';
 import { linesOf, type Pages } from '../widgets/pager.ts';
 import { bar, budgetsOf, duration } from './gauges.ts';
 import { lanesOf } from './lanes.ts';
-import type { Binding, Mission } from './listings.ts';
+import { workerOf, type Binding, type Mission } from './listings.ts';
 import { lookOf, tallyOf } from './looks.ts';
 import type { RunRow } from './rows.ts';
 
@@ -86,7 +86,7 @@ export function storyOf(view: View, { run, children }: RunRow, missions: readonl
     return widthOf(inWords) <= cols ? inWords : joined(tallyOf(view, children, 'marks'), '  ');
   };
   const mission = missions.find((one) => one.run === run.id);
-  const worker = missions.flatMap(({ workers }) => workers).find((one) => one.run === run.id);
+  const worker = workerOf(missions, run.id);
   const styled = (text = '', how = style) => paragraph(text).map((line) => span(line, how));
   const verified = span('Octopus ran every check, and each passed.', theme.good);
   const verdict = result?.verified

@@ -5,6 +5,7 @@ import { clickable, padded, span, truncate, widthOf, type Text } from '../screen
 import type { View } from '../view.ts';
 import { drawChoice } from '../widgets/dialog.ts';
 import { bar, budgetsOf, type Budget } from './gauges.ts';
+import { workerOf, type Mission } from './listings.ts';
 import { headlineOf, lookOf } from './looks.ts';
 import type { Line, Row, RunRow } from './rows.ts';
 
@@ -22,6 +23,7 @@ export class Table {
   constructor(
     private readonly view: View,
     rows: readonly Row[],
+    private readonly missions: readonly Mission[],
     private readonly cols: number,
     private readonly fold: (row: RunRow) => void,
   ) {
@@ -48,7 +50,8 @@ export class Table {
       return drawChoice(surface, theme, isChosen, [name, route, terms], span(`priority ${priority}`, theme.muted));
     }
     const { word, style } = lookOf(view, line.run);
-    const left = [name, cell(span(word, style), COLS.state), headlineOf(view, line.run, line.children)];
+    const assignment = workerOf(this.missions, line.run.id)?.assignment;
+    const left = [name, cell(span(word, style), COLS.state), headlineOf(view, line.run, line.children, assignment)];
     drawChoice(surface, theme, isChosen, left, this.#gauges(line.run));
   }
 

@@ -1,5 +1,6 @@
 // Missions and bindings are known only through their commands, so the view reads them as a script would.
 import { isDeepStrictEqual } from 'node:util';
+import { Exit } from '../../bridge/command.ts';
 import { messageOf } from '../../core/failure.ts';
 import type { View } from '../view.ts';
 
@@ -43,10 +44,7 @@ export class Listings {
     if (this.#isReading) return;
     this.#isReading = true;
     try {
-      const lists = await Promise.all([
-        this.view.run(['agents', 'bindings', 'list']),
-        this.view.run(['missions', 'list']),
-      ]);
+      const lists = await Promise.all([this.#list('agents', 'bindings'), this.#list('missions')]);
       if (isDeepStrictEqual(lists, [this.bindings, this.missions])) return;
       [this.bindings, this.missions] = lists as [Binding[], Mission[]];
       this.changed();
@@ -56,4 +54,12 @@ export class Listings {
       this.#isReading = false;
     }
   }
+
+  async #list(...family: string[]): Promise<unknown> {
+    const result = await this.view.run([...family, 'list']);
+    return result instanceof Exit ? result.data : result;
+  }
 }
+
+export const workerOf = (missions: readonly Mission[], run: number) =>
+  missions.flatMap(({ workers }) => workers).find((worker) => worker.run === run);

@@ -69,12 +69,12 @@ export function tallyOf(view: View, runs: readonly Run[], form: 'words' | 'marks
 }
 
 /** The one thing most worth knowing about it. */
-export function headlineOf(view: View, run: Run, children: readonly Run[]): Text {
+export function headlineOf(view: View, run: Run, children: readonly Run[], task = run.task.text): Text {
   const { core, theme } = view;
   const plain = (text: string, style = theme.muted) => span(gist(text), { ...style, bold: false });
   const question = core.runs.waitsFor(run);
   if (question !== undefined) return plain(question, theme.alert);
   const isCutShort = run.result?.status === 'limit' || run.result?.status === 'killed';
   if (!run.card && children.length > 0 && !isCutShort) return joined(tallyOf(view, children, 'marks'), '  ');
-  return plain(run.result ? (run.result.reason ?? run.result.text) : run.task.text);
+  return plain(run.result ? (run.result.reason ?? run.result.text) : task);
 }

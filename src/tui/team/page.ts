@@ -171,7 +171,9 @@ export class TeamPage implements Page {
     // It scrolls only when it must, so that rows keep still under the pointer.
     this.#first = Math.max(0, at - room + 1, Math.min(this.#first, at - 1, lines.length - room));
     const shown = lines.slice(this.#first, this.#first + room);
-    const table = new Table(this.view, shown.filter(isRow), list.cols, (row) => this.#fold(row));
+    const table = new Table(this.view, shown.filter(isRow), this.#listings.missions, list.cols, (row) =>
+      this.#fold(row),
+    );
     list.onWheel((step) => list.press?.(step < 0 ? 'Up' : 'Down'));
     shown.forEach((line, y) => {
       if (isRow(line))
