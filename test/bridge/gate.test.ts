@@ -46,7 +46,7 @@ test('every command refuses a card with no cable, or tells it nothing about othe
     }
   }
   expect(aboutItself.sort()).toEqual([
-    ...['agents list', 'done', 'escalate', 'help', 'inbox', 'list', 'notify', 'requests', 'status'],
+    ...['agents list', 'done', 'escalate', 'help', 'inbox', 'list', 'missions list', 'notify', 'requests', 'status'],
     ...['subagents list', 'todo', 'tools find', 'version'],
   ]);
   expect(await snapshot()).toEqual(before);

@@ -11,7 +11,7 @@ import type { Need } from '../../core/operations/job.ts';
 import { MOST_DEPTH, MOST_WIDTH } from '../../core/runs/bounds.ts';
 import { publicRun } from '../../core/runs/describe.ts';
 import { resultText } from '../../core/runs/messages.ts';
-import type { Terms } from '../../core/runs/runs.ts';
+import type { Terms } from '../../core/runs/terms.ts';
 import { isShellCommand } from '../../core/terminal/shells/detect.ts';
 import { oneLine, quoted } from '../../core/text.ts';
 import { findCard } from '../access.ts';

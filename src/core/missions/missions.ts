@@ -5,7 +5,7 @@ import { allows, isWithin, toolsOf } from '../definitions/tools.ts';
 import type { Dispose } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
 import type { Limits, Run } from '../runs/run.ts';
-import type { Helper, NewTask } from '../runs/runs.ts';
+import type { Helper, NewTask } from '../runs/terms.ts';
 import type { Records } from '../store/records.ts';
 import { oneLine, quoted } from '../text.ts';
 import { MISSION_FORMAT, MOST_LINES, MOST_WORKERS, type Mission, type Worker } from './mission.ts';

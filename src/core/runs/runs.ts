@@ -1,11 +1,10 @@
 import type { AgentSpec } from '../agents/agent.ts';
 import { DRIVERS } from '../agents/drivers.ts';
 import { changeCard, connect, disconnect } from '../canvas/edits.ts';
-import type { Card, CardOf, Workspace } from '../canvas/model.ts';
+import type { Card, Workspace } from '../canvas/model.ts';
 import { nameFrom, unusedName } from '../canvas/names.ts';
 import { until, type Dispose, type Events } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
-import type { Environment } from '../machines/machine.ts';
 import type { Jobs } from '../operations/jobs.ts';
 import type { Notices } from '../operations/notices.ts';
 import type { Request } from '../operations/request.ts';
@@ -13,37 +12,11 @@ import type { Records } from '../store/records.ts';
 import { oneLine, quoted } from '../text.ts';
 import { Course, type RunServices } from './course.ts';
 import { Ledger } from './ledger.ts';
-import { checkEnforceable, checkRoom, narrowed, withCostCap } from './limits.ts';
+import { checkEnforceable, withCostCap } from './limits.ts';
 import { Results } from './results.ts';
-import type { Claim, EndedRun, Limits, Run, RunState, RunTask } from './run.ts';
+import type { Claim, EndedRun, Run, RunState } from './run.ts';
+import { draftRun, type Helper, type NewTask, type Terms } from './terms.ts';
 import { watchCards } from './watch.ts';
-
-export type NewTask = Pick<RunTask, 'text'> & { readonly [Key in keyof RunTask]?: Readonly<RunTask[Key]> };
-
-export interface Terms {
-  /** By default, the run that the asker's spending counts in. */
-  readonly parent?: number;
-  /** The card that gets the result as a message. */
-  readonly owner?: Card | null;
-  /** The card whose request it is; by default the owner. Null is the user. */
-  readonly asker?: Card | null;
-  readonly name?: string;
-  readonly mission?: string;
-  readonly limits?: Partial<Limits>;
-}
-
-export interface Helper {
-  readonly workspace: Workspace;
-  readonly agent: CardOf<'agent'>['agent'];
-  readonly dir: string;
-  readonly env: Environment;
-  readonly name?: string;
-  readonly definition?: string;
-  readonly role?: string;
-  readonly instructions?: string;
-  /** Cards that it is cabled to, besides its owner. */
-  readonly cables?: readonly string[];
-}
 
 const titleOf = ({ driver }: AgentSpec) => DRIVERS.find(({ name }) => name === driver)?.title ?? 'That program';
 
@@ -312,29 +285,11 @@ export class Runs {
   }
 
   #draft(kind: Run['kind'], workspace: string, task: NewTask, terms: Terms) {
-    const { owner = null, asker = owner, limits: asked = {} } = terms;
+    const { owner = null, asker = owner } = terms;
     const above = terms.parent ? this.#open(terms.parent) : asker ? this.budgetOf(asker.id) : undefined;
     const settings = this.services.settings.of(this.services.canvas.workspace(workspace));
-    const { depth: levels, width } = above?.limits ?? { depth: settings.helper_depth, width: settings.helper_width };
-    const usual = { depth: levels, width };
-    const minutes = kind === 'helper' ? settings.helper_minutes : undefined;
-    // Only the user, with nothing above, may go past the settings.
-    const limits = narrowed(asked, above?.limits ?? (asker ? usual : {}), { ...usual, minutes });
-    const [parent, depth] = [above?.id ?? null, (above?.depth ?? 0) + Number(kind === 'helper')];
-    if (kind === 'helper') {
-      const siblings = this.ledger
-        .ofKind(kind)
-        .filter((other) => other.parent === parent && other.workspace === workspace);
-      const count = siblings.filter((other) => other.asker === (asker?.id ?? null)).length;
-      checkRoom({ depth: Math.max(levels, limits.depth), width: Math.max(width, limits.width) }, depth, count);
-    }
-    const { text, criteria = [], checks = [], protect = [], retries = 0 } = task;
-    return {
-      ...{ kind, workspace, parent, depth, limits, owner: owner?.id ?? null, asker: asker?.id ?? null },
-      mission: terms.mission ?? above?.mission,
-      task: { text, criteria: [...criteria], checks: [...checks], protect: [...protect], retries },
-      ...{ usage: {}, createdAt: Date.now(), attempt: 1, resumedAt: [] },
-    };
+    const helpers = kind === 'helper' ? this.ledger.ofKind(kind) : [];
+    return draftRun(kind, task, terms, { workspace, above, settings, helpers });
   }
 
   async #enter(fields: Omit<Run, 'id' | 'timeline'>): Promise<Run> {
