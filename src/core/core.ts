@@ -50,7 +50,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     return store;
   }
 
-  const machine: Machine = new LocalMachine();
+  const machine: Machine = new LocalMachine(inheritable(env as Environment), home);
   const trust = new Trust(records(TRUST_FORMAT));
   const settings = new Settings(home, env, trust, journal, keyRules);
   const canvas = new Canvas(records(WORKSPACE_FORMAT));

@@ -7,7 +7,7 @@ import { checkAgent, DRIVERS } from './agents/drivers.ts';
 import { inheritable } from './cards/environment.ts';
 import { messageOf } from './failure.ts';
 import type { Home } from './home.ts';
-import { LocalMachine } from './machines/local.ts';
+import { findProgram, LocalMachine } from './machines/local.ts';
 import type { Environment } from './machines/machine.ts';
 import { newerDocuments } from './store/formats.ts';
 import { SettingsFile } from './store/settings-file.ts';
@@ -37,7 +37,7 @@ export async function runChecks(home: Home, given: Environment, dir: string): Pr
   const env = inheritable(given);
 
   async function program(name: string, without: string, remedy: string, lookIn = env): Promise<Check> {
-    const file = machine.which(name, lookIn, dir);
+    const file = findProgram(name, lookIn, dir);
     if (!file) return { name, status: 'note', found: `not found: ${without}`, remedy };
     try {
       const { stdout } = await promisify(execFile)(file, ['--version'], { env: lookIn, timeout: VERSION_TIMEOUT_MS });
@@ -100,9 +100,9 @@ export async function runChecks(home: Home, given: Environment, dir: string): Pr
       });
   }
 
-  const shell = machine.which(env.SHELL ?? 'sh', env, dir);
+  const shell = findProgram(env.SHELL ?? 'sh', env, dir);
   const editor = env.VISUAL || env.EDITOR || 'vi';
-  const hasEditor = machine.which(editor.split(' ')[0] ?? '', env, dir) !== undefined;
+  const hasEditor = findProgram(editor.split(' ')[0] ?? '', env, dir) !== undefined;
   const locale = env.LC_ALL || env.LC_CTYPE || env.LANG || 'not set';
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
   const later = await Promise.all([

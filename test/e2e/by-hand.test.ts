@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { LocalMachine } from '../../src/core/machines/local.ts';
+import { findProgram } from '../../src/core/machines/local.ts';
 import { RC_FILES, SHELLS } from '../core/terminal/shells/harness.ts';
 import { fakeAgent } from '../support/fake-agent.ts';
 import { realAgents } from '../support/real-agents.ts';
@@ -150,7 +150,7 @@ case $* in *stay*) printf '\\033]7501;state=idle\\033\\\\'; exec sleep 600 ;; es
     ? `set -x PATH ${bin} /usr/bin /bin; function c; claude --verbose $argv; end`
     : `PATH=${bin}:/usr/bin:/bin; alias claude='claude --verbose' c=claude`;
   writeFile(path.join(box.home, RC_FILES[name]), `${rc}\n`);
-  box.env.SHELL = new LocalMachine().which(name, box.env, '/');
+  box.env.SHELL = findProgram(name, box.env, '/');
   const { ok, keys, enter, shows, becomes } = await inShell(box);
   const status = isFish ? '$status' : '$?';
   async function started(line: string) {

@@ -1,6 +1,7 @@
 // What the commands that start an agent share.
 import { checkAgent, DRIVERS } from '../../core/agents/drivers.ts';
 import { Failure, messageOf } from '../../core/failure.ts';
+import { findProgram } from '../../core/machines/local.ts';
 import type { Context } from '../command.ts';
 import { optional, value } from '../params.ts';
 
@@ -23,7 +24,7 @@ export async function chooseDriver(
   if (agent && command) throw new Failure('usage', 'Give --agent or --command, not both.');
   if (agent ?? command) return agent ?? 'command';
   const [env, { machine }] = [context.launchEnv(), context];
-  const onPath = DRIVERS.find(({ program }) => machine.which(program, env, dir));
+  const onPath = DRIVERS.find(({ program }) => findProgram(program, env, dir));
   if (onPath) return onPath.name;
   const causes = [];
   for (const { name } of DRIVERS) {

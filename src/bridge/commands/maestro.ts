@@ -7,6 +7,7 @@ import { presentDir } from '../../core/cards/presence.ts';
 import { runsShell } from '../../core/cards/programs.ts';
 import { checkFolder } from '../../core/cards/programs.ts';
 import { Failure } from '../../core/failure.ts';
+import { findProgram } from '../../core/machines/local.ts';
 import { asData } from '../../core/operations/outbox.ts';
 import { MESSAGE_BYTES } from '../../core/operations/request.ts';
 import { isShellCommand } from '../../core/terminal/shells/detect.ts';
@@ -154,7 +155,7 @@ const agents = defineCommand({
         machine: machine.name,
         name,
         title,
-        path: machine.which(program, launchEnv(), call.cwd) ?? null,
+        path: findProgram(program, launchEnv(), call.cwd) ?? null,
       }),
     ),
   print: (all) =>

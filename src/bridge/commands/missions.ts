@@ -32,7 +32,7 @@ const CREATE_OPTIONS = {
 };
 
 async function workersOf(input: Values<typeof CREATE_OPTIONS>, context: Context): Promise<NewWorker[]> {
-  const { workspace, home, machine, canvas, call } = context;
+  const { workspace, home, canvas, call } = context;
   const { agentNamed } = await import('../../core/definitions/named-agent.ts');
   const place = { home, dir: call.cwd, env: context.launchEnv() };
   if (input.worker.length > MOST_WORKERS) throw tooMany();
@@ -45,7 +45,7 @@ async function workersOf(input: Values<typeof CREATE_OPTIONS>, context: Context)
     const own = (pairs: typeof input.worker) =>
       pairs.filter(({ name }) => sameName(name, given)).map((one) => one.said);
     const task = { text: said, checks: own(input.check), criteria: own(input.criterion).map(oneLine) };
-    const { name, card, driver, definition } = agentNamed(given, workspace, place, machine);
+    const { name, card, driver, definition } = agentNamed(given, workspace, place);
     const named = own(input.owner).at(-1);
     const owner = named ? findCard(canvas, context, named, ['agent']) : (canvas.card(card?.recruiter ?? '') ?? null);
     if (card && (owner?.id === card.id || workers.some((other) => other.name === name)))

@@ -42,7 +42,7 @@ export class Judges {
     const dir = this.home.path('run', 'judge');
 
     const ask = async (signal: AbortSignal) => {
-      const file = this.machine.which(driver.program, env, dir);
+      const file = await this.machine.which(driver.program, env, dir);
       if (!file) throw new Error('it was not found');
       await fs.promises.mkdir(dir, { recursive: true });
       const { askModel } = await import('./judge-programs.ts');

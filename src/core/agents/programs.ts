@@ -26,7 +26,7 @@ function shellOutput(file: string, args: string[], end: RegExp, { machine, env, 
       resolve(output);
     };
     const timer = setTimeout(() => {
-      if (child.pid) void machine.killTree(child.pid);
+      void child.end();
       finish();
     }, SHELL_TIMEOUT_MS);
     child.on('error', finish).on('close', finish);
@@ -53,7 +53,7 @@ async function loginPath(place: Place): Promise<string[]> {
 /** The program that a command line starts with, unless that is shell syntax or one of the shell's own words. */
 export async function firstProgram(command: string, place: Place): Promise<string | undefined> {
   const word = /^\s*([\w.+@/][\w.+@/-]*)(?=[\s;|&<>]|$)(?!\s*\()/.exec(command)?.[1];
-  if (!word || word.includes('/') || place.machine.which(word, place.env, place.dir)) return word;
+  if (!word || word.includes('/') || (await place.machine.which(word, place.env, place.dir))) return word;
   const isShellWord = await shellOutput('/bin/sh', ['-c', 'command -v "$0"', word], /\n/, place);
   return isShellWord ? undefined : word;
 }
@@ -61,12 +61,12 @@ export async function firstProgram(command: string, place: Place): Promise<strin
 /** An environment in which `program` is found: the given one, or that with the PATH of the user's shell added. */
 export async function requireProgram(program: string, advice: string, place: Place): Promise<Environment> {
   const { machine, env, dir } = place;
-  if (machine.which(program, env, dir)) return env;
+  if (await machine.which(program, env, dir)) return env;
   if (program.includes('/')) {
     throw new Failure('failed', `Cannot run ${quoted(program)} from ${dir}: it is missing or not executable.`);
   }
   const folders = new Set([...(env.PATH ?? '').split(':'), ...(await loginPath(place))].filter(Boolean));
   const wider = { ...env, PATH: [...folders].join(':') };
-  if (machine.which(program, wider, dir)) return wider;
+  if (await machine.which(program, wider, dir)) return wider;
   throw new Failure('failed', `The program ${quoted(program)} was not found. ${advice}\nPATH searched: ${wider.PATH}`);
 }

@@ -9,15 +9,14 @@ import { quoted } from '../text.ts';
 import type { Binding } from './binding.ts';
 
 /** What answers a binding's messages. A card is only its model: one that is running cannot be held to less than it has. */
-export function boundAgent(binding: Binding, env: Environment, { canvas, home, machine }: Core) {
+export function boundAgent(binding: Binding, env: Environment, { canvas, home }: Core) {
   const { agentId, workspacePath: dir, toolProfile, sandboxPolicy: permissions } = binding;
   checkFolder(dir);
-  const { name, driver, card, definition } = agentNamed(
-    agentId,
-    canvas.workspace(binding.workspace),
-    { home, dir, env },
-    machine,
-  );
+  const { name, driver, card, definition } = agentNamed(agentId, canvas.workspace(binding.workspace), {
+    home,
+    dir,
+    env,
+  });
   const isScript = driver === 'command';
   if (isScript && (toolProfile !== 'full' || permissions !== 'workspace-write')) {
     throw new Failure(

@@ -8,6 +8,7 @@ import { isTerminalCard, type Card, type TerminalCard, type Workspace } from '..
 import { placed } from '../canvas/placement.ts';
 import { Emitter } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
+import { findProgram } from '../machines/local.ts';
 import type { Environment } from '../machines/machine.ts';
 import type { Judge } from '../store/setting-table.ts';
 import { quoted } from '../text.ts';
@@ -108,9 +109,9 @@ export class Cards {
 
   /** Whether the program that a `judge` setting names is on the PATH of the server or of a card. `auto` needs any one. */
   hasJudge(judge: Judge): boolean {
-    const { machine, home } = this.services;
+    const { home } = this.services;
     const environments = [this.serverEnv, ...this.launches.cards.map((id) => this.inherited(id))];
-    const isFound = (program: string) => environments.some((env) => machine.which(program, env, home.root));
+    const isFound = (program: string) => environments.some((env) => findProgram(program, env, home.root));
     return judge === 'rules' || DRIVERS.some(({ name, program }) => [name, 'auto'].includes(judge) && isFound(program));
   }
 

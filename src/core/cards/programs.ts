@@ -78,9 +78,9 @@ export function whyNotRestored(card: TerminalCard): string | undefined {
 }
 
 /** Where a terminal's program is now, if that is not just `known` with its links resolved. */
-export function movedFolder(terminal: Terminal, known: string): string | undefined {
-  const present = terminal.pty.folder?.();
-  return present && fs.existsSync(known) && present === fs.realpathSync.native(known) ? undefined : present;
+export async function movedFolder({ files }: Machine, { pty }: Terminal, known: string): Promise<string | undefined> {
+  const present = await pty.folder?.();
+  return present && present === (await files.realPath(known).catch(() => known)) ? undefined : present;
 }
 
 /** A shell whose last folder has gone starts in the nearest one above it. */
@@ -149,7 +149,7 @@ export async function startProgram(card: TerminalCard, { recruiter, ...given }: 
   }
   const command =
     card.kind === 'shell' ? card.command : [card.agent.command, ...card.agent.args.map(shellWord)].join(' ');
-  const userShell = host.machine.which(host.env.SHELL ?? 'sh', host.env, host.dir) ?? '/bin/sh';
+  const userShell = (await host.machine.which(host.env.SHELL ?? 'sh', host.env, host.dir)) ?? '/bin/sh';
   const shellHost = { ...host, agentPrograms: DRIVERS.map(({ program }) => program) };
   const shell = command ? openCommand(shellHost, command) : openShell(shellHost, userShell);
   return shellProgram(shell, new Guests(shell, host));

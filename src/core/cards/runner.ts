@@ -9,7 +9,7 @@ import type { Home } from '../home.ts';
 import type { Environment, Machine } from '../machines/machine.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Settings } from '../store/settings.ts';
-import { NEW_TERMINAL_SIZE } from '../terminal/terminal.ts';
+import { NEW_TERMINAL_SIZE, type Terminal } from '../terminal/terminal.ts';
 import { HUNG_UP, movedFolder, startProgram, type Program } from './programs.ts';
 import { endedTerminal, readScrollback, ScrollbackKeeper, showScrollback } from './scrollback.ts';
 
@@ -147,6 +147,14 @@ export class Runner {
     this.changed.emit();
   }
 
+  async #followFolder(terminal: Terminal, shell: NonNullable<Program['shell']>): Promise<void> {
+    const { canvas, machine } = this.services;
+    const dir = (await movedFolder(machine, terminal, shell.dir)) ?? shell.dir;
+    const card = canvas.card(this.id);
+    const isStale = shell !== this.program?.shell || shell.obstacle !== 'busy';
+    if (!isStale && card?.kind === 'shell' && card.dir !== dir) await canvas.changeCard<TerminalCard>(this.id, { dir });
+  }
+
   /** Stores a shell's folder, an agent's conversation, and an exit. */
   #remember({ terminal, shell, agent }: Program): void {
     const { canvas, journal } = this.services;
@@ -155,8 +163,8 @@ export class Runner {
     const change: Partial<Pick<CardOf<'agent'>, 'dir' | 'exitCode' | 'agent'>> = {};
     if (card.kind === 'shell' && shell) {
       // A shell tells its folder only at a prompt, and `cd app && npm run dev` may never come back to one.
-      const dir = (shell.obstacle === 'busy' && !card.command && movedFolder(terminal, shell.dir)) || shell.dir;
-      if (dir !== card.dir) change.dir = dir;
+      if (shell.obstacle === 'busy' && !card.command) this.#followFolder(terminal, shell).catch(() => {});
+      else if (shell.dir !== card.dir) change.dir = shell.dir;
     }
     if (terminal.exitCode !== card.exitCode) change.exitCode = terminal.exitCode;
     if (card.kind === 'agent' && agent?.session && agent.session !== card.agent.session) {

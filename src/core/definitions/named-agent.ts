@@ -4,7 +4,7 @@ import type { CardOf, Workspace } from '../canvas/model.ts';
 import { didYouMean, sameName } from '../canvas/names.ts';
 import { runsShell } from '../cards/programs.ts';
 import { Failure } from '../failure.ts';
-import type { Machine } from '../machines/machine.ts';
+import { findProgram } from '../machines/local.ts';
 import { quoted } from '../text.ts';
 import { loadLibrary, type Place } from './library.ts';
 import { slugOf, type Definition } from './parse.ts';
@@ -17,10 +17,10 @@ export interface NamedAgent {
 }
 
 /** The definition's own program, or else the first on the PATH. */
-export const driverFor = (definition: Definition, { env, dir }: Place, machine: Machine): string =>
-  definition.agent ?? (DRIVERS.find(({ program }) => machine.which(program, env, dir)) ?? DRIVERS[0]!).name;
+export const driverFor = (definition: Definition, { env, dir }: Place): string =>
+  definition.agent ?? (DRIVERS.find(({ program }) => findProgram(program, env, dir)) ?? DRIVERS[0]!).name;
 
-export function agentNamed(name: string, workspace: Workspace | undefined, place: Place, machine: Machine): NamedAgent {
+export function agentNamed(name: string, workspace: Workspace | undefined, place: Place): NamedAgent {
   const cards = (workspace?.cards ?? []).filter(
     (card): card is CardOf<'agent'> => card.kind === 'agent' && !runsShell(card),
   );
@@ -28,7 +28,7 @@ export function agentNamed(name: string, workspace: Workspace | undefined, place
   if (card) return { name: card.name, driver: card.agent.driver, card };
   const { definitions, problems } = loadLibrary(place);
   const definition = definitions.find((one) => slugOf(one.name) === slugOf(name));
-  if (definition) return { name: definition.name, driver: driverFor(definition, place, machine), definition };
+  if (definition) return { name: definition.name, driver: driverFor(definition, place), definition };
   const driver = DRIVERS.find((one) => sameName(one.name, name));
   if (driver) return { name: driver.name, driver: driver.name };
   const names = [...cards, ...definitions, ...DRIVERS].map((one) => one.name);

@@ -27,14 +27,15 @@ export function capture(machine: Machine, launch: Launch, limits: Limits): Promi
     signal.throwIfAborted();
     const child = machine.spawn(launch);
     const chunks: Buffer[] = [];
-    let [bytes, complaint, isOver] = [0, '', false];
+    let [bytes, complaint, isOver, hasExited] = [0, '', false, false];
+    child.on('exit', () => (hasExited = true));
     function finish(outcome: Pick<Captured, 'code' | 'isCut'> | Error): void {
       if (isOver) return;
       isOver = true;
       clearTimeout(timer);
       signal.removeEventListener('abort', giveUp);
       for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
-      if (child.pid && child.exitCode === null && child.signalCode === null) machine.killTree(child.pid).catch(reject);
+      if (!hasExited) child.end().catch(reject);
       if (outcome instanceof Error) reject(outcome);
       else resolve({ ...outcome, output: Buffer.concat(chunks).subarray(0, mostBytes), complaint });
     }

@@ -70,7 +70,7 @@ export class Git {
   /** Undefined outside a repository, or with no git. */
   static async at(dir: string, machine: Machine, userEnv: Environment, signal: AbortSignal): Promise<Git | undefined> {
     const env = gitEnvironment(userEnv);
-    const file = machine.which('git', env, '/');
+    const file = await machine.which('git', env, '/');
     if (!file) return undefined;
     const common = ['--no-pager', ...SETTINGS.flatMap((setting) => ['-c', setting])];
     const run: Run = (args, mostBytes = STATUS_BYTES) =>

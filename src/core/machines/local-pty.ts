@@ -63,8 +63,8 @@ export class LocalPty implements Pty {
     return foregroundProcesses(this.pid);
   }
 
-  folder(): string | undefined {
-    return folderOf(this.pid);
+  folder(): Promise<string | undefined> {
+    return Promise.resolve(folderOf(this.pid));
   }
 
   kill(): Promise<void> {

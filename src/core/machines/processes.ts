@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { hasCode } from '../failure.ts';
 import { childProcess } from './child-process.ts';
 import type { ProcessInfo } from './machine.ts';
 
@@ -80,11 +81,13 @@ export function folderOf(pid: number): string | undefined {
   }
 }
 
-function signal(pid: number, name: NodeJS.Signals): void {
+/** False if it has ended. */
+export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {
-    process.kill(pid, name);
-  } catch {
-    // It has ended, or belongs to another user (sudo).
+    return process.kill(pid, name);
+  } catch (error) {
+    // It belongs to another user (sudo).
+    return hasCode(error, 'EPERM');
   }
 }
 

@@ -11,7 +11,7 @@ export function runToEnd(machine: Machine, launch: Launch, input: string, signal
     child.stdout.setEncoding('utf8').on('data', (text: string) => (printed = (printed + text).slice(-KEPT_OUTPUT)));
     child.stderr.resume();
     const abort = () => {
-      if (child.pid) void machine.killTree(child.pid);
+      void child.end();
       reject(signal.reason as Error);
     };
     signal.addEventListener('abort', abort);

@@ -35,11 +35,11 @@ async function runCheck({ machine, dir, env, signal }: Place, command: string): 
   child.stdin.on('error', () => {}).end();
   const drained = new Promise((resolve) => child.on('close', resolve));
   const exitCode = await within(LONGEST_CHECK_MS, signal, (limit) => once(child, 'exit', { signal: limit })).then(
-    () => child.exitCode ?? 128 + constants.signals[child.signalCode ?? 'SIGKILL'],
+    ([code, killer]) => (code as number | null) ?? 128 + constants.signals[killer as NodeJS.Signals],
     (error: Error) => (note(`\nIt did not finish: ${messageOf(error.cause ?? error)}`), null),
   );
   const ms = Math.round(performance.now() - startedAt);
-  if (child.pid) await machine.killTree(child.pid);
+  await child.end();
   await Promise.race([drained, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
   for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
   return { command, exitCode, output: withoutControls(stripVTControlCharacters(output)).trim(), ms };

@@ -6,6 +6,7 @@ import { checkFolder } from '../cards/programs.ts';
 import { applyDefinition } from '../definitions/apply.ts';
 import { findDefinition } from '../definitions/library.ts';
 import { typedPath, upToGitRoot } from '../files/paths.ts';
+import { findProgram } from '../machines/local.ts';
 import { quoted } from '../text.ts';
 import type { CardEntries, CardEntry } from './schema.ts';
 import type { Named, Text } from './shapes.ts';
@@ -82,7 +83,7 @@ function agentSpec({ name, line, value: entry }: Named<CardEntries['agent']>, sc
     throw new Problem(lines.model ?? line, `${quoted(model)} is not a model's name.`);
   const definition = as && problems.attempt(as.line, () => findDefinition(variables.text(as), scope));
   const installed = () =>
-    (DRIVERS.find(({ program }) => scope.machine.which(program, scope.env, scope.dir)) ?? DRIVERS[0]!).name;
+    (DRIVERS.find(({ program }) => findProgram(program, scope.env, scope.dir)) ?? DRIVERS[0]!).name;
   const given = {
     driver: command ? 'command' : (agent ?? definition?.agent ?? installed()),
     command: command && problems.attempt(command.line, () => variables.command(command)),

@@ -30,7 +30,7 @@ export class Terminal {
     scrollback: number,
   ) {
     this.emulator = new Emulator(size, scrollback);
-    this.emulator.replies.on((reply) => this.#reply(reply));
+    if (!pty.answersQueries) this.emulator.replies.on((reply) => this.#reply(reply));
     this.emulator.hold.expired.on(() => this.changed.emit());
     pty.output.on((text) => this.show(text));
     pty.exited.on((code) => {

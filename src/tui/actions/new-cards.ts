@@ -9,6 +9,7 @@ import { presentDir } from '../../core/cards/presence.ts';
 import { loadLibrary } from '../../core/definitions/library.ts';
 import { Failure } from '../../core/failure.ts';
 import { upToGitRoot } from '../../core/files/paths.ts';
+import { findProgram } from '../../core/machines/local.ts';
 import type { Size } from '../../core/machines/machine.ts';
 import { quoted } from '../../core/text.ts';
 import { insideBorder } from '../geometry.ts';
@@ -124,7 +125,7 @@ export const askNewAgent = (view: View): void => askAgent(view, 'terminal');
 export const askNewChat = (view: View): void => askAgent(view, 'chat');
 
 function askAgent(view: View, face: 'terminal' | 'chat'): void {
-  const installed = DRIVERS.find(({ program }) => view.core.machine.which(program, view.env, folderOf(view)));
+  const installed = DRIVERS.find(({ program }) => findProgram(program, view.env, folderOf(view)));
   const programs = [...DRIVERS.map(({ name, title }) => [name, title] as const), ['', 'another'] as const];
   const driver = new Options(
     'Program',

@@ -3,6 +3,7 @@ import fs from 'node:fs/promises';
 import type { Alert } from '../../core/alerts/alert.ts';
 import type { Core } from '../../core/core.ts';
 import { childProcess } from '../../core/machines/child-process.ts';
+import { findProgram } from '../../core/machines/local.ts';
 import type { View } from '../view.ts';
 import { toneOf } from './tones.ts';
 
@@ -13,9 +14,9 @@ const PLAY_TIMEOUT_MS = 5000;
 const playing = new WeakMap<Core, Promise<boolean>>();
 
 /** None over SSH, where this machine's speakers are not the user's. */
-export function playersFor({ core, env }: View): string[] {
+export function playersFor({ env }: View): string[] {
   if (env.SSH_CONNECTION || env.SSH_TTY) return [];
-  return PLAYERS.flatMap((name) => core.machine.which(name, env, '/') ?? []);
+  return PLAYERS.flatMap((name) => findProgram(name, env, '/') ?? []);
 }
 
 async function play({ core, env }: View, players: readonly string[], color: Alert['color']): Promise<boolean> {

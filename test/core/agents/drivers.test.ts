@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { checkAgent } from '../../../src/core/agents/drivers.ts';
-import { LocalMachine } from '../../../src/core/machines/local.ts';
+import { findProgram, LocalMachine } from '../../../src/core/machines/local.ts';
 import { scratchDir, scrubbedEnv, writeFile } from '../../support/scratch.ts';
 
 function setUp(shell = '/bin/bash') {
@@ -17,7 +17,7 @@ test.each([
   ['zsh', '.zshrc', 'path+=($HOME/tools)'],
   ['fish', '.config/fish/config.fish', 'set -x PATH $HOME/tools $PATH'],
 ])("finds a program that only %s's %s puts on the PATH", async (shell, file, text) => {
-  const { home, env, check } = setUp(new LocalMachine().which(shell, scrubbedEnv('/'), '/'));
+  const { home, env, check } = setUp(findProgram(shell, scrubbedEnv('/'), '/'));
   writeFile(path.join(home, 'tools/my-agent'), '#!/bin/sh\n', 0o755);
   writeFile(path.join(home, file), `${text}\n`);
   const { PATH } = await check({ command: 'my-agent --fast' });

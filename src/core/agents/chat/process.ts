@@ -62,11 +62,7 @@ export class JsonProcess {
   readonly #child;
   #killing: Promise<void> | undefined;
 
-  constructor(
-    private readonly host: Pick<AgentHost, 'machine' | 'dir' | 'env'>,
-    program: string,
-    args: readonly string[],
-  ) {
+  constructor(host: Pick<AgentHost, 'machine' | 'dir' | 'env'>, program: string, args: readonly string[]) {
     const { machine, dir, env } = host;
     const child = (this.#child = machine.spawn({ file: '/bin/sh', args: ['-c', GUARDED, program, ...args], dir, env }));
     let errors = '';
@@ -100,7 +96,6 @@ export class JsonProcess {
   }
 
   #kill(): Promise<void> {
-    const { pid } = this.#child;
-    return (this.#killing ??= pid ? this.host.machine.killTree(pid) : Promise.resolve());
+    return (this.#killing ??= this.#child.end());
   }
 }

@@ -71,7 +71,7 @@ export class AppServer extends Rpc {
     let closing: Promise<void> | undefined;
     const close = async () => {
       connection?.terminate();
-      if (child.pid) await machine.killTree(child.pid);
+      await child.end();
       fs.rmSync(folder, { recursive: true, force: true });
     };
     for (const deadline = performance.now() + START_TIMEOUT_MS; isRunning && performance.now() < deadline;) {

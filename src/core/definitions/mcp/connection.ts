@@ -7,6 +7,7 @@ import manifest from '../../../../package.json' with { type: 'json' };
 import { Failure, messageOf } from '../../failure.ts';
 import { PACKAGE_ROOT } from '../../home.ts';
 import { within } from '../../limiter.ts';
+import { findProgram } from '../../machines/local.ts';
 import type { Environment, Launch, Machine } from '../../machines/machine.ts';
 import { oneLine, quoted } from '../../text.ts';
 import type { ServerConfig } from './config.ts';
@@ -24,9 +25,9 @@ function stdioTransport(machine: Machine, launch: Launch, complain: (text: strin
   const buffer = new (sdk().ReadBuffer)();
   const child = machine.spawn(launch);
   const transport: Transport = {
-    start: () => new Promise((resolve, reject) => child.on('spawn', resolve).on('error', reject)),
+    start: () => Promise.resolve(),
     send: (message) => new Promise((resolve) => child.stdin.write(sdk().serializeMessage(message), () => resolve())),
-    close: async () => void (child.pid && (await machine.killTree(child.pid))),
+    close: () => child.end(),
   };
   function take(): boolean {
     try {
@@ -38,6 +39,7 @@ function stdioTransport(machine: Machine, launch: Launch, complain: (text: strin
       return true;
     }
   }
+  child.on('error', (error) => (complain(error.message), transport.onclose?.()));
   child.on('close', () => transport.onclose?.()).stdin.on('error', () => {});
   child.stderr.setEncoding('utf8').on('data', complain);
   child.stdout.on('data', (chunk: Buffer) => {
@@ -105,7 +107,7 @@ export class Connection {
       return new Remote(new URL(config.url), { requestInit: { headers: config.headers } });
     }
     const launch = { file: config.command, args: config.args ?? [], dir: config.dir, env: { ...env, ...config.env } };
-    if (!machine.which(launch.file, launch.env, launch.dir)) throw new Error(`${launch.file} was not found`);
+    if (!findProgram(launch.file, launch.env, launch.dir)) throw new Error(`${launch.file} was not found`);
     return stdioTransport(machine, launch, (text) => {
       this.#complaint = (this.#complaint + text).slice(-COMPLAINT_CHARACTERS);
     });

@@ -1,3 +1,4 @@
+import { findProgram } from '../../machines/local.ts';
 import type { Shell, ShellHost } from '../shell.ts';
 import { isShellCommand, simpleWords } from './detect.ts';
 import { LiveShell } from './live-shell.ts';
@@ -13,10 +14,10 @@ export function openShell(host: ShellHost, program: string): Shell {
 
 /** Starts a command line. Commands can be run there whenever a shell is at its prompt. */
 export function openCommand(host: ShellHost, command: string): Shell {
-  const { machine, dir, env } = host;
+  const { dir, env } = host;
   const startsWithShell = isShellCommand(command);
   const [name, ...flags] = startsWithShell ? simpleWords(command) : [];
-  const program = name && flags.length === 0 && machine.which(name, env, dir);
+  const program = name && flags.length === 0 && findProgram(name, env, dir);
   if (program) return openShell(host, program);
   const launch = { file: '/bin/sh', args: ['-c', command], dir, env };
   return new LiveShell(host, launch, { key: randomKey(), startsWithShell });

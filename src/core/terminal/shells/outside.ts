@@ -1,4 +1,3 @@
-import type { Socket } from 'node:net';
 import os from 'node:os';
 import { Failure, messageOf } from '../../failure.ts';
 import type { Environment, Machine } from '../../machines/machine.ts';
@@ -47,14 +46,14 @@ export function runOutside(machine: Machine, run: OutsideRun): Promise<number> {
     const output = new PlainText((text) => run.onOutput(text));
     const finish = (outcome: number | Promise<number>) => {
       signal.removeEventListener('abort', abort);
-      child.off('close', onClose).unref();
+      child.off('close', onClose);
       child.stdout.off('data', onData);
       // What a background child prints is still read, so that it neither blocks nor dies.
-      for (const stream of [child.stdout, child.stderr]) (stream.resume() as Socket).unref();
+      for (const stream of [child.stdout, child.stderr]) stream.resume();
       output.end();
       resolve(outcome);
     };
-    const abort = () => finish(child.pid ? machine.killTree(child.pid).then(() => INTERRUPTED) : INTERRUPTED);
+    const abort = () => finish(child.end().then(() => INTERRUPTED));
     const onClose = (code: number | null, name: NodeJS.Signals | null) =>
       finish(name ? 128 + os.constants.signals[name] : code || 1);
     const onData = (chunk: string) => {

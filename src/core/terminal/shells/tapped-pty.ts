@@ -13,14 +13,21 @@ export function tapped(pty: Pty): TappedPty {
     tap: undefined,
     output: new Emitter<string>(),
     exited: pty.exited,
-    pid: pty.pid,
+    get pid() {
+      return pty.pid;
+    },
+    get wasCut() {
+      return pty.wasCut;
+    },
+    answersQueries: pty.answersQueries,
+    detach: pty.detach?.bind(pty),
     get backlog() {
       return pty.backlog;
     },
     write: (data) => pty.write(data),
     resize: (size) => pty.resize(size),
     foreground: () => pty.foreground(),
-    folder: () => pty.folder?.(),
+    folder: pty.folder?.bind(pty),
     kill: () => pty.kill(),
   };
   pty.output.on((chunk) => (outer.tap ? outer.tap(chunk) : outer.output.emit(chunk)));

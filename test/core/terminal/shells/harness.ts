@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { LocalMachine } from '../../../../src/core/machines/local.ts';
+import { findProgram, LocalMachine } from '../../../../src/core/machines/local.ts';
 import { encodeKeys } from '../../../../src/core/terminal/key-names.ts';
 import type { ShellRun } from '../../../../src/core/terminal/shell.ts';
 import { openCommand, openShell } from '../../../../src/core/terminal/shells/open-shell.ts';
@@ -49,7 +49,7 @@ export function start(name: ShellName, { rc = '', wrapper, command, files = {}, 
   const host = { machine, dir: home, env, bin, stateDir, size: { cols: 80, rows: 24 }, scrollback: 200 };
   const program = wrapper
     ? writeFile(path.join(home, 'shell'), `#!/bin/sh\n${wrapper}\n`, 0o755)
-    : machine.which(name, env, home)!;
+    : findProgram(name, env, home)!;
   const shell = command ? openCommand(host, command) : openShell(host, program);
   const { terminal } = shell;
   onTestFinished(() => terminal.close());

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { LocalMachine } from '../../../../src/core/machines/local.ts';
+import { findProgram, LocalMachine } from '../../../../src/core/machines/local.ts';
 import { runOutside } from '../../../../src/core/terminal/shells/outside.ts';
 import { isRunning, scratchDir, scrubbedEnv, writeFile } from '../../../support/scratch.ts';
 import { ok, RC_FILES, SHELLS } from './harness.ts';
@@ -10,7 +10,7 @@ const machine = new LocalMachine();
 
 function outside(shell: string) {
   const home = scratchDir();
-  const env = { ...scrubbedEnv(home), SHELL: machine.which(shell, scrubbedEnv(home), home)! };
+  const env = { ...scrubbedEnv(home), SHELL: findProgram(shell, scrubbedEnv(home), home)! };
   const seen = { output: '' };
   async function run(command: string, { signal = new AbortController().signal, dir = home } = {}) {
     seen.output = '';
