@@ -32,7 +32,7 @@ test("a mission's workers share a conversation, and each keeps its owner, assign
   expect(await other(['missions', 'show', '1'])).toMatchObject(failure(126, 'no part in'));
   expect(await lead(['missions', 'say', '1', 'Stop'])).toMatchObject(failure(126, 'Only its workers'));
 
-  const { id: late } = await box.json(...spawning('octo inbox --wait; octo done joined', '--detach', '--name=Late'));
+  const { id: late } = await box.json(...spawning('sleep 600', '--detach', '--name=Late'));
   const join = (mission: string) =>
     box.run(['subagents', 'reassign', String(late), '--owner-agent-id=Other', `--mission-id=${mission}`]);
   expect(await join('parsers')).toMatchObject(failure(1, 'Did you mean "parser"'));
