@@ -91,6 +91,7 @@ test('a question in a watched card is raised once the user is away, unless they 
   const [changed, agent] = [new Emitter(), { waitingFor: 'May I?' }];
   let [state, isPresent] = ['working', true];
   const alerts = new Alerts(new AlertMemory({ get() {}, async put() {} }, {}), {
+    ledger: { asking: () => [], askingChanged: { on: () => () => {} } },
     canvas: { changed, workspaces: [{ cards, paused: [] }], card: () => true, locate() {} },
     cards: { changed, state: () => state, since: () => 0, program: (id) => ({ agent: agents[id] }) },
     jobs: { changed, approvals: () => [] },
