@@ -5,6 +5,7 @@ import { sandbox } from '../support/sandbox.ts';
 import { ROOT, writeFile } from '../support/scratch.ts';
 import { failure, nextMail, puppet, theApproval } from '../support/team.ts';
 import { realAgents } from '../support/real-agents.ts';
+import { repository } from '../tui/cards/repository.ts';
 
 test('a recruit has its role, its cables and the launch environment of its Maestro, never one that the agent supplies', async () => {
   const box = sandbox({ env: { FROM_USER: 'kept' } });
@@ -100,6 +101,7 @@ test('every command in the octopus skill works', async () => {
 test('every command in the Maestro skill works', async () => {
   const { home, dir, env } = await realAgents();
   const box = sandbox({ home, project: dir, env });
+  repository(dir, box.env, { 'README.md': '' });
   await puppet(box, 'Lead', '--maestro');
   await runAll(box, 'Lead', examples('octopus-maestro'));
   expect((await box.json('canvas')).cards.map(({ name }) => name)).toEqual([
@@ -108,5 +110,7 @@ test('every command in the Maestro skill works', async () => {
     'Parser notes',
     'Dev',
     'Build',
+    'Fixer',
+    'Checks',
   ]);
 });
