@@ -7,7 +7,7 @@ import { Turns } from './alerts/turns.ts';
 import { Canvas } from './canvas/canvas.ts';
 import { WORKSPACE_FORMAT } from './canvas/model.ts';
 import { Cards } from './cards/cards.ts';
-import { inheritable } from './cards/environment.ts';
+import { inheritable, withSshAgent } from './cards/environment.ts';
 import { LAUNCH_FORMAT, Launches } from './cards/launches.ts';
 import { McpServers } from './definitions/mcp/servers.ts';
 import { Owner, type Dispose } from './events.ts';
@@ -15,6 +15,8 @@ import type { Home } from './home.ts';
 import { Installation } from './installation.ts';
 import { LocalMachine } from './machines/local.ts';
 import type { Environment, Machine } from './machines/machine.ts';
+import { Machines } from './machines/machines.ts';
+import { SERVER_FORMAT } from './machines/servers.ts';
 import { NoteEditors } from './notes/editors.ts';
 import { Notes } from './notes/notes.ts';
 import { followUpRequests } from './operations/follow-up.ts';
@@ -51,11 +53,13 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   }
 
   const machine: Machine = new LocalMachine(inheritable(env as Environment), home);
+  const sshEnv = () => withSshAgent(machine.env, home);
+  const machines = new Machines(records(SERVER_FORMAT), { home, machine, journal, env: sshEnv });
   const trust = new Trust(records(TRUST_FORMAT));
   const settings = new Settings(home, env, trust, journal, keyRules);
   const canvas = new Canvas(records(WORKSPACE_FORMAT));
   journal.nameOf = (card) => canvas.card(card)?.name;
-  const base = { home, machine, journal, settings, canvas };
+  const base = { home, machine, machines, journal, settings, canvas };
   const cards = new Cards(new Launches(records(LAUNCH_FORMAT), inheritable(env as Environment)), base);
   const worktrees = new Worktrees(records(WORKTREE_FORMAT), { ...base, cards });
   const counts = new WorktreeCounts({ ...base, cards, worktrees });
@@ -117,6 +121,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
       await runs.stop();
       await Promise.all([cards.stop(), editors.stop(), core.mcp.stop()]);
       await worktrees.stop();
+      await machines.stop();
       await Promise.all(stores.map((store) => store.settled()));
     },
   };

@@ -10,12 +10,12 @@ import { scratchDir, writeFile } from './scratch.ts';
 
 const SSHD = '/usr/sbin/sshd';
 
-export function makeKey(file: string) {
-  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', path.basename(file), '-f', file]);
+export function makeKey(file: string, { type = 'ed25519', passphrase = '' } = {}) {
+  execFileSync('ssh-keygen', ['-q', '-t', type, '-N', passphrase, '-C', path.basename(file), '-f', file]);
   return file;
 }
 
-async function freePort() {
+export async function freePort() {
   const server = net.createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as net.AddressInfo;
@@ -23,13 +23,17 @@ async function freePort() {
   return port;
 }
 
-/** Sessions get `env`, and so its HOME. `ssh(...options)` gives the arguments that reach it, up to the command. */
-export async function startSshd(env: Record<string, string>) {
+/**
+ * Sessions get `env`, and so its HOME. `settings` are lines of sshd_config, which win over ours.
+ * `ssh(...options)` gives the arguments that reach it, up to the command.
+ */
+export async function startSshd(env: Record<string, string>, settings = '') {
   const dir = scratchDir();
   const [hostKey, userKey] = ['host', 'user'].map((name) => makeKey(path.join(dir, name)));
   const port = await freePort();
   const variables = Object.entries(env).filter(([name]) => name !== 'TERM');
   const config = `
+    ${settings}
     ListenAddress 127.0.0.1:${port}
     HostKey ${hostKey}
     AuthorizedKeysFile ${userKey}.pub
@@ -37,6 +41,9 @@ export async function startSshd(env: Record<string, string>) {
     PidFile none
     StrictModes no
     PermitUserRC no
+    PrintMotd no
+    PrintLastLog no
+    ${/^\s*Subsystem/m.test(settings) ? '' : 'Subsystem sftp internal-sftp'}
     SetEnv ${variables.map(([name, value]) => `"${name}=${value}"`).join(' ')}
   `;
   // Run by root, Debian's sshd wants the empty folder that its service would make.
@@ -48,7 +55,8 @@ export async function startSshd(env: Record<string, string>) {
   await expect.poll(() => log).toContain('Server listening');
 
   const knownHosts = writeFile(path.join(dir, 'known'), `[127.0.0.1]:${port} ${fs.readFileSync(`${hostKey}.pub`)}`);
-  const settings = ['BatchMode=yes', 'IdentitiesOnly=yes', `UserKnownHostsFile=${knownHosts}`];
-  const common = ['-F', '/dev/null', '-i', userKey, '-p', String(port), ...settings.flatMap((one) => ['-o', one])];
-  return { ssh: (...options: string[]) => [...common, ...options, `${os.userInfo().username}@127.0.0.1`] };
+  const options = ['BatchMode=yes', 'IdentitiesOnly=yes', `UserKnownHostsFile=${knownHosts}`];
+  const common = ['-F', '/dev/null', '-i', userKey, '-p', String(port), ...options.flatMap((one) => ['-o', one])];
+  const ssh = (...more: string[]) => [...common, ...more, `${os.userInfo().username}@127.0.0.1`];
+  return { ssh, port, hostKey, userKey, pid: sshd.pid, log: () => log };
 }

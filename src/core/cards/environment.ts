@@ -51,6 +51,12 @@ function sshAgentLink(home: Home): string {
   return fs.lstatSync(dir).uid === process.getuid?.() ? path.join(dir, 'ssh-agent') : link;
 }
 
+/** For Octopus's own connections, which follow the newest client's agent as cards do. */
+export function withSshAgent(env: Environment, home: Home): Environment {
+  const link = sshAgentLink(home);
+  return fs.existsSync(link) ? { ...env, SSH_AUTH_SOCK: link } : env;
+}
+
 /** A client that attaches takes the link over. A passing command does so only if the link leads nowhere. */
 export function offerSshAgent(home: Home, env: Environment, from: 'client' | 'command'): void {
   const [link, socket] = [sshAgentLink(home), env.SSH_AUTH_SOCK];

@@ -17,7 +17,7 @@ interface Row {
 }
 
 /** How long programs get to save their work after the hang-up. */
-const GRACE_MS = 1500;
+export const GRACE_MS = 1500;
 
 /** A process may end while we look; it then reads as empty. */
 function readProc(file: string): string {
@@ -120,7 +120,7 @@ export async function killTree(leader: number): Promise<void> {
 }
 
 /** These detach in order to serve other terminals too, so ending one would end work that is not the card's. */
-const SHARED_DAEMON = /^(\S*\/)?(tmux|screen|zellij|ssh-agent|gpg-agent|ssh: |emacs)|\/load-server\.cjs\b/i;
+export const SHARED_DAEMON = /^(\S*\/)?(tmux|screen|zellij|ssh-agent|gpg-agent|ssh: |emacs)|\/load-server\.cjs\b/i;
 
 async function strays(marks: readonly string[]): Promise<number[]> {
   const table = await processTable();

@@ -6,6 +6,7 @@ import { WORKSPACE_FORMAT } from '../canvas/model.ts';
 import { LAUNCH_FORMAT } from '../cards/launches.ts';
 import type { Home } from '../home.ts';
 import { MISSION_FORMAT } from '../missions/mission.ts';
+import { SERVER_FORMAT } from '../machines/servers.ts';
 import { JOB_FORMAT } from '../operations/job.ts';
 import { NOTICE_FORMAT } from '../operations/notices.ts';
 import { REQUEST_FORMAT } from '../operations/request.ts';
@@ -26,6 +27,7 @@ export const FORMATS = [
   RUN_FORMAT,
   NOTICE_FORMAT,
   TRUST_FORMAT,
+  SERVER_FORMAT,
   ALERT_FORMAT,
 ];
 
