@@ -15,7 +15,7 @@ async function bundle(entry, options) {
     bundle: true,
     platform: 'node',
     target: 'node20.19',
-    external: ['node-pty', 'bufferutil', 'utf-8-validate'],
+    external: ['node-pty', 'bufferutil', 'utf-8-validate', 'playwright-core'],
     write: false,
     logLevel: 'warning',
     ...options,
@@ -74,7 +74,48 @@ const plotFiles = () =>
     minify: true,
   });
 
-const [client, loader, server, plot, yaml, mcp, ssh] = await Promise.all([
+/** What runs in a process or a thread of its own, by its name in dist/. */
+const APART = {
+  'picture-worker': 'src/tui/pictures/worker.ts',
+};
+const apartFiles = async () =>
+  (
+    await Promise.all(
+      Object.entries(APART).map(([out, entry]) =>
+        bundle(
+          { in: entry, out },
+          { format: 'cjs', outExtension: { '.js': '.cjs' }, ...OWN_URL, plugins: [pageScripts] },
+        ),
+      ),
+    )
+  ).flat();
+const OWN_URL = {
+  define: { 'import.meta.url': '__url' },
+  banner: { js: "const __url = require('node:url').pathToFileURL(__filename).href;" },
+};
+
+/** `import source from './main.ts?page'` gives the text of that file's bundle, to be run in a page. */
+const pageScripts = {
+  name: 'page-scripts',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\?page$/ }, ({ path: name, resolveDir }) => ({
+      path: path.join(resolveDir, name.replace('?page', '')),
+      namespace: 'page',
+    }));
+    bundler.onLoad({ filter: /./, namespace: 'page' }, async ({ path: entry }) => {
+      const [{ text }] = await bundle(entry, {
+        platform: 'browser',
+        target: 'chrome110',
+        format: 'iife',
+        minify: true,
+      });
+      return { contents: text, loader: 'text' };
+    });
+  },
+};
+
+const [apart, client, loader, server, plot, yaml, mcp, ssh] = await Promise.all([
+  apartFiles(),
   bundle('src/cli.ts', {
     format: 'esm',
     splitting: true,
@@ -107,7 +148,7 @@ function install(file) {
 // A running client loads chunks late, so old ones stay and each file is swapped in whole, its entry point last.
 fs.mkdirSync(dist, { recursive: true });
 const isEntry = (file) => Number(path.basename(file.path) === 'cli.js');
-[...server, ...plot, ...yaml, ...mcp, ...ssh, ...loader, ...client]
+[...apart, ...server, ...plot, ...yaml, ...mcp, ...ssh, ...loader, ...client]
   .toSorted((a, b) => isEntry(a) - isEntry(b))
   .forEach(install);
 install({ path: path.join(dist, 'server.cache'), contents: await rehearse(root) });

@@ -17,6 +17,8 @@ const PROGRAMS = {
   ps: 'procps',
   htop: '',
   tmux: '',
+  // On macOS, tests use the Chrome or Chromium in /Applications.
+  ...(process.platform === 'linux' && { chromium: '' }),
   ssh: 'openssh-client',
   // It is not on a user's PATH. macOS has it already.
   '/usr/sbin/sshd': 'openssh-server',

@@ -2,7 +2,7 @@
 import type { Canvas } from '../core/canvas/canvas.ts';
 import { isMaestro, type Card, type CardKind, type CardOf, type Workspace } from '../core/canvas/model.ts';
 import { didYouMean, nameKey } from '../core/canvas/names.ts';
-import { inReach } from '../core/canvas/reach.ts';
+import { cabledTo, inReach } from '../core/canvas/reach.ts';
 import type { Cards } from '../core/cards/cards.ts';
 import { guestOf, presentKind } from '../core/cards/presence.ts';
 import type { Core } from '../core/core.ts';
@@ -116,4 +116,16 @@ export function findCard<Kind extends CardKind>(
     'refused',
     `No card named ${quoted(name)} is in the workspace ${quoted(workspace.name)}.${near} ${next}`,
   );
+}
+
+export function findOnlyCard(
+  { caller, workspace }: { caller: Card | null; workspace: Workspace },
+  kinds: readonly CardKind[],
+): Card {
+  const circles = caller ? [cabledTo(workspace, caller.id), inReach(workspace, caller)] : [workspace.cards];
+  const found = circles.map((cards) => cards.filter(({ kind }) => kinds.includes(kind))).find(({ length }) => length);
+  if (found?.length === 1) return found[0]!;
+  if (found) throw new Failure('usage', `Name one of: ${found.map(({ name }) => quoted(name)).join(', ')}.`);
+  const where = caller ? 'your reach. Ask the user to link one' : `the workspace ${quoted(workspace.name)}`;
+  throw new Failure('refused', `No card of the kind ${kinds.join(' or ')} is in ${where}.`);
 }

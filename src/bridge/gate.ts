@@ -7,7 +7,7 @@ import type { Job, Need } from '../core/operations/job.ts';
 import type { Execution, Executor } from '../core/operations/jobs.ts';
 import { applyLocks } from '../core/operations/locks.ts';
 import { oneLine, quoted } from '../core/text.ts';
-import { authorize, findCard, identify, type Identity } from './access.ts';
+import { authorize, findCard, findOnlyCard, identify, type Identity } from './access.ts';
 import { environmentOf, Resend, stdinOf, type Call } from './call.ts';
 import { Exit, type Command, type Context, type ServerControl } from './command.ts';
 import { followJob } from './job-watch.ts';
@@ -120,6 +120,11 @@ export class Gate implements Executor {
       meant.set(name, found.id);
       return found;
     };
+    const onlyCard = <Kind extends CardKind>(kinds: readonly Kind[]) => {
+      const name = `the ${kinds.join(' or ')}`;
+      if (!meant.has(name)) meant.set(name, findOnlyCard({ caller, workspace }, kinds).id);
+      return card(name, kinds);
+    };
     const stdin = (limit: number) => stdinOf(call, limit);
     const json = words.json !== undefined;
     const context: Context = {
@@ -136,7 +141,7 @@ export class Gate implements Executor {
         return this.#dispatch({ ...call, args: line, ...(as && { program: 'octo' }) }, as ? { caller: as } : identity);
       },
     };
-    const input = readInput(parsed, { card, stdin }, call.program);
+    const input = readInput(parsed, { card, onlyCard, stdin }, call.program);
     checkTools(command.name, input, caller);
     return { command, context, input, cards: meant };
   }

@@ -6,6 +6,8 @@ import { MESSAGE_BYTES } from '../core/operations/request.ts';
 /** What a parameter may draw on while it is read. Card names resolve only among what the caller reaches. */
 export interface Sources {
   card<Kind extends CardKind>(name: string, kinds?: readonly Kind[]): CardOf<Kind>;
+  /** The only one of these kinds that is cabled to the caller, or else in its reach. */
+  onlyCard<Kind extends CardKind>(kinds: readonly Kind[]): CardOf<Kind>;
   /** Undefined when there is nothing to read. */
   stdin(limit: number): Buffer | undefined;
 }
@@ -19,6 +21,8 @@ export interface Param<T> {
   readonly about?: string;
   /** For completion: fixed words, and the names of cards of these kinds. */
   readonly suggests?: { readonly words?: readonly string[]; readonly kinds?: readonly CardKind[] | 'any' };
+  /** For a first argument that may be left out: whether this word is it, and not the next argument. */
+  readonly claims?: (word: string, sources: Sources) => boolean;
   /** `where` names it in an error. */
   read(words: readonly string[], where: string, sources: Sources): T;
 }
@@ -76,6 +80,23 @@ export const card = <const Kind extends CardKind = CardKind>(
 ): Param<CardOf<Kind>> => ({
   ...value(label, (given, _, sources) => sources.card(given, kinds)),
   suggests: { kinds: kinds ?? 'any' },
+});
+
+/** A first argument that may be left out when only one card could be meant. */
+export const cardOrOnly = <const Kind extends CardKind>(
+  label: string,
+  kinds: readonly Kind[],
+): Param<CardOf<Kind>> => ({
+  ...card(label, kinds),
+  isOptional: true,
+  claims(given, sources) {
+    try {
+      return Boolean(sources.card(given, kinds));
+    } catch {
+      return false;
+    }
+  },
+  read: ([given], _, sources) => (given === undefined ? sources.onlyCard(kinds) : sources.card(given, kinds)),
 });
 
 export const flag = (about: string): Param<boolean> => ({

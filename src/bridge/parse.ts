@@ -15,7 +15,10 @@ export const COMMON_OPTIONS = {
 };
 
 /** A command that may wait for the user's approval takes a time-out too. */
-export const optionsOf = (command: Command): Params => ({ ...command.options, ...(command.needs && { timeout }) });
+export const optionsOf = (command: Command): Params => ({
+  ...command.options,
+  ...(command.needs && { timeout: command.options?.timeout ?? timeout }),
+});
 
 export interface Parsed {
   readonly command: Command;
@@ -100,8 +103,19 @@ export function parse(table: readonly Command[], line: readonly string[], progra
   return { command, words };
 }
 
+/** Moves the arguments along by one, if the first was left out and they have room. */
+function shifted({ command, words }: Parsed, sources: Sources): Parsed['words'] {
+  const [[first = '', param] = [], ...others] = Object.entries(command.args ?? {});
+  const [given] = words[first] ?? [];
+  if (!param?.claims || given === undefined || param.claims(given, sources)) return words;
+  const loose = [given, ...others.flatMap(([name]) => words[name] ?? [])];
+  const moved = others.map(([name, { takes }]) => [name, loose.splice(0, takes === 'many' ? Infinity : 1)] as const);
+  return loose.length > 0 ? words : { ...words, [first]: [], ...Object.fromEntries(moved) };
+}
+
 /** Turns the words into the values that the handler gets. */
-export function readInput({ command, words }: Parsed, sources: Sources, program: string): Record<string, unknown> {
+export function readInput(parsed: Parsed, sources: Sources, program: string): Record<string, unknown> {
+  const [{ command }, words] = [parsed, shifted(parsed, sources)];
   const input: Record<string, unknown> = {};
   try {
     // Options first: a text that must be fetched from standard input comes last of all.

@@ -21,7 +21,7 @@ export async function runLocally(home: Home, args: readonly string[]): Promise<n
     err: (text) => process.stderr.write(text),
   };
   const json = words.json !== undefined;
-  const input = readInput(parsed, { card: needsServer, stdin: needsServer }, 'octopus');
+  const input = readInput(parsed, { card: needsServer, onlyCard: needsServer, stdin: needsServer }, 'octopus');
   const result = command.local
     ? await command.local(input, { home, table: TABLE, call, json, caller: null })
     : needsServer();

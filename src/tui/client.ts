@@ -69,6 +69,7 @@ export class Client {
       () => (this.#timers.input = void clearTimeout(this.#timers.input)),
       ...[view, this.#router, this.painter].map((part) => () => part.dispose()),
       view.changed.on(() => this.painter.invalidate()),
+      view.graphics.asked.on((sequence) => this.painter.ask(sequence)),
       view.copied.on((text) => this.#outer.copy(Buffer.from(text).toString('base64'))),
       view.pasteAsked.on((text) => this.#route([{ type: 'paste', text }])),
       link.input.on((bytes) => this.#read(bytes)),
@@ -103,6 +104,7 @@ export class Client {
   #resize(size: Size): void {
     this.view.size = size;
     this.painter.resize(size);
+    this.view.graphics.resized();
   }
 
   #read(bytes: Buffer): void {
@@ -156,7 +158,7 @@ export class Client {
 
   #takeReply(text: string): void {
     const [, which, spec = ''] = /^\x1b\](10|11);(.*)/.exec(text) ?? [];
-    if (!which) return;
+    if (!which) return this.view.graphics.takeReply(text);
     this.#colors[which === '10' ? 'foreground' : 'background'] = parseColorSpec(spec);
     const { background, foreground } = this.#colors;
     if (background === undefined) return;
@@ -167,7 +169,7 @@ export class Client {
   }
 
   #willType(terminal: Terminal): void {
-    this.typedIn.set(terminal, this.typedAt);
+    this.typedIn.set(terminal, (this.view.graphics.typedAt = this.typedAt));
     const room = this.rooms.get(terminal);
     if (room && !terminal.fits(room)) this.rearranged.emit();
     if (terminal !== this.#focused) this.#updateFocus();

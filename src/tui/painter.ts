@@ -9,6 +9,7 @@ import type { ColorDepth } from './screen/colors.ts';
 import { Compositor } from './screen/compositor.ts';
 import { Frame, SPINNER_STEP_MS, type TerminalRegion } from './screen/frame.ts';
 import { Pacer } from './screen/pacer.ts';
+import { Placements } from './screen/placements.ts';
 import { Surface } from './screen/surface.ts';
 
 export interface Scene {
@@ -27,6 +28,9 @@ const NO_ROWS: RowRange = { start: Infinity, end: -1 };
 export class Painter {
   readonly pacer = new Pacer((now) => this.#paint(now));
   readonly #compositor: Compositor;
+  readonly #placements: Placements;
+  /** What goes after the next frame. */
+  #trailer = '';
   readonly #watched = new Map<Terminal, { changed: { start: number; end: number }; owner: Owner }>();
   #frame = new Frame({ cols: 0, rows: 0 });
   #terminals: readonly TerminalRegion[] = [];
@@ -44,6 +48,7 @@ export class Painter {
     private readonly scene: Scene,
   ) {
     this.#compositor = new Compositor(depth);
+    this.#placements = new Placements(this.#compositor);
     link.drained.on(() => this.#wasSkipped && this.pacer.request());
   }
 
@@ -54,12 +59,19 @@ export class Painter {
   resize(size: Size): void {
     this.#frame = new Frame(size);
     this.#compositor.forget();
+    this.#freePictures();
     this.invalidate();
   }
 
   /** A sequence to go with the next frame. Only the newest of each kind is kept. */
   send(kind: Aside, sequence: string): void {
     this.#asides.set(kind, sequence);
+    if (!this.#isPainting) this.pacer.request();
+  }
+
+  /** A question that the terminal comes to only when it has taken the next frame. */
+  ask(sequence: string): void {
+    this.#trailer += sequence;
     if (!this.#isPainting) this.pacer.request();
   }
 
@@ -91,11 +103,18 @@ export class Painter {
     this.pacer.cancel();
     clearTimeout(this.#spinnerTimer);
     this.#watch([]);
+    this.#freePictures();
+  }
+
+  #freePictures(): void {
+    const out = this.#placements.clear();
+    if (out) this.link.write(out);
   }
 
   #paint(now: number): void {
     // A stalled terminal gets no backlog: only the difference, once it has caught up.
     if ((this.#wasSkipped = this.link.isStalled || this.#isHeld)) return;
+    const isWhole = this.#isStale;
     this.#isPainting = true;
     try {
       this.#compose();
@@ -104,7 +123,8 @@ export class Painter {
     }
     const frame = this.#frame;
     if (!this.#spinnerTimer && frame.turnSpinners(now)) this.#awaitTurn(now);
-    let out = this.#compositor.update(frame.grid, frame.cursor, this.#terminals);
+    let out = (isWhole ? this.#placements.update(frame, this.#cells) : this.#cells()) + this.#trailer;
+    this.#trailer = '';
     if (this.#asides.size > 0) {
       // First, so that the mouse works as soon as there is anything to click.
       out = [...this.#asides.values(), out].join('');
@@ -112,6 +132,9 @@ export class Painter {
     }
     if (out) this.link.write(out);
   }
+
+  readonly #cells = (): string =>
+    this.#compositor.update(this.#frame.grid, this.#frame.cursor, this.#placements.hasSixels ? [] : this.#terminals);
 
   #awaitTurn(now: number): void {
     const turn = () => {

@@ -11,6 +11,7 @@ import { COMMANDS } from './commands.ts';
 import { geometryOf, type Geometry } from './geometry.ts';
 import { Keymap, type Bound } from './keymap.ts';
 import type { Mode, Page } from './mode.ts';
+import { Graphics } from './pictures/graphics.ts';
 import { movedTo, NOWHERE, settled, type Place } from './place.ts';
 import type { Theme } from './screen/theme.ts';
 import type { CardView } from './views/cards/card-view.ts';
@@ -45,6 +46,7 @@ export class View {
   /** A click that stands for a key. */
   readonly pressAsked = new Emitter<string>();
   readonly core: Core;
+  readonly graphics: Graphics;
   size: Size = { cols: 0, rows: 0 };
   isSidebarFolded = false;
   /** The terminals that it shows at the size of another client. */
@@ -89,6 +91,7 @@ export class View {
   ) {
     const { canvas, alerts, notes, editors, settings, journal, installation } = (this.core = host.core);
     installation.look();
+    this.graphics = new Graphics(env);
     this.#workspace = workspace;
     this.#places = new Map(host.lastPlaces);
     this.#settle();
@@ -107,6 +110,8 @@ export class View {
         source.changed.on(() => this.changed.emit()),
       ),
       () => clearTimeout(this.#messageTimer),
+      this.graphics.changed.on(() => this.changed.emit()),
+      () => this.graphics.converter.stop(),
     );
   }
 

@@ -29,7 +29,11 @@ interface Input {
 function readArguments(args: readonly string[]): Input & { json: boolean } {
   const parsed = parse(TABLE, args, 'octopus');
   if (parsed.words.workspace) throw new Failure('usage', 'A run has a workspace of its own. Leave out -w.');
-  const input = readInput(parsed, { card: undefined as never, stdin: () => undefined }, 'octopus');
+  const input = readInput(
+    parsed,
+    { card: undefined as never, onlyCard: undefined as never, stdin: () => undefined },
+    'octopus',
+  );
   return { ...(input as unknown as Input), json: parsed.words.json !== undefined };
 }
 

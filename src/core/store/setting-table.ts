@@ -138,6 +138,17 @@ export const SETTINGS = {
   ascii: toggle(false, 'Draw with ASCII characters only'),
   copy_keys: oneOf(['auto', 'vi', 'emacs'], 'auto', 'The keys of copy mode; auto follows $EDITOR'),
   title: toggle(true, "Set your terminal's title to the focused card"),
+  pictures: oneOf(
+    ['auto', 'kitty', 'sixel', 'blocks'],
+    'auto',
+    'How panes show pages and drawings; auto asks your terminal',
+  ),
+  chromium: outlet(
+    'the name or path of a program',
+    (text) => !text.includes('\0'),
+    'The Chromium or Chrome for portals and drawings, if not the one on the PATH',
+  ),
+  browser_idle: count(900, 1, 604_800, 'Seconds after its last use that a Chromium is stopped'),
   'worktree.copy': {
     ...outlet(
       'paths or globs inside the repository, with commas between',

@@ -9,6 +9,8 @@ const PASTE_END = '\x1b[201~';
 // Each matches a whole sequence, or as much of its start as is there. The bounds keep noise from piling up.
 const CSI = /\x1b\[([ -?]{0,64})([@-~])?/y;
 const OSC = /\x1b\](?:\d[^\x00-\x1f]{0,512}(\x07|\x1b\\)?)?/y;
+/** The terminal's name, and its word on graphics. Otherwise these starts are Alt+Shift+P and Alt+_. */
+const NAMED_REPLY = /\x1b(?:P>\||_Gi=)[^\x00-\x1f]{0,512}(\x1b\\)?/y;
 
 const PATIENCE_MS = {
   /** For what may be a whole key as it stands: Esc, or Alt with `[`, `]` or `O`. */
@@ -98,6 +100,13 @@ export class Decoder {
       const rest = text.slice(at + whole.length, at + whole.length + 2);
       if (rest === '' || (rest === '\x1b' && whole.length > 2)) return 0;
       if (whole.length > 2) return whole.length;
+    } else if (next === 'P' || next === '_') {
+      NAMED_REPLY.lastIndex = at;
+      const [whole = '', ending] = NAMED_REPLY.exec(text) ?? [];
+      if (ending) return found(whole.length, { type: 'reply', text: whole.slice(0, -ending.length) });
+      const rest = text.slice(at + whole.length, at + whole.length + 6);
+      if ((whole ? ['\x1b'] : ['\x1bP>|', '\x1b_Gi=']).some((start) => start.startsWith(rest))) return 0;
+      if (whole) return whole.length;
     }
     return found(1 + next.length, altKey(next));
   }

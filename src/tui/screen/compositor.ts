@@ -11,6 +11,8 @@ const SHORTEST_ERASE = 8;
 const SHORTEST_JUMP = 4;
 /** An update this small is drawn at one go by any terminal, and needs no guard against tearing. */
 const SMALL_UPDATE = 256;
+/** The content of no real cell. */
+const UNKNOWN = -1;
 
 /** Whether terminals agree on its width: alphabets, lines and blocks, braille, CJK. Not symbols, emoji or clusters. */
 function hasSureWidth(content: number): boolean {
@@ -39,6 +41,14 @@ export class Compositor {
   /** The terminal may show anything now, as after a resize. */
   forget(): void {
     this.#shown = undefined;
+  }
+
+  /** The terminal may show anything in these cells, so the next update sends them. */
+  spoil(cells: readonly number[], grid: Grid): void {
+    for (const cell of cells) {
+      if (this.#shown) this.#shown.words[cell * WORDS_PER_CELL] = UNKNOWN;
+      grid.dirty[Math.floor(cell / grid.cols)] = 1;
+    }
   }
 
   setAscii(isAscii: boolean): void {

@@ -20,8 +20,19 @@ export interface TerminalRegion extends Rect {
   veil?: { readonly fg: number; readonly bg: number };
 }
 
+/** What the terminal must be sent, besides cells, to show a picture. Half blocks need nothing. */
+export interface Graphic {
+  readonly sixel?: string;
+  readonly kitty?: { readonly load: string; readonly free: string };
+}
+
+export interface PictureRegion extends Rect {
+  readonly kind: 'picture';
+  readonly graphic: Graphic;
+}
+
 /** A part of the frame that means something after it has been drawn. */
-export type Region = TerminalRegion | (Rect & { readonly kind: 'spinner' });
+export type Region = TerminalRegion | PictureRegion | (Rect & { readonly kind: 'spinner' });
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 export const SPINNER_STEP_MS = 100;
@@ -72,6 +83,7 @@ export class Frame {
       for (let col = x, cell = row * grid.cols + x; col < x + cols; col++, cell++) {
         const region = this.regionAt(col, row);
         if (region?.kind === 'terminal') region.veil ??= { fg, bg };
+        else if (region?.kind === 'picture') this.put(col, row, BLANK, fg, bg);
         else grid.set(col, row, grid.words[cell * WORDS_PER_CELL]!, fg, bg, grid.clusters[cell]);
       }
     }

@@ -2,7 +2,7 @@ import type { Rect } from '../../core/canvas/tabs.ts';
 import { IS_CLUSTER, WIDTH_SHIFT } from '../../core/terminal/cells.ts';
 import type { Terminal } from '../../core/terminal/terminal.ts';
 import type { PointerHandler } from '../input/pointer.ts';
-import type { Frame, TerminalRegion } from './frame.ts';
+import type { Frame, Graphic, TerminalRegion } from './frame.ts';
 import { BLANK, TAIL } from './grid.ts';
 import { backgroundWord, foregroundWord, type Style } from './style.ts';
 import { span, truncate, widthOf, type Click, type Text } from './text.ts';
@@ -151,6 +151,11 @@ export class Surface {
     const region: TerminalRegion = { kind: 'terminal', terminal, ...this.clip };
     this.frame.add(region);
     if (hasCursor) this.frame.cursorSource = region;
+  }
+
+  /** The cells that are here now are a picture's. */
+  picture(graphic: Graphic): void {
+    this.frame.add({ kind: 'picture', graphic, ...this.clip });
   }
 
   /** Takes the mouse here, ahead of all that listened before it. */

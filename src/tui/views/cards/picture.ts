@@ -13,7 +13,7 @@ const SHADES = ' .:-=+*#%@';
 /** What shows through a transparent picture when the terminal's background is not known. */
 const GREY = 0x808080;
 
-function rowsOf(pixels: Pixels, behind: number, isPlain: boolean): Glyph[][] {
+export function rowsOf(pixels: Pixels, behind: number, isPlain: boolean): Glyph[][] {
   const { width, height, data } = pixels;
   function colorAt(x: number, y: number): number {
     const at = (y * width + x) * 4;
