@@ -62,7 +62,9 @@ async function startServer(options: ServerOptions) {
   onTestFinished(() => {
     for (const { pid } of processesOf(home)) spawnSync('kill', ['-KILL', String(pid)]);
   });
-  const env = { ...scrubbedEnv(home), ...options.env };
+  // A copy tries ssh from server to server. It must reach nothing, and not read the account's own config.
+  const sshConfig = writeFile(path.join(home, '.ssh/config'), 'ProxyCommand false\nIdentityFile none\n');
+  const env = { ...scrubbedEnv(home), OCTOPUS_SSH_CONFIG: sshConfig, ...options.env };
   if (options.without) env.PATH = pathWithout(env.PATH, options.without, path.join(home, '.bin'));
   // The system's profile sets a PATH of its own.
   writeFile(path.join(home, '.profile'), `PATH=${shellWord(env.PATH)}\n[ ! -f ~/.bashrc ] || . ~/.bashrc\n`);

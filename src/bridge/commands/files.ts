@@ -1,26 +1,30 @@
 // Files that cross a cable.
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { isTerminalCard, type Card, type CardOf, type TerminalCard } from '../../core/canvas/model.ts';
+import { isTerminalCard, type CardOf } from '../../core/canvas/model.ts';
 import { presentDir } from '../../core/cards/presence.ts';
 import { Failure } from '../../core/failure.ts';
+import { planCopy, type Plan } from '../../core/files/copy/plan.ts';
 import { outOfBounds, riskyWrite, type Bounds } from '../../core/files/folder-rule.ts';
-import { isInside, realPath, statOf, typedPath } from '../../core/files/paths.ts';
-import { landingPlace, planTransfer, runTransfer, type Transfer } from '../../core/files/transfer.ts';
+import { isInside, realPath } from '../../core/files/paths.ts';
+import { infoAt, onMachine, quotedSpot, realPathOn, realSpot, type Spot } from '../../core/files/spot.ts';
 import type { Need } from '../../core/operations/job.ts';
 import { byteSize, counted, quoted, withControlsVisible } from '../../core/text.ts';
+import {
+  callerBounds,
+  landingOf,
+  needTo,
+  spotOf,
+  temporaryFolder,
+  type CardContext,
+  type Place,
+} from '../caller-files.ts';
 import { defineCommand, type Context } from '../command.ts';
 import { card, flag, optional, value, word } from '../params.ts';
+import { progressOn } from '../progress.ts';
 import { lockOn, shellNamed } from './shells.ts';
 
-/** A path on a shell's machine, or on the caller's when there is no shell. */
-interface Place {
-  readonly shell?: TerminalCard;
-  readonly typed: string;
-}
-
-type CardContext = Context & { caller: Card };
+export { pathOf } from '../caller-files.ts';
 
 const MOST_COLONS = 10;
 
@@ -42,11 +46,6 @@ const place = (label: string) =>
     throw new Failure('usage', `"${given}" must be SHELL:PATH or here:PATH.`);
   });
 
-export function pathOf({ shell, typed }: Place, { call, cards, caller }: Context): string {
-  const homeDir = cards.inherited((shell ?? caller)?.id ?? '').HOME ?? os.homedir();
-  return typedPath(typed, shell?.dir ?? call.cwd, homeDir);
-}
-
 export function boundsOf({ caller, workspace, cards, home }: CardContext): Bounds {
   const temporary = ['/tmp', '/var/tmp', os.tmpdir(), cards.inherited(caller.id).TMPDIR ?? ''];
   const program = cards.program(caller.id);
@@ -60,88 +59,103 @@ export function boundsOf({ caller, workspace, cards, home }: CardContext): Bound
   };
 }
 
-const describe = ({ from, to }: Transfer, mayReplace: boolean) =>
-  `copy ${quoted(from)} to ${quoted(to)}${mayReplace ? ', replacing what is there' : ''}`;
+type Ends = Pick<Plan, 'from' | 'to' | 'dotPath'>;
+
+const describe = ({ from, to }: Ends, mayReplace: boolean) =>
+  `copy ${quotedSpot(from)} to ${quotedSpot(to)}${mayReplace ? ', replacing what is there' : ''}`;
 
 /** The folder rule. An end that belongs to a shell or a linked card is in bounds by that very fact. */
-function folderNeeds(
-  transfer: Transfer,
+async function folderNeeds(
+  { from, to, dotPath }: Ends,
   text: string,
   own: { from: boolean; to: boolean },
   context: CardContext,
-): Need[] {
-  const bounds = boundsOf(context);
-  const written = transfer.entries.map(({ to }) => to);
-  const reading = own.from && outOfBounds(bounds, transfer.from);
-  const writing = riskyWrite(bounds, written) ?? (own.to && outOfBounds(bounds, transfer.to));
+): Promise<Need[]> {
+  const bounds = await callerBounds(context);
+  // The same path on another machine is not the agent's folder.
+  const there = to.machine.name === context.caller.machine ? bounds : { ...bounds, folder: '/' };
+  const writing = riskyWrite(there, [to.path, dotPath ?? to.path]) ?? (own.to && outOfBounds(bounds, to.path));
   return [
-    ...(reading ? [{ target: transfer.from, reason: `Asked to read a file (${reading})`, text }] : []),
-    ...(writing ? [{ target: transfer.to, reason: `Asked to write a file (${writing})`, text }] : []),
+    ...needTo('read', from.path, own.from && outOfBounds(bounds, from.path), text),
+    ...needTo('write', to.path, writing, text),
   ];
 }
 
-function planTo(source: string, destination: Place, mayReplace: boolean, context: Context): Promise<Transfer> {
-  const landing = landingPlace(source, pathOf(destination, context), destination.typed.endsWith('/'));
-  return planTransfer(realPath(source), landing, mayReplace);
+async function planTo(source: Spot, destination: Place, mayReplace: boolean, context: Context): Promise<Plan> {
+  const [from, to] = await Promise.all([realSpot(source), landingOf(source.path, destination, context)]);
+  return planCopy(from, to, mayReplace, context.call.signal);
+}
+
+/** The plan that a call's needs were last judged by. That one runs, since a server could give a second look other answers. */
+const judged = new WeakMap<readonly string[], Promise<Plan>>();
+
+function judge(plan: Promise<Plan>, { call }: Context): Promise<Plan> {
+  judged.set(call.args, plan);
+  return plan;
+}
+
+async function carryOut(planAfresh: () => Promise<Plan>, { call, machines }: Context) {
+  const plan = await (judged.get(call.args) ?? planAfresh());
+  const { runCopy } = await import('../../core/files/copy/run.ts');
+  const { show, end } = progressOn(call, plan.bytes);
+  const route = await runCopy(plan, { machines, signal: call.signal, progress: show }).finally(end);
+  return { path: plan.to.path, machine: plan.to.machine.name, files: plan.files, bytes: plan.bytes, route };
 }
 
 const copy = defineCommand({
   name: 'copy',
-  summary: 'Copy a file or folder between linked shells; here: is your own side',
+  summary: 'Copy a file or folder between linked shells, on any machines; here: is your own side',
   details:
     'As in `octo copy "Build:out/app.tgz" here:dist/`. A relative path starts from that shell\'s folder. Both shells\' locks ' +
-    'apply. A `here:` path (also `aqui:`) outside your folder and the temporary folders asks the user.',
+    'apply. A `here:` path (also `aqui:`) outside your folder and the temporary folders asks the user. Modes, times ' +
+    'and links are kept, and nothing gets its name before all has arrived.',
   callers: 'anyone',
   args: { from: place('SHELL:PATH'), to: place('SHELL:PATH') },
   options: { force },
   async needs({ from, to, force }, context) {
-    const ends = [from.shell, to.shell].flatMap((shell) => shell ?? []);
-    if (ends.some(({ lock }) => lock === 'blocked')) return ends.map((shell) => lockOn(shell, 'copy on', ''));
+    const shells = [from.shell, to.shell].flatMap((shell) => shell ?? []);
+    if (shells.some(({ lock }) => lock === 'blocked')) return shells.map((shell) => lockOn(shell, 'copy on', ''));
     // What is wrong with the files is told only once the caller may touch them.
-    const source = pathOf(from, context);
-    const transfer = await planTo(source, to, force, context).catch(() => {
-      return { from: realPath(source), to: realPath(pathOf(to, context)), entries: [] };
+    const source = await spotOf(from, context);
+    const ends = await judge(planTo(source, to, force, context), context).catch(async () => {
+      return { from: await realSpot(source), to: await realSpot(await spotOf(to, context)) };
     });
-    const text = describe(transfer, force);
+    const text = describe(ends, force);
     const own = { from: !from.shell, to: !to.shell };
-    return [...ends.map((shell) => lockOn(shell, 'copy on', text)), ...folderNeeds(transfer, text, own, context)];
+    return [...shells.map((shell) => lockOn(shell, 'copy on', text)), ...(await folderNeeds(ends, text, own, context))];
   },
-  async run({ from, to, force }, context) {
-    const transfer = await planTo(pathOf(from, context), to, force, context);
-    return { path: transfer.to, ...(await runTransfer(transfer)) };
-  },
-  print: ({ path, files, bytes }) => `Copied ${counted(files, 'file')} (${byteSize(bytes)}) to ${path}`,
+  run: ({ from, to, force }, context) =>
+    carryOut(async () => planTo(await spotOf(from, context), to, force, context), context),
+  print: ({ path, machine, files, bytes, route }) =>
+    `Copied ${counted(files, 'file')} (${byteSize(bytes)}) to ${path}${onMachine({ name: machine })}` +
+    (route === 'direct' ? ', straight from server to server' : ''),
 });
 
 /** What `file get` and `tree get` share: from a linked card to the caller, by default into a new temporary folder. */
 async function fetchNeeds(
-  source: string,
+  source: Spot,
   dest: string | undefined,
   mayReplace: boolean,
   context: CardContext,
 ): Promise<Need[]> {
   if (dest !== undefined) {
-    const transfer = await planTo(source, { typed: dest }, mayReplace, context);
-    return folderNeeds(transfer, describe(transfer, mayReplace), { from: false, to: true }, context);
+    const plan = await judge(planTo(source, { typed: dest }, mayReplace, context), context);
+    return folderNeeds(plan, describe(plan, mayReplace), { from: false, to: true }, context);
   }
-  const why = riskyWrite(boundsOf(context), []);
-  return why
-    ? [
-        {
-          target: source,
-          reason: `Asked to write a file (${why})`,
-          text: `copy ${quoted(source)} to a new temporary folder`,
-        },
-      ]
-    : [];
+  const why = riskyWrite(await callerBounds(context), []);
+  return needTo('write', source.path, why, `copy ${quotedSpot(source)} to a new temporary folder`);
 }
 
-async function fetch(source: string, dest: string | undefined, mayReplace: boolean, context: Context) {
-  statOf(source);
-  const typed = dest ?? fs.mkdtempSync(path.join(os.tmpdir(), 'octo-'));
-  const transfer = await planTo(source, { typed }, mayReplace, context);
-  return { path: transfer.to, ...(await runTransfer(transfer)) };
-}
+const fetch = (source: Spot, dest: string | undefined, mayReplace: boolean, context: Context) =>
+  carryOut(async () => {
+    await infoAt(source);
+    return planTo(source, { typed: dest ?? (await temporaryFolder(context)) }, mayReplace, context);
+  }, context);
+
+const linked = ({ machine, path }: CardOf<'file' | 'tree'>, { machines }: Context): Spot => ({
+  machine: machines.get(machine),
+  path,
+});
 
 const dest = optional(word('DEST'));
 
@@ -152,15 +166,16 @@ const fileGet = defineCommand({
   callers: 'anyone',
   args: { file: card('NAME', ['file']), dest },
   options: { force },
-  needs: ({ file, dest, force }, context) => fetchNeeds(file.path, dest, force, context),
-  run: ({ file, dest, force }, context) => fetch(file.path, dest, force, context),
+  needs: ({ file, dest, force }, context) => fetchNeeds(linked(file, context), dest, force, context),
+  run: ({ file, dest, force }, context) => fetch(linked(file, context), dest, force, context),
   print: ({ path }) => path,
 });
 
-function inTree(tree: CardOf<'tree'>, typed = '.'): string {
-  const root = realPath(tree.path);
-  const wanted = path.resolve(tree.path, typed);
-  if (isInside(root, realPath(wanted))) return wanted;
+async function inTree(tree: CardOf<'tree'>, typed: string | undefined = '.', context: Context): Promise<Spot> {
+  const top = linked(tree, context);
+  const wanted = { ...top, path: path.resolve(tree.path, typed) };
+  const [root, real] = await Promise.all([realSpot(top), realSpot(wanted)]);
+  if (isInside(root.path, real.path)) return wanted;
   throw new Failure(
     'refused',
     `${quoted(typed)} leads outside the tree ${quoted(tree.name)}. Give a path below ${tree.path}.`,
@@ -168,11 +183,12 @@ function inTree(tree: CardOf<'tree'>, typed = '.'): string {
 }
 
 /** A tree may lie above Octopus's own folder, which holds every card's secret. */
-function ownFilesNeed(target: string, doing: 'list' | 'copy', context: CardContext): Need[] {
-  const [real, { octopusHome }] = [realPath(target), boundsOf(context)];
-  const touches = isInside(octopusHome, real) || (doing === 'copy' && isInside(real, octopusHome));
+async function ownFilesNeed(target: Spot, doing: 'list' | 'copy'): Promise<Need[]> {
+  const real = await realSpot(target);
+  const octopusHome = await realPathOn(real.machine, real.machine.home.root);
+  const touches = isInside(octopusHome, real.path) || (doing === 'copy' && isInside(real.path, octopusHome));
   return touches
-    ? [{ target: real, reason: "Asked to read Octopus's own files", text: `${doing} ${quoted(real)}` }]
+    ? [{ target: real.path, reason: "Asked to read Octopus's own files", text: `${doing} ${quotedSpot(real)}` }]
     : [];
 }
 
@@ -183,18 +199,17 @@ const treeLs = defineCommand({
   summary: 'List a linked folder, or a folder below it',
   callers: 'anyone',
   args: { tree, path: optional(word('PATH')) },
-  needs: ({ tree, path }, context) => ownFilesNeed(inTree(tree, path), 'list', context),
-  async run(input) {
-    const target = inTree(input.tree, input.path);
-    const isFolder = statOf(target).isDirectory();
-    const files = isFolder
-      ? (await fs.promises.readdir(target)).sort().map((name) => path.join(target, name))
-      : [target];
-    return files.flatMap((file) => {
-      const stats = fs.lstatSync(file, { throwIfNoEntry: false });
-      const type = stats?.isDirectory() ? 'folder' : stats?.isSymbolicLink() ? 'link' : 'file';
-      return stats ? { name: path.basename(file), type, size: stats.size } : [];
-    });
+  needs: async ({ tree, path }, context) => ownFilesNeed(await inTree(tree, path, context), 'list'),
+  async run(input, context) {
+    const target = await inTree(input.tree, input.path, context);
+    const info = await infoAt(target);
+    const entries =
+      info.kind === 'folder'
+        ? await target.machine.files.list(target.path)
+        : [{ ...info, name: path.basename(target.path) }];
+    return entries
+      .map(({ name, kind, size }) => ({ name, type: kind === 'other' ? 'file' : kind, size }))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
   },
   print: (entries) =>
     entries
@@ -213,10 +228,10 @@ const treeGet = defineCommand({
   args: { tree, path: optional(word('PATH')), dest },
   options: { force },
   async needs({ tree, path, dest, force }, context) {
-    const source = inTree(tree, path);
-    return [...ownFilesNeed(source, 'copy', context), ...(await fetchNeeds(source, dest, force, context))];
+    const source = await inTree(tree, path, context);
+    return [...(await ownFilesNeed(source, 'copy')), ...(await fetchNeeds(source, dest, force, context))];
   },
-  run: ({ tree, path, dest, force }, context) => fetch(inTree(tree, path), dest, force, context),
+  run: async ({ tree, path, dest, force }, context) => fetch(await inTree(tree, path, context), dest, force, context),
   print: ({ path }) => path,
 });
 

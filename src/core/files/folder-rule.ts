@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isInside } from './paths.ts';
 
 /** Tools run things that they find in these. */
-const DOT_FOLDERS = new Set(['.git', '.claude', '.codex', '.octo', '.octopus']);
+export const DOT_FOLDERS: ReadonlySet<string> = new Set(['.git', '.claude', '.codex', '.octo', '.octopus']);
 
 /** All paths are real ones. */
 export interface Bounds {

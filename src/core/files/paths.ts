@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Failure, hasCode } from '../failure.ts';
 
 /** Linux's own limit on a chain of links. */
-const MOST_LINKS = 40;
+export const MOST_LINKS = 40;
 
 export function isInside(folder: string, file: string): boolean {
   const relative = path.relative(folder, file);

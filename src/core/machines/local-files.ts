@@ -2,8 +2,12 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasCode } from '../failure.ts';
 import type { FileInfo, Files } from './machine.ts';
+
+/** A few milliseconds' worth. */
+const LOOKS_AT_ONCE = 256;
 
 const infoOf = (stats: fs.Stats): FileInfo => ({
   kind: stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : stats.isSymbolicLink() ? 'link' : 'other',
@@ -28,10 +32,13 @@ export const LOCAL_FILES: Files = {
   stat: async (file) => look(fs.statSync, file),
   lstat: async (file) => look(fs.lstatSync, file),
   async list(folder) {
-    return (await fs.promises.readdir(folder)).flatMap((name) => {
+    const entries = [];
+    for (const [at, name] of (await fs.promises.readdir(folder)).entries()) {
+      if (at % LOOKS_AT_ONCE === LOOKS_AT_ONCE - 1) await nextTurn();
       const info = look(fs.lstatSync, path.join(folder, name));
-      return info ? { ...info, name } : [];
-    });
+      if (info) entries.push({ ...info, name });
+    }
+    return entries;
   },
   read: async (file) => fs.readFileSync(file),
   async write(file, data, mode = 0o600) {

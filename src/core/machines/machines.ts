@@ -81,6 +81,12 @@ export class Machines {
     return this.records.get(idOf(name))?.destination ?? name;
   }
 
+  /** Where its name leads from here. */
+  async addressOf(name: string): Promise<{ user: string; host: string; port: number }> {
+    const { parseDestination, resolveHost } = await import('./ssh/config.ts');
+    return resolveHost(parseDestination(this.destinationOf(name)) ?? { host: name }, this.services.env());
+  }
+
   async add(name: string, destination: string): Promise<void> {
     await this.records.put(this.#recordWith(name, { destination }));
   }

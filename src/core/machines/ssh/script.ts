@@ -8,7 +8,7 @@ import { lastWords, LinkProblem } from './problem.ts';
 import type { Sessions } from './sessions.ts';
 
 /** Means the same to sh, fish and csh. `read` takes one line and not a byte more. */
-const READ_A_SCRIPT = `exec /bin/sh -c 'IFS= read -r octo_script; eval "$octo_script"'`;
+export const READ_A_SCRIPT = `exec /bin/sh -c 'IFS= read -r octo_script; eval "$octo_script"'`;
 const DEFINE_NEW_LINE = `octo_nl=$(printf '\\n.'); octo_nl=\${octo_nl%.}`;
 /** Printed before a program starts, to tell its output from that of the user's rc files. */
 export const ANNOUNCE = `printf '\\001octopus %s\\002' $$`;
@@ -18,6 +18,10 @@ const START_MS = 30_000;
 
 /** Always quoted, so that it is never a keyword or an assignment. */
 export const quote = (word: string): string => `'${word.replaceAll('\0', '').replaceAll("'", `'\\''`)}'`;
+
+/** What `READ_A_SCRIPT` is to read. The rest of the input is then the script's. */
+export const asInputLine = (script: string): string =>
+  `${DEFINE_NEW_LINE}; eval ${quote(script).replaceAll('\n', `'"$octo_nl"'`)}\n`;
 
 /** Becomes the program. Variables are set by the shell itself, so that no value is ever on a command line. */
 export function launchScript({ file, args, dir, env }: Launch): string {
@@ -113,6 +117,5 @@ export function startScript(
 ): Promise<Started> {
   const announce = (how: string) => `${how}; ${how} >&2`;
   const whole = `${condition} || { ${announce(ANNOUNCE.replace('$$', '0'))}; exit 127; }\n${announce(ANNOUNCE)}\n${script}`;
-  const oneLine = quote(whole).replaceAll('\n', `'"$octo_nl"'`);
-  return startCommand(sessions, READ_A_SCRIPT, options, `${DEFINE_NEW_LINE}; eval ${oneLine}\n`);
+  return startCommand(sessions, READ_A_SCRIPT, options, asInputLine(whole));
 }
