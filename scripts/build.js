@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { buildDraw } from './build-draw.js';
 import { rehearse } from './rehearse.js';
 
 const root = path.resolve(import.meta.dirname, '..');
@@ -137,6 +138,7 @@ const [apart, client, loader, server, plot, yaml, mcp, ssh] = await Promise.all(
     // Its optional native parts are left out: Node's own ciphers do the work.
     { format: 'cjs', outExtension: { '.js': '.cjs' }, minify: true, external: ['cpu-features', '*.node'] },
   ),
+  buildDraw(root),
 ]);
 
 function install(file) {
