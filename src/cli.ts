@@ -34,6 +34,8 @@ async function main(): Promise<number> {
   if (subcommand === 'team run' && !args.includes('--help'))
     return process.exit(await (await import('./client/team-run/team-run.ts')).teamRun(home, args));
   if (subcommand === 'team up') return (await call()) || (await import('./client/team-up.ts')).showTeam(home, args);
+  if (/^servers (add|test)$/.test(subcommand) && process.stdin.isTTY && process.stderr.isTTY)
+    return (await import('./client/servers.ts')).logInHere(home, args);
   switch (command) {
     case '--version':
     case 'version':

@@ -53,8 +53,13 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   }
 
   const machine: Machine = new LocalMachine(inheritable(env as Environment), home);
-  const sshEnv = () => withSshAgent(machine.env, home);
-  const machines = new Machines(records(SERVER_FORMAT), { home, machine, journal, env: sshEnv });
+  const machines = new Machines(records(SERVER_FORMAT), {
+    home,
+    machine,
+    journal,
+    env: () => withSshAgent(machine.env, home),
+    hasCards: (name): boolean => canvas.workspaces.some(({ cards }) => cards.some((card) => card.machine === name)),
+  });
   const trust = new Trust(records(TRUST_FORMAT));
   const settings = new Settings(home, env, trust, journal, keyRules);
   const canvas = new Canvas(records(WORKSPACE_FORMAT));

@@ -9,6 +9,7 @@ import { openNewShell } from './actions/new-cards.ts';
 import { Client } from './client.ts';
 import type { Link } from './link/link.ts';
 import { FOLLOW } from './link/relay-wire.ts';
+import { screenPrompter } from './login.ts';
 import { movedTo, NOWHERE, type Place } from './place.ts';
 import type { View, ViewHost } from './view.ts';
 import { beginWelcome } from './views/welcome.ts';
@@ -35,7 +36,9 @@ export class Screens implements ViewHost {
     readonly core: Core,
     readonly gate: ViewHost['gate'],
   ) {
-    const { canvas, cards, editors, journal } = core;
+    const { canvas, cards, editors, journal, machines } = core;
+    const prompter = screenPrompter(() => this.#latest[0]?.view);
+    machines.prompter = () => (this.count > 0 ? prompter : undefined);
     this.#unseenProblem = journal.problems.at(-1);
     this.#owner.own(
       canvas.focusAsked.on((card) => this.#show(card)),
@@ -74,6 +77,11 @@ export class Screens implements ViewHost {
 
   get #clients(): Client[] {
     return [...this.#links.values()].filter((client) => client !== undefined);
+  }
+
+  /** By when they last typed, latest first. */
+  get #latest(): Client[] {
+    return this.#clients.sort((a, b) => Number(b.typedAt > a.typedAt) - Number(a.typedAt > b.typedAt));
   }
 
   #start(link: Link, start: { workspace: Workspace; env: Environment; size: Size }): void {
@@ -163,7 +171,6 @@ export class Screens implements ViewHost {
     const tab = tabOf(canvas.workspace(id) ?? placed.workspace, card);
     if (tab) this.lastPlaces.set(id, movedTo(this.lastPlaces.get(id) ?? NOWHERE, tab, card));
     const present = this.#clients.filter(({ view }) => view.workspace.id === id);
-    const latest = this.#clients.sort((a, b) => Number(b.typedAt > a.typedAt) - Number(a.typedAt > b.typedAt));
-    for (const client of present.length > 0 ? present : latest.slice(0, 1)) client.focusSoon(card);
+    for (const client of present.length > 0 ? present : this.#latest.slice(0, 1)) client.focusSoon(card);
   }
 }

@@ -12,6 +12,7 @@ import { requestCommands } from './requests.ts';
 import { resultCommands } from './results.ts';
 import { scriptingCommands } from './scripting.ts';
 import { serverCommands } from './server.ts';
+import { serverListCommands } from './servers.ts';
 import { settingCommands } from './settings.ts';
 import { setupCommands } from './setup.ts';
 import { shellCommands } from './shells.ts';
@@ -41,6 +42,7 @@ export const COMMANDS: readonly Command[] = [
   ...workspaceCommands,
   ...teamFileCommands,
   ...worktreeCommands,
+  ...serverListCommands,
   teamRun,
   ...alertCommands,
   ...approvalCommands,

@@ -16,6 +16,7 @@ interface Services {
   readonly journal: Journal;
   /** For ssh: its config, and the agent. */
   readonly env: () => Environment;
+  readonly hasCards: (machine: string) => boolean;
 }
 
 const idOf = (name: string) => createHash('sha256').update(name).digest('hex').slice(0, 16);
@@ -45,7 +46,7 @@ export class Machines {
   server(name: string): SshMachine {
     const known = this.#servers.get(name);
     if (known) return known;
-    const { home, journal, env } = this.services;
+    const { home, journal, env, hasCards } = this.services;
     const record = () => this.records.get(idOf(name));
     const machine = new SshMachine(name, {
       env,
@@ -53,6 +54,7 @@ export class Machines {
       id: () => idOf(`${(record() ?? this.#keep(name, {})).folder} ${home.root}`).slice(0, 12),
       destination: () => record()?.destination ?? name,
       prompter: () => this.prompter(),
+      isUsed: () => hasCards(name) || Boolean(record()?.debts.length),
       onCaller: (socket) => this.callers.emit({ machine: name, socket }),
       debts: { get: () => record()?.debts ?? [], set: (debts) => record() && this.#keep(name, { debts: [...debts] }) },
     });
@@ -102,8 +104,9 @@ export class Machines {
 
   /** Terminals that were let go of keep running, except after a headless run. */
   async stop(): Promise<void> {
-    const leavesNothing = this.services.home.isTemporary;
-    await Promise.all([...this.#servers.values()].map((machine) => machine.stop({ leavesNothing })));
+    const { isTemporary } = this.services.home;
+    const stop = (machine: SshMachine) => machine.stop({ leavesNothing: isTemporary && machine.facts !== undefined });
+    await Promise.all([...this.#servers.values()].map(stop));
   }
 
   #recordWith(name: string, change: Partial<ServerRecord>): ServerRecord {

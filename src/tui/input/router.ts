@@ -66,7 +66,7 @@ export class Router {
     for (let at = 0; at < inputs.length; at++) {
       const input = inputs[at]!;
       if (this.#isDisposed) return;
-      if (this.#held) {
+      if (this.#held && !this.view.dialog?.isAwaited) {
         if (this.#held.length < HOLD.inputs) this.#held.push(input);
       } else if (input.type === 'oversized-paste') this.#refuse(`is over ${byteSize(INPUT_QUEUE_BYTES)}`);
       else if (input.type === 'paste') this.#paste(input.text);

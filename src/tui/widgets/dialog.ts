@@ -21,6 +21,8 @@ export interface Dialog {
   back?(): boolean;
   /** Esc and the leader are keys like any other to it. */
   readonly takesEveryKey?: boolean;
+  /** Work that holds keys back is waiting for it, so it gets them all the same. */
+  readonly isAwaited?: boolean;
   dispose?(): void;
 }
 

@@ -102,7 +102,7 @@ async function logIn(config: HostConfig, jump: Client | undefined, dialling: Dia
   life.signal.addEventListener('abort', () => {
     socket.destroy();
     // A channel of a dead jump host would never say so, and ssh2 would leave its callers waiting.
-    if (jump) socket.emit('close');
+    if (jump) setImmediate(() => socket.emit('close'));
   });
 
   const login = new Login(config, unlocked, ask, fail);

@@ -25,6 +25,7 @@ export async function leaveLaunch(far: Far, folder: string, launch: Launch, firs
 export abstract class FarPty implements Pty {
   readonly output = new Emitter<string>();
   readonly exited = new Emitter<number>();
+  readonly skipped = new Emitter();
   pid = 0;
   backlog = 0;
   wasCut = false;

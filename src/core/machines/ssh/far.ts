@@ -13,8 +13,9 @@ export interface Facts {
   readonly hostname: string;
   /** The path of one that is new enough. */
   readonly tmux: string | undefined;
-  /** What will not work there. */
-  readonly warnings: readonly LinkProblem[];
+  /** Programs that it should have. */
+  readonly lacking: readonly LinkProblem[];
+  readonly noBridge: LinkProblem | undefined;
   /** What it prints at each login, which does no harm. */
   readonly noise: string;
 }

@@ -101,7 +101,7 @@ export class SftpFiles implements Files {
     await unlessAborted(
       new Promise((resolve) =>
         channel
-          .on('data', (chunk) => (said = lastWords(String(chunk))))
+          .on('data', (chunk: Buffer) => (said = lastWords(String(chunk))))
           .on('close', resolve)
           .resume(),
       ),

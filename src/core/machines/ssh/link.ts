@@ -6,7 +6,7 @@ import { parseDestination, resolveRoute } from './config.ts';
 import { dial, unlessAborted } from './dial.ts';
 import type { Facts, Far } from './far.ts';
 import type { Unlocked } from './login.ts';
-import { prepare } from './prepare.ts';
+import { findTools, prepare } from './prepare.ts';
 import { dropped, LinkProblem, problemOf } from './problem.ts';
 import type { Prompter } from './question.ts';
 import { Sessions } from './sessions.ts';
@@ -19,11 +19,14 @@ export interface LinkServices {
   readonly env: () => Environment;
   /** Whoever is at a screen now. */
   readonly prompter: () => Prompter | undefined;
+  /** Whether anything waits for a link that is down. */
+  readonly isUsed: () => boolean;
   readonly onCaller: (socket: Duplex) => void;
 }
 
 const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 30_000;
+/** Short for the first few minutes, when someone is likely to be waiting. */
+const longestPauseMs = (failures: number) => (failures < 60 ? 5000 : 30_000);
 /** A link that drops sooner than this does not start the pauses afresh. */
 const STEADY_MS = 10_000;
 /** Logged in, but the first commands never finish: a home on a dead file server does that. */
@@ -66,8 +69,15 @@ export class SshLink {
         return this.ready(true, prompter);
       });
     }
-    if (this.#problem && !isUrgent) throw this.#problem;
+    if (this.#problem && !isUrgent && (this.#retry ?? this.#problem.needsUser)) throw this.#problem;
     return this.#connect(prompter);
+  }
+
+  /** Looks again for the programs that were missing. */
+  async recheck(): Promise<void> {
+    const far = this.need();
+    this.facts = Object.assign(far, await findTools(this.name, far.errands, far.env));
+    this.changed.emit();
   }
 
   close(): void {
@@ -78,6 +88,7 @@ export class SshLink {
 
   #connect(prompter?: Prompter): Promise<void> {
     clearTimeout(this.#retry);
+    this.#retry = undefined;
     const life = (this.#life = new AbortController());
     setMaxListeners(0, life.signal);
     let onlineAt = Infinity;
@@ -134,8 +145,7 @@ export class SshLink {
       });
       life.signal.throwIfAborted();
       far.errands.closed.on(() => life.abort(dropped(name)));
-      const { env: farEnv, home, hostname, tmux, warnings, noise } = (this.far = far);
-      this.facts = { env: farEnv, home, hostname, tmux, warnings, noise };
+      this.facts = this.far = far;
       await this.resume(far);
     } finally {
       clearTimeout(deadline);
@@ -145,9 +155,13 @@ export class SshLink {
   #fell(problem: LinkProblem): void {
     [this.far, this.#attempt, this.#problem] = [undefined, undefined, problem];
     if (!problem.needsUser && !this.#isClosed) {
-      const pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** this.#failures++);
+      const pause = Math.min(longestPauseMs(this.#failures), FIRST_PAUSE_MS * 2 ** this.#failures++);
+      const retry = () => {
+        this.#retry = undefined;
+        if (this.services.isUsed()) this.#connect().catch(() => {});
+      };
       // Scattered, so that the hosts behind one jump host do not all knock at once.
-      this.#retry = setTimeout(() => void this.#connect().catch(() => {}), pause * (0.5 + Math.random() / 2)).unref();
+      this.#retry = setTimeout(retry, pause * (0.5 + Math.random() / 2)).unref();
     }
     this.#enter({ state: problem.needsUser ? 'needs-user' : 'offline', cause: problem.reason, remedy: problem.remedy });
   }

@@ -73,12 +73,21 @@ export class SshMachine implements Machine {
   }
 
   get warnings(): readonly string[] {
-    return this.facts?.warnings.map(({ message }) => message) ?? [];
+    const { noBridge, lacking = [] } = this.facts ?? {};
+    return [noBridge ?? [], lacking].flat().map(({ message }) => message);
   }
 
-  /** `prompter` asks in place of the screen. */
-  ready({ mayPrompt = false, prompter }: { mayPrompt?: boolean; prompter?: Prompter } = {}): Promise<void> {
-    return this.#link.ready(mayPrompt, mayPrompt ? (prompter ?? this.services.prompter()) : undefined);
+  ready({ mayPrompt = false } = {}): Promise<void> {
+    return this.#link.ready(mayPrompt, mayPrompt ? this.services.prompter() : undefined);
+  }
+
+  /** Connects now, asking nobody but `prompter`, and gives the milliseconds of a round trip. */
+  async test(prompter: Prompter | undefined): Promise<number> {
+    await this.#link.ready(true, prompter);
+    await this.#link.recheck();
+    const start = performance.now();
+    await this.#link.need().errands.run(':');
+    return Math.ceil(performance.now() - start);
   }
 
   openPty(launch: Launch, size: Size, key?: string): Pty {
@@ -143,7 +152,7 @@ export class SshMachine implements Machine {
   /** With `leavesNothing`, its terminals end and the private folder goes. Resolves false if that could not be done. */
   async stop({ leavesNothing = false } = {}): Promise<boolean> {
     const tidy = async () => {
-      if (leavesNothing && this.facts) await this.#link.ready(true);
+      if (leavesNothing) await this.#link.ready(true);
       const far = this.#link.need();
       await this.#held.stop(leavesNothing);
       const { root, socket } = far.home;

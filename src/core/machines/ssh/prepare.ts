@@ -46,7 +46,6 @@ async function loginVariables(sessions: Sessions, errands: Errands): Promise<Env
   ]);
   const printed = await new Promise<string>((resolve) => {
     let text = '';
-    // eslint-disable-next-line no-control-regex
     const between = () => text.split(/\x01octopus \d+\x02/).slice(1, -1)[0];
     const finish = () => {
       clearTimeout(timer);
@@ -91,18 +90,18 @@ export function diskProblem(name: string, folder: string, error: unknown): LinkP
   return new LinkProblem(`${folder} on ${name} cannot be written: ${messageOf(error)}.`, 'Check its owner and modes.');
 }
 
-async function findTools(name: string, errands: Errands, env: Environment) {
+export async function findTools(name: string, errands: Errands, env: Environment) {
   const script = `PATH=${quote(env.PATH ?? '')}; echo "$(command -v curl)"; command -v tmux && tmux -V; :`;
   const [curl, tmux, version = ''] = (await errands.run(script)).split('\n');
   const isOld = /^tmux [012]\./.test(version);
-  const warnings = [];
+  const lacking = [];
   if (!curl)
-    warnings.push(new LinkProblem(`${name} has no curl, so octo and alerts do not work there.`, 'Install curl there.'));
+    lacking.push(new LinkProblem(`${name} has no curl, so octo and alerts do not work there.`, 'Install curl there.'));
   if (!tmux || isOld) {
     const reason = `${name} has ${isOld ? `only ${version}` : 'no tmux'}, so its terminals will not outlive the link.`;
-    warnings.push(new LinkProblem(reason, 'Install tmux 3.0 or later there.'));
+    lacking.push(new LinkProblem(reason, 'Install tmux 3.0 or later there.'));
   }
-  return { tmux: (!isOld && tmux) || undefined, warnings };
+  return { tmux: (!isOld && tmux) || undefined, lacking };
 }
 
 function forwardBridge(name: string, { client }: Connection, home: Home, onCaller: Preparation['onCaller']) {
@@ -111,8 +110,8 @@ function forwardBridge(name: string, { client }: Connection, home: Home, onCalle
     `sshd on ${name} does not forward sockets, so octo and alerts do not work there.`,
     'Its sshd_config needs AllowStreamLocalForwarding yes and AllowTcpForwarding yes, and your key no "restrict".',
   );
-  return new Promise<LinkProblem[]>((resolve) => {
-    client.openssh_forwardInStreamLocal(home.socket, (error) => resolve(error ? [refused] : []));
+  return new Promise<LinkProblem | undefined>((resolve) => {
+    client.openssh_forwardInStreamLocal(home.socket, (error) => resolve(error ? refused : undefined));
   });
 }
 
@@ -135,8 +134,8 @@ export async function prepare(connection: Connection, sessions: Sessions, wanted
   const installed = errands.run(installScript(home)).catch((error: unknown) => {
     throw diskProblem(name, home.root, error);
   });
-  const [{ tmux, warnings }] = await Promise.all([findTools(name, errands, env), installed]);
-  warnings.unshift(...(await unlessAborted(forwardBridge(name, connection, home, wanted.onCaller), ended)));
+  const [tools] = await Promise.all([findTools(name, errands, env), installed]);
+  const noBridge = await unlessAborted(forwardBridge(name, connection, home, wanted.onCaller), ended);
   const noise = connection.banner + shell.noise;
-  return { client: connection.client, sessions, errands, ended, env, home, hostname, tmux, warnings, noise };
+  return { client: connection.client, sessions, errands, ended, env, home, hostname, ...tools, noBridge, noise };
 }

@@ -13,7 +13,7 @@ export class LinkProblem extends Failure {
   }
 }
 
-const KEEPS_TRYING = 'Octopus keeps trying.';
+const KEEPS_TRYING = 'Octopus reconnects by itself.';
 
 export const dropped = (name: string, how = 'dropped') => new LinkProblem(`The link to ${name} ${how}.`, KEEPS_TRYING);
 

@@ -12,7 +12,6 @@ export const READ_A_SCRIPT = `exec /bin/sh -c 'IFS= read -r octo_script; eval "$
 const DEFINE_NEW_LINE = `octo_nl=$(printf '\\n.'); octo_nl=\${octo_nl%.}`;
 /** Printed before a program starts, to tell its output from that of the user's rc files. */
 export const ANNOUNCE = `printf '\\001octopus %s\\002' $$`;
-// eslint-disable-next-line no-control-regex
 const ANNOUNCEMENT = /\x01octopus (\d+)\x02/;
 const START_MS = 30_000;
 
@@ -31,6 +30,9 @@ export function launchScript({ file, args, dir, env }: Launch): string {
   const enter = `cd ${quote(dir.startsWith('/') ? dir : `./${dir}`)} || exit 126`;
   return [...exports, enter, 'unset OLDPWD', `exec ${[file, ...args].map(quote).join(' ')}`].join('\n');
 }
+
+/** ssh2 takes `agentForward`, though its types do not say so. */
+type Options = ExecOptions & { agentForward?: boolean };
 
 export interface Started {
   /** Paused, at the first byte of the script's own output. */
@@ -78,7 +80,7 @@ function skipNoise(stream: Readable): Promise<{ pid?: number; noise: string }> {
 export async function startCommand(
   sessions: Sessions,
   command: string,
-  options: ExecOptions,
+  options: Options,
   input = '',
 ): Promise<Started> {
   let code: number | undefined;
@@ -112,7 +114,7 @@ export async function startCommand(
 export function startScript(
   sessions: Sessions,
   script: string,
-  options: ExecOptions = {},
+  options: Options = {},
   condition = ':',
 ): Promise<Started> {
   const announce = (how: string) => `${how}; ${how} >&2`;

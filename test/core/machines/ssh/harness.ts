@@ -21,6 +21,7 @@ export function openMachines(env: Record<string, string>, home = new Home(scratc
     home,
     journal,
     machine,
+    hasCards: () => true,
     env: () => ({ ...scrubbedEnv(home.root), ...env }),
   });
   const stop = () => machines.stop().then(() => records.settled());

@@ -177,6 +177,7 @@ export class HeldPty extends FarPty {
     this.#follow(tmux, window);
     if (isWhole) this.#showUpToExit(joinOverlapping(bytes, overlap), window);
     else {
+      if (from) this.skipped.emit();
       // From the start of a line, after calling off any sequence that was left open.
       this.#showUpToExit(
         Buffer.concat([Buffer.from(from ? '\x18\r\n' : ''), bytes.subarray(bytes.indexOf('\n') + 1)]),

@@ -1,0 +1,131 @@
+#!/usr/bin/env node
+// Times cards on servers, against an sshd of its own on loopback. Arguments are the numbers of hosts and of cards on each.
+import { execFile, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { Client } from './lib/client.js';
+import { typingLatencies } from './lib/measures.js';
+import { PROMPT } from './lib/workspace.js';
+
+const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
+const [HOSTS = 10, CARDS = 5] = process.argv.slice(2).map(Number).filter(Boolean);
+const ECHO_ROUNDS = 3;
+
+const dir = fs.mkdtempSync('/tmp/octopus-bench-');
+const [near, far, key, config] = ['near', 'far', 'key', 'config'].map((name) => path.join(dir, name));
+const env = { HOME: near, PATH: process.env.PATH, TERM: 'xterm-256color', LANG: 'C.UTF-8', SHELL: '/bin/bash' };
+const options = { cwd: near, env: { ...env, OCTOPUS_SSH_CONFIG: config } };
+const octopus = async (...args) => (await promisify(execFile)(OCTOPUS, args, options)).stdout;
+const median = (samples) => samples.sort((a, b) => a - b)[samples.length >> 1];
+
+async function listen(server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return server.address().port;
+}
+
+async function until(what, isMet) {
+  for (const deadline = performance.now() + 60_000; !(await isMet()); await sleep(50)) {
+    if (performance.now() > deadline) throw new Error(`A minute passed without ${what}.`);
+  }
+}
+
+/** `direct` reaches it, and so does every `hostN`, through a proxy that `cut` resets. */
+async function startSshd() {
+  for (const home of [near, far]) fs.mkdirSync(home);
+  fs.writeFileSync(path.join(far, '.bash_profile'), `PS1='${PROMPT} '\n`);
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  const spare = net.createServer();
+  const port = await listen(spare);
+  await once(spare.close(), 'close');
+  const settings = [`ListenAddress 127.0.0.1:${port}`, `HostKey ${key}`, `AuthorizedKeysFile ${key}.pub`, 'PidFile none', 'StrictModes no', 'PermitUserRC no', 'AuthenticationMethods publickey', 'MaxStartups 100', 'Subsystem sftp internal-sftp', `SetEnv HOME=${far} SHELL=/bin/bash LANG=C.UTF-8`];
+  const sshd = spawn('/usr/sbin/sshd', ['-D', '-e', '-f', '/dev/null', ...settings.flatMap((one) => ['-o', one])], { env });
+  await once(sshd.stderr, 'data');
+  sshd.stderr.resume();
+
+  const sockets = new Set();
+  const proxy = net.createServer({ noDelay: true }, (socket) => {
+    const onward = net.connect({ port, host: '127.0.0.1', noDelay: true });
+    for (const one of [socket, onward]) sockets.add(one.on('error', () => {}).on('close', () => sockets.delete(one)));
+    socket.pipe(onward).pipe(socket);
+  });
+  const hosts = ['Host direct', `Port ${port}`, 'Host *', `Port ${await listen(proxy.unref())}`, 'HostName 127.0.0.1', `IdentityFile ${key}`, `UserKnownHostsFile ${dir}/known`, 'StrictHostKeyChecking accept-new'];
+  fs.writeFileSync(config, hosts.join('\n'));
+  return { stop: () => sshd.kill(), cut: () => sockets.forEach((socket) => socket.resetAndDestroy()) };
+}
+
+async function echoOf(bin, args) {
+  const client = new Client(bin, args, options);
+  try {
+    await client.waitForText(PROMPT);
+    await client.settle();
+    const latencies = await typingLatencies(client);
+    client.type('\x15');
+    await client.settle();
+    return latencies;
+  } finally {
+    await client.close();
+  }
+}
+
+async function echo() {
+  await octopus('new', 'shell', '--name', 'Echo', '--server', 'direct');
+  const tmux = `tmux -f /dev/null -S ${dir}/tmux new-session -A -s bench`;
+  const [theirs, ours] = [[], []];
+  for (let round = 0; round < ECHO_ROUNDS; round++) {
+    theirs.push(...(await echoOf('ssh', ['-F', config, '-t', 'direct', tmux])));
+    ours.push(...(await echoOf(OCTOPUS, [])));
+  }
+  execFileSync('tmux', ['-S', `${dir}/tmux`, 'kill-server']);
+  return { sshTmuxMs: median(theirs), octopusMs: median(ours), ratio: median(ours) / median(theirs) };
+}
+
+async function fleet(sshd) {
+  const hosts = Array.from({ length: HOSTS }, (_, at) => `host${at}`);
+  const cards = hosts.flatMap((host) => Array.from({ length: CARDS }, (_, at) => ({ host, name: `${host}-${at}` })));
+  const servers = async () => JSON.parse(await octopus('servers', 'list', '--json'));
+  /** From `begin` until every card has run a command on its server, in the shell that it had at first. */
+  async function timed(begin) {
+    const start = performance.now();
+    await begin();
+    await until('every link', async () => (await servers()).filter(({ state }) => state === 'online').length > HOSTS);
+    const shells = await Promise.all(cards.map(({ name }) => octopus('run', name, 'echo $$')));
+    timed.shells ??= shells;
+    if (String(shells) !== String(timed.shells)) throw new Error('A shell was restarted.');
+    return performance.now() - start;
+  }
+  const openMs = await timed(() => Promise.all(cards.map(({ host, name }) => octopus('new', 'shell', '--name', name, '--server', host))));
+  const afterCutMs = await timed(async () => {
+    sshd.cut();
+    await sleep(50);
+  });
+  process.kill(JSON.parse(await octopus('status', '--json')).pid, 'SIGKILL');
+  const afterKillMs = await timed(() => octopus('start'));
+  for (const name of ['Echo', ...cards.map((card) => card.name)]) await octopus('close', name);
+  return { hosts: HOSTS, cards: cards.length, openMs, afterCutMs, afterKillMs };
+}
+
+const sshd = await startSshd();
+try {
+  const [keys, many] = [await echo(), await fleet(sshd)];
+  const rows = [
+    ['key echo, ssh -t host tmux', `${keys.sshTmuxMs.toFixed(2)} ms`],
+    ['key echo, a remote card', `${keys.octopusMs.toFixed(2)} ms (${keys.ratio.toFixed(2)}x)`],
+    [`${many.cards} cards on ${HOSTS} hosts: open`, `${many.openMs.toFixed(0)} ms`],
+    ['  back after a cut', `${many.afterCutMs.toFixed(0)} ms`],
+    ['  back after Octopus is killed', `${many.afterKillMs.toFixed(0)} ms`],
+  ];
+  if (process.argv.includes('--json')) console.log(JSON.stringify({ echo: keys, fleet: many }));
+  else for (const [what, figure] of rows) console.log(what.padEnd(36) + figure);
+} finally {
+  await octopus('stop').catch(() => {});
+  // What a failed run left.
+  for (const socket of fs.readdirSync(dir, { recursive: true }).filter((file) => path.basename(file) === 'tmux')) {
+    await promisify(execFile)('tmux', ['-S', path.join(dir, socket), 'kill-server']).catch(() => {});
+  }
+  sshd.stop();
+  fs.rmSync(dir, { recursive: true, maxRetries: 5 });
+}
