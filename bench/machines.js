@@ -41,8 +41,21 @@ async function startSshd() {
   const spare = net.createServer();
   const port = await listen(spare);
   await once(spare.close(), 'close');
-  const settings = [`ListenAddress 127.0.0.1:${port}`, `HostKey ${key}`, `AuthorizedKeysFile ${key}.pub`, 'PidFile none', 'StrictModes no', 'PermitUserRC no', 'AuthenticationMethods publickey', 'MaxStartups 100', 'Subsystem sftp internal-sftp', `SetEnv HOME=${far} SHELL=/bin/bash LANG=C.UTF-8`];
-  const sshd = spawn('/usr/sbin/sshd', ['-D', '-e', '-f', '/dev/null', ...settings.flatMap((one) => ['-o', one])], { env });
+  const settings = [
+    `ListenAddress 127.0.0.1:${port}`,
+    `HostKey ${key}`,
+    `AuthorizedKeysFile ${key}.pub`,
+    'PidFile none',
+    'StrictModes no',
+    'PermitUserRC no',
+    'AuthenticationMethods publickey',
+    'MaxStartups 100',
+    'Subsystem sftp internal-sftp',
+    `SetEnv HOME=${far} SHELL=/bin/bash LANG=C.UTF-8`,
+  ];
+  const sshd = spawn('/usr/sbin/sshd', ['-D', '-e', '-f', '/dev/null', ...settings.flatMap((one) => ['-o', one])], {
+    env,
+  });
   await once(sshd.stderr, 'data');
   sshd.stderr.resume();
 
@@ -52,7 +65,16 @@ async function startSshd() {
     for (const one of [socket, onward]) sockets.add(one.on('error', () => {}).on('close', () => sockets.delete(one)));
     socket.pipe(onward).pipe(socket);
   });
-  const hosts = ['Host direct', `Port ${port}`, 'Host *', `Port ${await listen(proxy.unref())}`, 'HostName 127.0.0.1', `IdentityFile ${key}`, `UserKnownHostsFile ${dir}/known`, 'StrictHostKeyChecking accept-new'];
+  const hosts = [
+    'Host direct',
+    `Port ${port}`,
+    'Host *',
+    `Port ${await listen(proxy.unref())}`,
+    'HostName 127.0.0.1',
+    `IdentityFile ${key}`,
+    `UserKnownHostsFile ${dir}/known`,
+    'StrictHostKeyChecking accept-new',
+  ];
   fs.writeFileSync(config, hosts.join('\n'));
   return { stop: () => sshd.kill(), cut: () => sockets.forEach((socket) => socket.resetAndDestroy()) };
 }
@@ -97,7 +119,9 @@ async function fleet(sshd) {
     if (String(shells) !== String(timed.shells)) throw new Error('A shell was restarted.');
     return performance.now() - start;
   }
-  const openMs = await timed(() => Promise.all(cards.map(({ host, name }) => octopus('new', 'shell', '--name', name, '--server', host))));
+  const openMs = await timed(() =>
+    Promise.all(cards.map(({ host, name }) => octopus('new', 'shell', '--name', name, '--server', host))),
+  );
   const afterCutMs = await timed(async () => {
     sshd.cut();
     await sleep(50);

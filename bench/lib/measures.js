@@ -15,7 +15,7 @@ const TYPING_MS = 3500;
 const AGENTS = 10;
 
 /** Types at the shell prompt, one key at a time, with uneven pauses so as not to lock on to a frame timer. */
-async function typingLatencies(client) {
+export async function typingLatencies(client) {
   const latencies = [];
   const deadline = performance.now() + TYPING_MS;
   let typed = '';

@@ -10,7 +10,13 @@ import { connectOrStart } from './connection.ts';
 function askHere({ kind, title, lines, label }: LoginQuestion, over: AbortSignal): Promise<string> {
   let isHidden = false;
   const output = new Writable({ write: (text: Buffer, _, done) => (isHidden || process.stderr.write(text), done()) });
-  const terminal = readline.createInterface({ input: process.stdin, output, terminal: true, historySize: 0, signal: over });
+  const terminal = readline.createInterface({
+    input: process.stdin,
+    output,
+    terminal: true,
+    historySize: 0,
+    signal: over,
+  });
   console.error([title, ...lines].join('\n'));
   return new Promise((resolve) => {
     const leave = () => {
@@ -35,15 +41,19 @@ export async function logInHere(home: Home, args: readonly string[]): Promise<nu
   }
   const at = args.indexOf('servers') + 2;
   let unfinished = Buffer.alloc(0);
-  const code = await sendCall(open, callFields(home, 'octopus', args.toSpliced(at, 0, '--questions')), (stream, data) => {
-    if (stream === 'stdout') return void process.stdout.write(data);
-    unfinished = Buffer.concat([unfinished, data]);
-    for (let end; (end = unfinished.indexOf('\n') + 1) > 0; unfinished = unfinished.subarray(end)) {
-      const line = unfinished.toString('utf8', 0, end);
-      if (!line.startsWith(QUESTION_MARK)) process.stderr.write(line);
-      else relay(JSON.parse(line.slice(1)) as Parameters<typeof relay>[0]).catch(() => {});
-    }
-  });
+  const code = await sendCall(
+    open,
+    callFields(home, 'octopus', args.toSpliced(at, 0, '--questions')),
+    (stream, data) => {
+      if (stream === 'stdout') return void process.stdout.write(data);
+      unfinished = Buffer.concat([unfinished, data]);
+      for (let end; (end = unfinished.indexOf('\n') + 1) > 0; unfinished = unfinished.subarray(end)) {
+        const line = unfinished.toString('utf8', 0, end);
+        if (!line.startsWith(QUESTION_MARK)) process.stderr.write(line);
+        else relay(JSON.parse(line.slice(1)) as Parameters<typeof relay>[0]).catch(() => {});
+      }
+    },
+  );
   over.abort();
   return code;
 }

@@ -22,7 +22,12 @@ class LoginDialog implements Dialog {
 
   get hints(): Hint[] {
     const yes: Hint = ['y', 'trust it', () => this.#finish('yes')];
-    return this.question.kind === 'confirm' ? [yes, ['n', 'do not connect']] : [['Enter', 'log in'], ['Esc', 'cancel']];
+    return this.question.kind === 'confirm'
+      ? [yes, ['n', 'do not connect']]
+      : [
+          ['Enter', 'log in'],
+          ['Esc', 'cancel'],
+        ];
   }
 
   key(key: Key, isLone: boolean): void {
@@ -41,12 +46,17 @@ class LoginDialog implements Dialog {
   draw(screen: Surface, theme: Theme): void {
     const { kind, title, lines, label } = this.question;
     const cols = panelCols(screen, COLS) - 1;
-    const above = [...lines, ...(lines.length > 0 ? [''] : []), span(label, theme.strong)].flatMap((line) => (line === '' ? [[]] : wrap(line, cols)));
+    const above = [...lines, ...(lines.length > 0 ? [''] : []), span(label, theme.strong)].flatMap((line) =>
+      line === '' ? [[]] : wrap(line, cols),
+    );
     const rows = above.length + (kind === 'confirm' ? 0 : 1);
     const inside = drawPanel(screen, theme, { title, cols: COLS, rows, hints: this.hints }).part({ x: 1 });
     inside.lines(above);
     if (kind === 'confirm') return;
-    const row = inside.part({ y: Math.min(above.length, inside.rows - 1), rows: 1 }).fill({ ...theme.selected, bold: false }).inset(1);
+    const row = inside
+      .part({ y: Math.min(above.length, inside.rows - 1), rows: 1 })
+      .fill({ ...theme.selected, bold: false })
+      .inset(1);
     const shown = kind === 'secret' ? new TextField('*'.repeat(widthOf(this.#field.value))) : this.#field;
     shown.draw(row, theme, {});
   }

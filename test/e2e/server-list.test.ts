@@ -14,17 +14,27 @@ test('servers are added, tested, listed and removed, and a terminal is asked wha
   expect(await box.ok('servers', 'add', 'build', 'alpha')).toMatch(/^Added "build".\nbuild works: /);
   expect(await box.run(['servers', 'add', 'build', 'guarded'])).toMatchObject({ code: 1 });
   expect(await box.run(['servers', 'add', 'a;b'])).toMatchObject({ code: 2 });
-  expect(await box.run(['servers', 'test', 'guarded'])).toMatchObject({ code: 125, stderr: expect.stringContaining('not known') });
+  expect(await box.run(['servers', 'test', 'guarded'])).toMatchObject({
+    code: 125,
+    stderr: expect.stringContaining('not known'),
+  });
 
   const args = ['-c', '"$0" servers add guarded; echo "exit $?"; read a', OCTOPUS];
   const screen = attach(box, { file: 'sh', args, cols: 100, rows: 30 });
-  for (const [question, answer] of [['(yes/no)', 'yes'], ['Password:', PASSWORD], ['Verification code:', CODE]]) {
+  for (const [question, answer] of [
+    ['(yes/no)', 'yes'],
+    ['Password:', PASSWORD],
+    ['Verification code:', CODE],
+  ]) {
     await screen.shows(question);
     screen.type(`${answer}\r`);
   }
   await screen.shows('exit 0');
   expect(screen.text()).toMatch(/SHA256:.*guarded works, in part.*no tmux/s);
-  for (const secret of [PASSWORD, CODE]) expect(screen.received() + fs.readFileSync(path.join(box.env.OCTOPUS_HOME, 'journal.jsonl'), 'utf8')).not.toContain(secret);
+  for (const secret of [PASSWORD, CODE])
+    expect(screen.received() + fs.readFileSync(path.join(box.env.OCTOPUS_HOME, 'journal.jsonl'), 'utf8')).not.toContain(
+      secret,
+    );
 
   await box.ok('restart');
   expect(await box.json('servers', 'list')).toMatchObject([

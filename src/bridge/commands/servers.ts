@@ -14,7 +14,10 @@ const host = (label: string) =>
   value(label, (given) => {
     if (given === LOCAL) throw new Failure('usage', `"${LOCAL}" is this machine.`);
     if (given.length <= 255 && parseDestination(given)) return given;
-    throw new Failure('usage', `${quoted(given)} is not a host. Give a name from your ssh config, or [user@]host[:port].`);
+    throw new Failure(
+      'usage',
+      `${quoted(given)} is not a host. Give a name from your ssh config, or [user@]host[:port].`,
+    );
   });
 
 /** Starts a line of standard error that holds a login question, as JSON. */
@@ -64,7 +67,15 @@ async function tryOut(name: string, asks: boolean, context: Context) {
   return { ...describe(name, context), ...outcome, folder: home?.root ?? null, noise: oneLine(noise).slice(0, 200) };
 }
 
-function printTest({ name, problem, hostname, roundTripMs, folder, noise, warnings }: Awaited<ReturnType<typeof tryOut>>) {
+function printTest({
+  name,
+  problem,
+  hostname,
+  roundTripMs,
+  folder,
+  noise,
+  warnings,
+}: Awaited<ReturnType<typeof tryOut>>) {
   if (problem) return `It cannot be used yet. ${problem}`;
   const lines = [
     `${name} works${warnings.length > 0 ? ', in part' : ''}: ${hostname} answers in ${roundTripMs} ms. Octopus keeps its files there in ${folder}.`,
@@ -80,7 +91,9 @@ const list = defineCommand({
   callers: 'user',
   run(_, context) {
     const listed = context.machines.names();
-    return context.machines.hostsOffered().map((name) => ({ ...describe(name, context), listed: listed.includes(name) }));
+    return context.machines
+      .hostsOffered()
+      .map((name) => ({ ...describe(name, context), listed: listed.includes(name) }));
   },
   print(servers) {
     const rows = servers
@@ -92,7 +105,10 @@ const list = defineCommand({
         cause ? `${cause} ${remedy}` : warnings.join(' '),
       ]);
     const offered = servers.flatMap(({ name, listed }) => (listed ? [] : name));
-    const table = rows.length > 0 ? columns(rows) : 'No servers yet. "--server NAME" opens a card on any host that "ssh NAME" reaches.';
+    const table =
+      rows.length > 0
+        ? columns(rows)
+        : 'No servers yet. "--server NAME" opens a card on any host that "ssh NAME" reaches.';
     return offered.length > 0 ? `${table}\nFrom your ssh config: ${offered.join(', ')}` : table;
   },
 });
@@ -100,7 +116,8 @@ const list = defineCommand({
 const add = defineCommand({
   name: 'servers add',
   summary: 'Put a server on the list, and test it',
-  details: 'NAME is a host of your ssh config, or a name of your choice for DESTINATION, which is [user@]host[:port]. It stays on the list even if it cannot be reached now.',
+  details:
+    'NAME is a host of your ssh config, or a name of your choice for DESTINATION, which is [user@]host[:port]. It stays on the list even if it cannot be reached now.',
   callers: 'user',
   args: { name: host('NAME'), destination: optional(host('DESTINATION')) },
   options: { questions },
@@ -109,7 +126,10 @@ const add = defineCommand({
     offerSshAgent(home, launchEnv(), 'command');
     const present = machines.destinationOf(name);
     if (destination && destination !== present && machines.names().includes(name)) {
-      throw new Failure('failed', `${quoted(name)} is ${present} already. "octopus servers remove ${name}" frees the name.`);
+      throw new Failure(
+        'failed',
+        `${quoted(name)} is ${present} already. "octopus servers remove ${name}" frees the name.`,
+      );
     }
     await machines.add(name, destination ?? present);
     return tryOut(name, asks, context);
@@ -142,7 +162,8 @@ const remove = defineCommand({
       throw new Failure('failed', `${quoted(name)} is not on the list. "octopus servers list" shows what is.`);
     }
     const { cards } = describe(name, context);
-    if (cards > 0) throw new Failure('failed', `${quoted(name)} still has ${counted(cards, 'card')}. Close them first.`);
+    if (cards > 0)
+      throw new Failure('failed', `${quoted(name)} still has ${counted(cards, 'card')}. Close them first.`);
     return { name, cleaned: await context.machines.remove(name) };
   },
   print: ({ name, cleaned }) =>

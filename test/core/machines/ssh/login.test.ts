@@ -54,7 +54,9 @@ test('host keys: unknown, accepted, hashed, aliased, of another type, changed an
   expect(await tryWith(servers, '')).toBe('online');
 
   writeFile(knownHosts, `${name} ${keyOf(makeKey(path.join(dir, 'other')))}`);
-  expect(await tryWith(servers, 'StrictHostKeyChecking no', user('yes').prompter)).toMatch(/has changed.*ssh-keygen -R/);
+  expect(await tryWith(servers, 'StrictHostKeyChecking no', user('yes').prompter)).toMatch(
+    /has changed.*ssh-keygen -R/,
+  );
   writeFile(knownHosts, `${name} ${keyOf(alpha.sshd.hostKey)}@revoked * ${keyOf(alpha.sshd.hostKey)}`);
   expect(await tryWith(servers, '')).toContain('revoked');
 });
@@ -67,16 +69,23 @@ test('keys: refused, locked, in an agent, and two at once', async () => {
     makeKey(path.join(dir, 'locked'), { type: 'rsa', passphrase }),
     makeKey(path.join(dir, 'held'), { type: 'ecdsa' }),
   ];
-  const allowed = writeFile(path.join(dir, 'allowed'), [locked, held].map((key) => fs.readFileSync(`${key}.pub`)).join(''));
+  const allowed = writeFile(
+    path.join(dir, 'allowed'),
+    [locked, held].map((key) => fs.readFileSync(`${key}.pub`)).join(''),
+  );
   fs.rmSync(`${locked}.pub`);
   const options = { sshd: `AuthorizedKeysFile ${allowed}`, ssh: `IdentityFile ${wrong}` };
   const servers = await startServers({ alpha: options });
 
   const nobody = user();
-  expect(await tryWith(servers, '', nobody.prompter)).toMatch(/^needs-user: alpha refused the key .*wrong.*ssh-copy-id/);
+  expect(await tryWith(servers, '', nobody.prompter)).toMatch(
+    /^needs-user: alpha refused the key .*wrong.*ssh-copy-id/,
+  );
   expect(nobody.asked).toEqual([]);
   expect(await tryWith(servers, `IdentityFile ${locked}`)).toContain(`needs the passphrase of ${locked}`);
-  expect(await tryWith(servers, `IdentityFile ${locked}\nBatchMode yes`, user(passphrase).prompter)).toContain('needs the');
+  expect(await tryWith(servers, `IdentityFile ${locked}\nBatchMode yes`, user(passphrase).prompter)).toContain(
+    'needs the',
+  );
   const forgetful = user('wrong', passphrase);
   expect(await tryWith(servers, `IdentityFile ${locked}`, forgetful.prompter)).toBe('online');
   expect(forgetful.asked.map(({ kind }) => kind)).toEqual(['secret', 'secret']);
@@ -88,14 +97,21 @@ test('keys: refused, locked, in an agent, and two at once', async () => {
   execFileSync('ssh-add', ['-q', held], { env: { ...env, PATH: process.env.PATH } });
   expect(await tryWith(servers, '', undefined, env)).toBe('online');
   expect(await tryWith(servers, 'IdentitiesOnly yes', undefined, env)).toContain('refused');
-  expect(await tryWith(servers, `IdentitiesOnly yes\nIdentityFile ${held}.pub\nIdentityAgent ${env.SSH_AUTH_SOCK}`)).toBe('online');
+  expect(
+    await tryWith(servers, `IdentitiesOnly yes\nIdentityFile ${held}.pub\nIdentityAgent ${env.SSH_AUTH_SOCK}`),
+  ).toBe('online');
 
   const strict = await startServers({
-    alpha: { sshd: `${options.sshd}\nAuthenticationMethods publickey,publickey`, ssh: `IdentityFile ${locked}\nForwardAgent yes` },
+    alpha: {
+      sshd: `${options.sshd}\nAuthenticationMethods publickey,publickey`,
+      ssh: `IdentityFile ${locked}\nForwardAgent yes`,
+    },
   });
   const machine = openMachines({ ...strict.env, ...env }).machines.server('alpha');
   await machine.test(user(passphrase).prompter);
-  expect((await run(machine, sh(machine, 'ssh-add -l', { SSH_AUTH_SOCK: machine.home.path('run/ssh-agent') }))).out).toContain('held');
+  expect(
+    (await run(machine, sh(machine, 'ssh-add -l', { SSH_AUTH_SOCK: machine.home.path('run/ssh-agent') }))).out,
+  ).toContain('held');
 });
 
 test('a password and a code are asked for only when the user is there, and are kept nowhere', async () => {
@@ -149,9 +165,14 @@ test('each thing that is wrong with a server is named with its remedy, and a dea
   });
   const { machines, online } = openMachines(env);
   dead.silence();
-  machines.get('dead').ready().catch(() => {});
+  machines
+    .get('dead')
+    .ready()
+    .catch(() => {});
   const bare = await online('bare');
-  expect(bare.warnings.join('\n')).toMatch(/AllowStreamLocalForwarding.*\n.*Install curl.*\n.*not outlive.*Install tmux/);
+  expect(bare.warnings.join('\n')).toMatch(
+    /AllowStreamLocalForwarding.*\n.*Install curl.*\n.*not outlive.*Install tmux/,
+  );
   await expect(bare.connect({ port: dead.port })).rejects.toThrow('AllowTcpForwarding yes');
   await expect(online('behind')).rejects.toThrow('AllowTcpForwarding yes');
   await expect(online('closed')).rejects.toThrow('did not run a command: This account is not available');

@@ -48,7 +48,8 @@ test('a route follows each hop’s own settings', async () => {
 
 test('hosts are offered from a config and all that it includes', () => {
   const home = scratchDir();
-  const main = '\ufeffHOST=one "two" # three\r\n\r\nInclude conf.d/* "~/with space" config\r\nHost *.x !four five?\r\nHostName six\r\n';
+  const main =
+    '\ufeffHOST=one "two" # three\r\n\r\nInclude conf.d/* "~/with space" config\r\nHost *.x !four five?\r\nHostName six\r\n';
   writeFile(path.join(home, '.ssh/config'), main);
   writeFile(path.join(home, '.ssh/conf.d/a'), 'host\tseven one');
   writeFile(path.join(home, '.ssh/conf.d/.hidden'), 'Host eight');
@@ -59,18 +60,32 @@ test('hosts are offered from a config and all that it includes', () => {
 });
 
 test('control mode gives back every event, however the stream is cut up', () => {
-  const escaped = (byte: number) => (byte < 32 || byte === 92 ? `\\${byte.toString(8).padStart(3, '0')}` : String.fromCharCode(byte));
-  const line = fc.oneof(fc.string({ unit: 'grapheme' }), fc.constantFrom('%end 1 2 1', '%error 9 9 1', '%output %1 x', '%begin 3 4 1', '%exit'));
+  const escaped = (byte: number) =>
+    byte < 32 || byte === 92 ? `\\${byte.toString(8).padStart(3, '0')}` : String.fromCharCode(byte);
+  const line = fc.oneof(
+    fc.string({ unit: 'grapheme' }),
+    fc.constantFrom('%end 1 2 1', '%error 9 9 1', '%output %1 x', '%begin 3 4 1', '%exit'),
+  );
   const event = fc.oneof(
-    fc.record({ kind: fc.constant('output'), pane: fc.nat(200).map((n) => `%${n}`), bytes: fc.uint8Array().map((bytes) => Buffer.from(bytes)) }),
+    fc.record({
+      kind: fc.constant('output'),
+      pane: fc.nat(200).map((n) => `%${n}`),
+      bytes: fc.uint8Array().map((bytes) => Buffer.from(bytes)),
+    }),
     fc.record({ kind: fc.constant('reply'), isError: fc.boolean(), lines: fc.array(line) }),
     fc.record({ kind: fc.constant('window-closed'), window: fc.nat(200).map((n) => `@${n}`) }),
   );
   const encode = (one, at: number) => {
-    if (one.kind === 'output') return Buffer.from(`%output ${one.pane} ${[...one.bytes].map(escaped).join('')}\n`, 'latin1');
-    if (one.kind === 'window-closed') return Buffer.from(`%unlinked-window-close ${one.window}\n%begin 5 5 0\n%end 5 5 0\n`);
+    if (one.kind === 'output')
+      return Buffer.from(`%output ${one.pane} ${[...one.bytes].map(escaped).join('')}\n`, 'latin1');
+    if (one.kind === 'window-closed')
+      return Buffer.from(`%unlinked-window-close ${one.window}\n%begin 5 5 0\n%end 5 5 0\n`);
     const guard = `1700000000 ${at} 1`;
-    return Buffer.from([`%begin ${guard}`, ...one.lines, `%${one.isError ? 'error' : 'end'} ${guard}`, '%layout-change @1 x\n'].join('\n'));
+    return Buffer.from(
+      [`%begin ${guard}`, ...one.lines, `%${one.isError ? 'error' : 'end'} ${guard}`, '%layout-change @1 x\n'].join(
+        '\n',
+      ),
+    );
   };
   fc.assert(
     fc.property(fc.array(event), fc.integer({ min: 1, max: 40 }), (events, step) => {
