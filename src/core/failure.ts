@@ -10,6 +10,13 @@ export class Failure extends Error {
   }
 }
 
+/** Something began, and nobody can tell how it ended. */
+export class UnknownOutcome extends Failure {
+  constructor(why: string) {
+    super('failed', `Outcome unknown: ${why}. It was not repeated; check its effects.`);
+  }
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export const exitCodeOf = (error: unknown): number => EXIT[error instanceof Failure ? error.kind : 'failed'];

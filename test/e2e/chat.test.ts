@@ -30,7 +30,15 @@ async function driven(driver: string, options = {}) {
   const home = new Home(path.join(agents.home, '.octopus'));
   const stateDir = home.cardDir('a');
   fs.mkdirSync(stateDir, { recursive: true });
-  const host = { machine: new LocalMachine(), home, dir: agents.dir, env: agents.env, stateDir, briefing: '' };
+  const host = {
+    machine: new LocalMachine({}, home),
+    home,
+    dir: agents.dir,
+    env: agents.env,
+    stateDir,
+    recordDir: stateDir,
+    briefing: '',
+  };
   async function open(spec: Partial<AgentSpec> = {}) {
     const agent = await openAgent({ driver, args: [], isChat: true, ...spec }, { ...host, open: undefined });
     onTestFinished(() => agent.close());

@@ -58,7 +58,7 @@ const uninstall = defineLocalCommand({
     const env = environmentOf(call);
     if (purge) checkPurgeable(home);
     await running?.server.stop();
-    const removed = (await import('../../core/agents/uninstall.ts')).removeSkills(env);
+    const removed = await (await import('../../core/agents/uninstall.ts')).removeSkills(env);
     removeOwnFiles(home, purge);
     return { removed, kept: fs.existsSync(home.root) ? home.root : null };
   },

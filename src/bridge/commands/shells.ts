@@ -18,6 +18,7 @@ const WHY_WAITING: Record<ShellObstacle | 'queued', string> = {
   busy: 'has a program running. Look with "check", wait for it, or use "run --outside".',
   draft: 'has half a line typed by the user. Try again later, or use "run --outside".',
   queued: 'is still busy with an earlier command. Follow that with "run --wait", or use "run --outside".',
+  offline: 'is offline: the link to its server is down.',
   exited: 'has ended.',
 };
 

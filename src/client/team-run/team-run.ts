@@ -8,6 +8,7 @@ import { exitCodeOf, Failure, messageOf } from '../../core/failure.ts';
 import { readOrEmpty } from '../../core/agents/chat/trust.ts';
 import { typedPath } from '../../core/files/paths.ts';
 import type { Home } from '../../core/home.ts';
+import { LOCAL_FILES } from '../../core/machines/local-files.ts';
 import { LocalMachine } from '../../core/machines/local.ts';
 import type { Environment } from '../../core/machines/machine.ts';
 import { loadTeam } from '../../core/teams/load.ts';
@@ -52,7 +53,7 @@ function interruptions() {
 
 async function run(own: Home, input: Input & { json: boolean }, secrets: Secrets): Promise<number> {
   const [dir, env, set] = [fs.realpathSync.native('.'), process.env as Environment, Object.fromEntries(input.set)];
-  for (const variables of [env, set, parseEnv(readOrEmpty(path.join(dir, '.env'))) as Environment])
+  for (const variables of [env, set, parseEnv(await readOrEmpty(LOCAL_FILES, path.join(dir, '.env'))) as Environment])
     secrets.add(variables);
   const id = newRunId();
   const folder = input.report ? typedPath(input.report, dir, env.HOME) : own.path('reports', id);

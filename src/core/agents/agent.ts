@@ -1,5 +1,6 @@
 import type { Events } from '../events.ts';
 import type { Home } from '../home.ts';
+import type { Kept } from '../machines/kept.ts';
 import type { Environment, Machine } from '../machines/machine.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import type { Conversation } from './conversation.ts';
@@ -53,12 +54,16 @@ export interface Verdict {
 /** Where an agent runs. */
 export interface AgentHost {
   readonly machine: Machine;
+  /** Octopus's own, with the user's settings. That which the program sees is `machine.home`. */
   readonly home: Home;
   readonly dir: string;
   /** Complete: it has the card's secret, and `octo` first on the PATH. */
   readonly env: Environment;
-  /** A private folder of the card's. */
+  /** A private folder of the card's, on its machine. */
   readonly stateDir: string;
+  /** Another, in `home`, for what only Octopus reads. */
+  readonly recordDir: string;
+  readonly kept?: Kept;
   /** Name, role and instructions, for the system prompt of programs that have one. */
   readonly briefing: string;
   /** Settles within seconds, and never rejects: a judge that fails says `user`. */

@@ -1,7 +1,5 @@
 // Decides whether an agent that has left work running waits for that work or for the user.
-import fs from 'node:fs';
 import { messageOf } from '../failure.ts';
-import type { Home } from '../home.ts';
 import { Limiter, within } from '../limiter.ts';
 import type { Environment, Machine } from '../machines/machine.ts';
 import { runToEnd } from '../machines/run.ts';
@@ -27,27 +25,29 @@ export class Judges {
   readonly #limiter = new Limiter(AT_ONCE);
   readonly #stopped = new AbortController();
 
-  constructor(
-    private readonly machine: Machine,
-    private readonly home: Home,
-    private readonly deadlineMs = DEADLINE_MS,
-  ) {}
+  constructor(private readonly deadlineMs = DEADLINE_MS) {}
 
-  /** Never rejects. */
-  async decide(choice: Judge, subject: Subject, unclear: Unclear, signal: AbortSignal): Promise<Verdict> {
+  /** It runs on the agent's machine, where the agent's login is. Never rejects. */
+  async decide(
+    choice: Judge,
+    subject: Subject & { machine: Machine },
+    unclear: Unclear,
+    signal: AbortSignal,
+  ): Promise<Verdict> {
     const driver = DRIVERS.find(({ name }) => name === (choice === 'auto' ? subject.driver : choice));
     if (!driver) return { waitsFor: 'work', basis: 'rules only' };
     // Without the card's secret and mark, it cannot act as the card.
     const env = Object.fromEntries(Object.entries(subject.env).filter(([name]) => !name.startsWith('OCTO_')));
-    const dir = this.home.path('run', 'judge');
+    const { machine } = subject;
 
     const ask = async (signal: AbortSignal) => {
-      const file = await this.machine.which(driver.program, env, dir);
+      const dir = machine.home.path('run', 'judge');
+      const file = await machine.which(driver.program, env, dir);
       if (!file) throw new Error('it was not found');
-      await fs.promises.mkdir(dir, { recursive: true });
+      await machine.files.makeFolder(dir);
       const { askModel } = await import('./judge-programs.ts');
       const run = (args: readonly string[], input: string) =>
-        runToEnd(this.machine, { file, args, dir, env }, input, signal);
+        runToEnd(machine, { file, args, dir, env }, input, signal);
       return askModel(driver.name, driver.name === subject.driver ? subject.args : [], unclear, run);
     };
     try {

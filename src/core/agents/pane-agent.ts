@@ -27,7 +27,9 @@ export abstract class PaneAgent extends TrackedAgent {
     super(watch);
     this.terminal = pane.terminal;
     this.watch = watch;
-    this.#typist = new Typist(watch, host.stateDir, () => this.reader());
+    this.#typist = new Typist(watch, host, () => this.reader());
+    // One that is taken up again has long since started, and will not say so.
+    if (host.kept?.earlier) watch.apply({ kind: 'ready' });
   }
 
   override get obstacle(): Obstacle | undefined {

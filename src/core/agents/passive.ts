@@ -52,8 +52,8 @@ class PassiveAgent extends PaneAgent {
     this.publish();
   }
 
-  protected override send(message: Message, onReceipt: () => void): Promise<Delivery> {
-    return super.send(withoutMentions(message, this.host.stateDir), onReceipt);
+  protected override async send(message: Message, onReceipt: () => void): Promise<Delivery> {
+    return super.send(await withoutMentions(message, this.host), onReceipt);
   }
 
   protected override async reader(): Promise<Reader> {

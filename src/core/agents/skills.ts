@@ -1,53 +1,53 @@
 // Keeps Octopus's skills in an agent's skills folder, without ever replacing what the user wrote.
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { PACKAGE_ROOT } from '../home.ts';
+import type { Files } from '../machines/machine.ts';
 
 const SKILLS = ['octopus', 'octopus-maestro'];
 const SKILL_FILE = 'SKILL.md';
 /** Holds the digest of the text that we last wrote, which tells our file from an edited one. */
 const RECORD_FILE = '.installed-by-octopus';
 
-const digest = (file: string): string => createHash('sha256').update(fs.readFileSync(file)).digest('hex');
+const digest = (text: Buffer): string => createHash('sha256').update(text).digest('hex');
 
 /** Whether the skill in `folder` is as we wrote it. */
-function isOurs(folder: string): boolean {
+async function isOurs(files: Files, folder: string): Promise<boolean> {
   const [target, record] = [path.join(folder, SKILL_FILE), path.join(folder, RECORD_FILE)];
-  if (!fs.existsSync(record) || !fs.lstatSync(target, { throwIfNoEntry: false })?.isFile()) return false;
-  return fs.readFileSync(record, 'utf8') === digest(target);
+  if ((await files.lstat(target))?.kind !== 'file') return false;
+  const [noted, text] = await Promise.all([files.read(record).catch(() => ''), files.read(target)]);
+  return String(noted) === digest(text);
 }
 
-function install(source: string, folder: string): void {
+async function install(files: Files, source: string, folder: string): Promise<void> {
   const [target, record] = [path.join(folder, SKILL_FILE), path.join(folder, RECORD_FILE)];
-  const wanted = digest(source);
-  if (fs.lstatSync(target, { throwIfNoEntry: false }) && (!isOurs(folder) || digest(target) === wanted)) return;
-  fs.mkdirSync(folder, { recursive: true });
-  const draft = `${target}.${process.pid}`;
-  fs.writeFileSync(draft, fs.readFileSync(source));
-  fs.renameSync(draft, target);
-  fs.writeFileSync(record, wanted);
+  const text = fs.readFileSync(source);
+  if ((await files.lstat(target)) && (text.equals(await files.read(target)) || !(await isOurs(files, folder)))) return;
+  await files.makeFolder(folder, 0o755);
+  const draft = `${target}.${randomUUID()}`;
+  await files.write(draft, text, 0o644);
+  await files.rename(draft, target);
+  await files.write(record, digest(text), 0o644);
 }
 
-export function installSkills(agentHome: string, from = path.join(PACKAGE_ROOT, 'skills')): void {
-  for (const skill of SKILLS) {
-    try {
-      install(path.join(from, skill, SKILL_FILE), path.join(agentHome, 'skills', skill));
-    } catch {
-      // A read-only home must not stop the agent: its briefing and `octo help` still tell it about `octo`.
-    }
-  }
+export async function installSkills(files: Files, agentHome: string, from = path.join(PACKAGE_ROOT, 'skills')) {
+  // A read-only home must not stop the agent: its briefing and `octo help` still tell it about `octo`.
+  await Promise.allSettled(
+    SKILLS.map((skill) => install(files, path.join(from, skill, SKILL_FILE), path.join(agentHome, 'skills', skill))),
+  );
 }
 
 /** Removes the skills that are as we wrote them, and gives their folders. */
-export function uninstallSkills(agentHome: string): string[] {
-  const all = SKILLS.map((skill) => path.join(agentHome, 'skills', skill));
-  const folders = all.filter(isOurs);
-  for (const folder of all.filter((one) => fs.existsSync(path.join(one, RECORD_FILE))))
-    fs.rmSync(path.join(folder, RECORD_FILE));
-  for (const folder of folders) {
-    fs.rmSync(path.join(folder, SKILL_FILE));
-    if (fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
+export async function uninstallSkills(files: Files, agentHome: string): Promise<string[]> {
+  const removed = [];
+  for (const folder of SKILLS.map((skill) => path.join(agentHome, 'skills', skill))) {
+    const wasOurs = await isOurs(files, folder);
+    if (await files.lstat(path.join(folder, RECORD_FILE))) await files.remove(path.join(folder, RECORD_FILE));
+    if (!wasOurs) continue;
+    await files.remove(path.join(folder, SKILL_FILE));
+    if ((await files.list(folder)).length === 0) await files.remove(folder);
+    removed.push(folder);
   }
-  return folders;
+  return removed;
 }

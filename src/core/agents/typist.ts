@@ -3,7 +3,7 @@
 import { Owner, until } from '../events.ts';
 import type { Delivery, Message } from './agent.ts';
 import { glance, wasSubmitted, type Glance } from './input-box.ts';
-import { asLines, asOneLine, closed } from './messages.ts';
+import { asLines, asOneLine, closed, type Desk } from './messages.ts';
 import { squashed } from './screen.ts';
 import { GRACE_MS, obstacleOf, openDialog } from './status.ts';
 import type { Watch } from './watch.ts';
@@ -42,7 +42,7 @@ export class Typist {
 
   constructor(
     private readonly watch: Watch,
-    private readonly stateDir: string,
+    private readonly desk: Desk,
     private readonly reader: () => Promise<Reader>,
   ) {}
 
@@ -75,11 +75,12 @@ export class Typist {
       await this.#settle();
       reader = await this.reader();
     }
-    this.watch.look();
-    if (reader === 'gone' || this.#isDisturbed || obstacleOf(this.watch.status, true)) return { outcome: 'postponed' };
-
+    if (reader === 'gone') return { outcome: 'postponed' };
     const pastes = terminal.emulator.modes.bracketedPasteMode;
-    const text = pastes ? closed(asLines(message, this.stateDir)) : asOneLine(message, this.stateDir);
+    const text = pastes ? closed(await asLines(message, this.desk)) : await asOneLine(message, this.desk);
+    this.watch.look();
+    if (this.#isDisturbed || obstacleOf(this.watch.status, true)) return { outcome: 'postponed' };
+
     const put = (part: string) => this.watch.pane.write(pastes ? `\x1b[200~${part}\x1b[201~` : part);
     if (reader === 'lines' && !pastes) {
       if (!put(`${text}\r`)) return unconfirmed(NOT_READING);

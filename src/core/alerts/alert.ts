@@ -1,7 +1,7 @@
 import type { Prompt } from '../agents/prompt.ts';
 
 /** A card's state as users and scripts see it. `done` and `stopped` last until they are seen. */
-export const CARD_STATES = ['starting', 'idle', 'working', 'waiting', 'done', 'stopped', 'exited'] as const;
+export const CARD_STATES = ['starting', 'idle', 'working', 'waiting', 'done', 'stopped', 'offline', 'exited'] as const;
 export type CardState = (typeof CARD_STATES)[number];
 
 /** An answer to an alert: an `octopus` command, run as the user. */

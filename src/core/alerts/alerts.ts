@@ -67,6 +67,7 @@ export class Alerts {
   }
 
   stateOf(card: string): CardState {
+    if (this.services.cards.outage(card)) return 'offline';
     const state = this.#ownState(card);
     if (state === 'exited') return state;
     if (this.#all.some((alert) => alert.card === card && !isNews(alert))) return 'waiting';
@@ -86,7 +87,7 @@ export class Alerts {
 
   isAtWork(card: string): boolean {
     const awaitsApproval = this.#all.some((alert) => alert.card === card && alert.kind === 'approval');
-    return this.#ownState(card) === 'working' && !awaitsApproval;
+    return this.#ownState(card) === 'working' && !awaitsApproval && !this.services.cards.outage(card);
   }
 
   /** The agents at work, longest first. */

@@ -183,7 +183,7 @@ export class Turns {
   #cutOff({ card, owner, isInTurn, isForAgent }: Course): void {
     owner.dispose();
     const text = 'Octopus was stopped or restarted in the middle of its turn.';
-    if (isInTurn && !isForAgent)
+    if (isInTurn && !isForAgent && !this.services.cards.isKept(card))
       this.services.alerts.post(newsOf({ kind: 'stopped', card, color: 'amber', reason: 'Stopped: cut off', text }));
   }
 

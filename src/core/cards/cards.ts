@@ -7,24 +7,27 @@ import { addCard, connect, freeName, removeCard } from '../canvas/edits.ts';
 import { isTerminalCard, type Card, type TerminalCard, type Workspace } from '../canvas/model.ts';
 import { placed } from '../canvas/placement.ts';
 import { Emitter } from '../events.ts';
-import { Failure, messageOf } from '../failure.ts';
+import { Failure } from '../failure.ts';
 import { findProgram } from '../machines/local.ts';
-import type { Environment } from '../machines/machine.ts';
+import { isOnline, outageOf, whenOnline } from '../machines/link.ts';
+import type { Environment, Machine } from '../machines/machine.ts';
 import type { Judge } from '../store/setting-table.ts';
 import { quoted } from '../text.ts';
-import { cardEnvironment, cardMark, inheritable } from './environment.ts';
+import { cardEnvironment, cardMark, environmentOn, spoolOf } from './environment.ts';
 import type { Launches } from './launches.ts';
-import { checkFolder, whyNotRestored, type Program } from './programs.ts';
+import { checkFolderOn, type Program } from './programs.ts';
 import { Runner, type CardServices, type ProgramState } from './runner.ts';
 
 /** An empty secret would be the user's. */
 const NO_SECRET = 'none';
 
 type Fields<Each extends Card> = Each extends Card ? Omit<Each, 'id' | 'machine' | 'lock' | 'grants'> : never;
-export type NewCard = Fields<Card>;
+/** Without a `machine`, it is on this one. */
+export type NewCard = Fields<Card> & { machine?: string };
 
 export interface CardOrder {
   readonly fields: NewCard;
+  /** Used only if it is from the card's machine: see `environmentOn`. */
   readonly env: Environment;
   readonly prepare?: (id: string) => Promise<unknown>;
 }
@@ -58,7 +61,10 @@ export class Cards {
     private readonly launches: Launches,
     private readonly services: CardServices,
   ) {
-    this.#judges = new Judges(services.machine, services.home);
+    this.#judges = new Judges();
+    services.machines.changed.on(() => {
+      for (const [id, { machine }] of this.#runners) if (machine !== services.machine) this.changed.emit(id);
+    });
   }
 
   /** What the server was started with, without what a card does not inherit. */
@@ -92,7 +98,7 @@ export class Cards {
 
   /** The environment that a card was made with, without what Octopus adds. */
   inherited(id: string): Environment {
-    return this.launches.env(id);
+    return this.launches.env(id) ?? environmentOn(this.machineOf(id), this.serverEnv);
   }
 
   secret(id: string): string {
@@ -100,7 +106,25 @@ export class Cards {
   }
 
   environment(id: string): Environment {
-    return { ...cardEnvironment(this.inherited(id), this.secret(id), this.services.home), OCTO_CARD: id };
+    const { home, keepsTerminals } = this.machineOf(id);
+    // Where a program outlives the link, its calls must too: see bin/octo.
+    const spool = keepsTerminals && { OCTO_SPOOL: spoolOf(home) };
+    return { ...cardEnvironment(this.inherited(id), this.secret(id), home), ...spool, OCTO_CARD: id };
+  }
+
+  machineOf(id: string): Machine {
+    return this.#runners.get(id)?.machine ?? this.services.machines.get(this.services.canvas.card(id)?.machine);
+  }
+
+  /** While its machine is out of reach: why, and the remedy. A program that had ended before is not concerned. */
+  outage(id: string): string | undefined {
+    const terminal = this.program(id)?.terminal;
+    return terminal?.exitCode === undefined || terminal.pty.wasCut ? outageOf(this.machineOf(id)) : undefined;
+  }
+
+  /** Whether its program goes on when Octopus stops. */
+  isKept(id: string): boolean {
+    return !this.services.home.isTemporary && this.#runners.get(id)?.isKept === true;
   }
 
   bySecret(secret: string): Card | undefined {
@@ -167,8 +191,10 @@ export class Cards {
 
   /** Checks a new card, and stores what must be there before it. */
   async #admit(workspace: Workspace, { fields, env, prepare }: CardOrder, id: string): Promise<Card> {
-    const { home, machine, settings } = this.services;
+    const { home, machines, settings } = this.services;
     freeName(workspace, fields.name);
+    const machine = machines.get(fields.machine);
+    await machine.ready();
     // Through its structured interface, an agent CLI has no dialog that only a person could answer.
     if (home.isTemporary && fields.kind === 'agent' && fields.agent.driver !== 'command')
       fields = { ...fields, agent: { ...fields.agent, isChat: true } };
@@ -178,15 +204,15 @@ export class Cards {
         ? { ...fields, ...base, lock: settings.of(workspace).default_lock, grants: [] }
         : { ...fields, ...base };
     if (isTerminalCard(card)) {
-      checkFolder(card.dir);
-      const inherited = inheritable(env);
+      await checkFolderOn(machine, card.dir);
+      const inherited = environmentOn(machine, env);
       // Checked with `octo` on the PATH, as it will be when the program runs.
-      const { PATH = '' } = cardEnvironment(inherited, '', home);
+      const { PATH = '' } = cardEnvironment(inherited, '', machine.home);
       const checked =
         card.kind === 'agent' ? await checkAgent(card.agent, machine, { ...inherited, PATH }, card.dir) : inherited;
       await this.launches.add(id, checked);
       // So that it is `starting` from the moment that it shows.
-      this.#runner(id);
+      this.#runner(id, machine);
     }
     await prepare?.(id);
     return card;
@@ -194,8 +220,8 @@ export class Cards {
 
   /** Removes a card, with its cables and panes, and ends its whole process tree. */
   async close(id: string): Promise<void> {
-    const { canvas, machine, journal } = this.services;
-    const found = canvas.locate(id);
+    const { canvas, journal } = this.services;
+    const [found, machine] = [canvas.locate(id), this.machineOf(id)];
     if (found) {
       this.closing.emit(found.card);
       journal.record('card-closed', { card: id });
@@ -204,12 +230,19 @@ export class Cards {
     await this.#runners.get(id)?.shut();
     this.#runners.delete(id);
     if (found && isTerminalCard(found.card)) await machine.killStrays([cardMark(id)]);
-    await this.#forget(id);
+    await this.#forget(id, machine);
     if (found) this.closed.emit(id);
   }
 
-  /** Ends a card's program and starts it again; an agent resumes its conversation. */
-  async reconnect(id: string): Promise<void> {
+  /** Ends a card's program and starts it again; an agent resumes its conversation. Offline, it first mends the link. */
+  async reconnect(id: string, { mayPrompt = false } = {}): Promise<void> {
+    const machine = this.machineOf(id);
+    if (!isOnline(machine)) {
+      await machine.ready({ mayPrompt });
+      await this.opened(id);
+      // A program that has lived through the cut is left alone.
+      if (this.state(id) !== 'exited') return;
+    }
     const size = this.program(id)?.terminal.size;
     this.reconnecting.emit(id);
     await this.#runners.get(id)?.shut();
@@ -223,53 +256,72 @@ export class Cards {
 
   /** Starts the programs of the stored cards. */
   restore(): void {
-    const { canvas, machine, journal } = this.services;
+    const { canvas, journal } = this.services;
     // A crash can leave these, keys and all. Those of a damaged workspace stay, in case the user mends it.
     const orphans = canvas.hasDamage ? [] : this.launches.cards.filter((id) => !canvas.card(id));
     for (const id of orphans) this.#forget(id).catch(journal.report);
     const cards = canvas.workspaces.flatMap((workspace) => workspace.cards).filter(isTerminalCard);
-    // After a crash an agent's old processes may linger, and Codex does not resume a conversation that they still hold.
-    const cleared = machine.killStrays(cards.filter(({ kind }) => kind === 'agent').map(({ id }) => cardMark(id)));
+    const clearings = new Map<Machine, Promise<void>>();
+    /** After a crash an agent's old processes may linger, and Codex does not resume a conversation that they still hold. */
+    const clear = ({ id }: Card, machine: Machine) => {
+      if (machine.keepsTerminals) return machine.killStrays([cardMark(id)]);
+      const agents = cards.filter((card) => card.kind === 'agent' && card.machine === machine.name);
+      if (!clearings.has(machine)) clearings.set(machine, machine.killStrays(agents.map((card) => cardMark(card.id))));
+      return clearings.get(machine)!;
+    };
     for (const card of cards) {
-      if (!this.launches.secret(card.id)) {
-        journal.report(`The stored environment of ${quoted(card.name)} was lost, so it now has the server's.`);
-        this.launches.add(card.id, this.launches.fallbackEnv).catch(journal.report);
-      }
-      const why = whyNotRestored(card);
-      if (why) this.#runner(card.id).leaveEnded(card, why);
-      else
-        this.#open(card, 'Octopus restarted', card.kind === 'agent' ? cleared : undefined).then(
-          () => this.resumed.emit(card.id),
-          (error: unknown) => journal.report(`${quoted(card.name)} could not start: ${messageOf(error)}`),
-        );
+      const runner = this.#runner(card.id);
+      const environment = () => {
+        if (!this.launches.secret(card.id)) {
+          journal.report(`The stored environment of ${quoted(card.name)} was lost, so it now has the server's.`);
+          this.launches.add(card.id, this.inherited(card.id)).catch(journal.report);
+        }
+        return this.environment(card.id);
+      };
+      // If it fails, the card says why, and the machine goes on trying.
+      runner.machine.ready().catch(() => {});
+      const resumed = () => this.resumed.emit(card.id);
+      runner.restore(card, environment, () => clear(card, runner.machine), resumed);
     }
   }
 
-  /** Ends every program without a trace in the stored cards, so that the next start brings them back. */
-  async stop(): Promise<void> {
+  /**
+   * Ends every program without a trace in the stored cards, so that the next start brings them back. Those that their
+   * machine keeps go on running, unless `endsAll`.
+   */
+  async stop({ endsAll = false } = {}): Promise<void> {
     this.#isStopped = true;
     this.#judges.stop();
-    await Promise.all([...this.#runners.values()].map((runner) => runner.shut()));
-    await this.services.machine.killStrays([...this.#runners.keys()].map(cardMark));
+    const marks = new Map<Machine, string[]>();
+    const shut = async ([id, runner]: [string, Runner]) => {
+      await runner.opening;
+      const isLeft = !endsAll && this.isKept(id);
+      if (!isLeft) marks.set(runner.machine, [...(marks.get(runner.machine) ?? []), cardMark(id)]);
+      await runner.shut(isLeft);
+    };
+    await Promise.all([...this.#runners].map(shut));
+    await Promise.all([...marks].map(([machine, own]) => machine.killStrays(own)));
   }
 
-  async #forget(id: string): Promise<void> {
+  async #forget(id: string, machine = this.services.machine): Promise<void> {
     await this.launches.remove(id);
+    if (machine !== this.services.machine)
+      whenOnline(machine, () => void machine.files.remove(machine.home.cardDir(id)).catch(() => {}));
     await fs.promises.rm(this.services.home.cardDir(id), { recursive: true, force: true });
   }
 
-  #runner(id: string): Runner {
+  #runner(id: string, machine = this.machineOf(id)): Runner {
     let runner = this.#runners.get(id);
     if (!runner) {
-      this.#runners.set(id, (runner = new Runner(id, this.services, this.#judges)));
+      this.#runners.set(id, (runner = new Runner(id, machine, this.services, this.#judges)));
       runner.changed.on(() => this.changed.emit(id));
       runner.turnEnded.on((turn) => this.turnEnded.emit({ ...turn, card: id }));
     }
     return runner;
   }
 
-  async #open(card: TerminalCard, remark?: string, after?: Promise<void>): Promise<void> {
+  async #open(card: TerminalCard, remark?: string): Promise<void> {
     if (this.#isStopped) throw new Failure('unavailable', 'Octopus is stopping.');
-    await this.#runner(card.id).open(card, this.environment(card.id), remark, after);
+    await this.#runner(card.id).open(card, this.environment(card.id), remark);
   }
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Home } from '../home.ts';
-import type { Environment } from '../machines/machine.ts';
+import { LOCAL, type Environment, type Machine } from '../machines/machine.ts';
 
 const NOT_INHERITED = [
   // These tell an agent CLI that it runs inside another; Claude Code then keeps no transcript, and cannot resume.
@@ -23,6 +23,15 @@ const LONGEST_SOCKET_PATH = 103;
 export const inheritable = (env: Environment): Environment =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_INHERITED.some((pattern) => pattern.test(name))));
 
+/** Marks an environment as a server's. One without it is this machine's. */
+const SERVER_VARIABLE = 'OCTO_SERVER';
+
+/** What a launch on `machine` inherits: `env` if that is from there, and else what a login there has. */
+export function environmentOn(machine: Machine, env: Environment): Environment {
+  const own = inheritable((env[SERVER_VARIABLE] ?? LOCAL) === machine.name ? env : machine.env);
+  return machine.name === LOCAL ? own : { ...own, [SERVER_VARIABLE]: machine.name };
+}
+
 export function cardEnvironment(inherited: Environment, secret: string, home: Home): Environment {
   const folders = (inherited.PATH ?? '/usr/local/bin:/usr/bin:/bin').split(':').filter((dir) => dir !== home.bin);
   return {
@@ -37,6 +46,9 @@ export function cardEnvironment(inherited: Environment, secret: string, home: Ho
     OCTO_SECRET: secret,
   };
 }
+
+/** Where `octo` leaves the calls that it could not make. */
+export const spoolOf = (home: Home): string => home.path('spool');
 
 /** The entry in the environment by which a card's processes are known, even after they have left its session. */
 export const cardMark = (id: string): string => `OCTO_CARD=${id}`;

@@ -1,7 +1,7 @@
 // What an agent that was started in a shell leaves behind when it ends abruptly.
-import fs from 'node:fs';
 import path from 'node:path';
 import { DRIVERS } from '../agents/drivers.ts';
+import type { Machine } from '../machines/machine.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { oneLine, shellWord } from '../text.ts';
 
@@ -19,24 +19,29 @@ export function restoreModes(terminal: Terminal): void {
   } else if (emulator.modes.mouseTrackingMode !== 'none' || !emulator.cursor.isVisible) terminal.show(PLAIN_MODES);
 }
 
+export const guestsFolder = (stateDir: string): string => path.join(stateDir, 'guests');
+
 /** Notes in a guest's folder, which goes when the guest ends, how its conversation is resumed. */
-export function keepResumeHint(folder: string, guest: { driver: string | undefined; dir: string }, session?: string) {
+export function keepResumeHint(
+  { files }: Machine,
+  folder: string,
+  guest: { driver: string | undefined; dir: string },
+  session?: string,
+): void {
   const driver = DRIVERS.find(({ name }) => name === guest.driver);
   const file = path.join(folder, HINT_FILE);
-  try {
-    if (!driver || !session) return fs.rmSync(file, { force: true });
-    const command = [driver.program, driver.resume, session].map(shellWord).join(' ');
-    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    fs.writeFileSync(file, `${driver.title} was running in ${guest.dir}. To resume it: ${command}`, { mode: 0o600 });
-  } catch {
-    // The disk is full. The program's own list of conversations has it too.
-  }
+  const command = driver && session && [driver.program, driver.resume, session].map(shellWord).join(' ');
+  const hint = command && `${driver.title} was running in ${guest.dir}. To resume it: ${command}`;
+  // If the disk is full, the program's own list of conversations has it too.
+  (hint ? files.write(file, hint) : files.remove(file)).catch(() => {});
 }
 
-/** Shows the hints in the guests' folders that an earlier shell of the card left in `parent`. */
-export function showResumeHint(terminal: Terminal, parent: string): void {
-  const files = (fs.existsSync(parent) ? fs.readdirSync(parent) : []).map((name) => path.join(parent, name, HINT_FILE));
-  const hints = files.filter((file) => fs.existsSync(file)).map((file) => oneLine(fs.readFileSync(file, 'utf8')));
-  // Below the scrollback that the card is about to restore.
-  for (const hint of hints) setImmediate(() => terminal.show(`${hint}\r\n`));
+/** The hints in the guests' folders that an earlier shell of the card left. Removes those folders. */
+export async function takeResumeHints({ files }: Machine, stateDir: string): Promise<string[]> {
+  const parent = guestsFolder(stateDir);
+  if (!(await files.stat(parent))) return [];
+  const read = ({ name }: { name: string }) => files.read(path.join(parent, name, HINT_FILE)).catch(() => '');
+  const hints = await Promise.all((await files.list(parent)).map(read));
+  await files.remove(parent);
+  return hints.map((hint) => oneLine(String(hint))).filter(Boolean);
 }

@@ -1,19 +1,21 @@
 // Agents that are started by hand in a card's shell. Each makes it an agent card for as long as its process lives.
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Agent, AgentHost, HookCaller, TurnEnd } from '../agents/agent.ts';
 import { DRIVERS, isInteractive, openAgent } from '../agents/drivers.ts';
 import { isHookCall, isLeftToShell, isProgram, isRelayed, programName } from '../agents/foreground.ts';
 import { parseHook } from '../agents/hooks.ts';
+import { fieldsOf } from '../agents/json.ts';
 import type { Judging, Subject } from '../agents/judge.ts';
 import { listenForReports, Pane } from '../agents/pane.ts';
 import { appOf, parseReport } from '../agents/reports.ts';
 import { Emitter, Owner, type Dispose } from '../events.ts';
 import { Failure } from '../failure.ts';
+import { keptWithin } from '../machines/kept.ts';
+import { isOnline } from '../machines/link.ts';
 import type { Environment, ProcessInfo } from '../machines/machine.ts';
 import type { Shell } from '../terminal/shell.ts';
 import { oneLine } from '../text.ts';
-import { keepResumeHint, restoreModes, showResumeHint } from './guest-traces.ts';
+import { guestsFolder, keepResumeHint, restoreModes } from './guest-traces.ts';
 
 /** A shell without our marks gives no sign that it is back, so the processes are read after each pause in output. */
 const REST_MS = 400;
@@ -46,15 +48,12 @@ export interface Typed {
   readonly briefing: string;
 }
 
-type GuestHost = Pick<AgentHost, 'machine' | 'home' | 'env' | 'stateDir'> & { judgeOf(subject: Subject): Judging };
+type GuestHost = Pick<AgentHost, 'machine' | 'home' | 'env' | 'stateDir' | 'recordDir' | 'kept'> & {
+  judgeOf(subject: Subject): Judging;
+};
 
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
+/** What is noted of a guest with a driver, beside that driver's own notes. */
+type Noted = Pick<Guest, 'title' | 'dir' | 'pid'> & { driver: string; args: readonly string[] };
 
 export class Guests {
   readonly changed = new Emitter();
@@ -79,9 +78,8 @@ export class Guests {
     private readonly shell: Shell,
     private readonly host: GuestHost,
   ) {
-    this.#folder = path.join(host.stateDir, 'guests');
-    showResumeHint(shell.terminal, this.#folder);
-    fs.rmSync(this.#folder, { recursive: true, force: true });
+    this.#folder = guestsFolder(host.stateDir);
+    if (host.kept?.earlier) this.#inTurn(() => this.#rejoin()).catch(() => {});
     listenForReports(shell.terminal, (report) => this.#onReport(report));
     shell.terminal.exited.on(() => this.#all.forEach((guest) => this.#end(guest)));
   }
@@ -112,8 +110,10 @@ export class Guests {
     if (!guest || !driver) throw new Failure('refused', 'This is not an agent that the user is starting in a shell.');
     let launched = args;
     const open: AgentHost['open'] = (_, given) => ((launched = given), guest.pane);
+    const kept = this.host.kept && keptWithin(this.host.kept, 'guest', String(pid));
+    kept?.note({ launched: { title: driver.title, driver: driver.name, dir, pid, args } satisfies Noted });
     await this.#attach(guest, () =>
-      openAgent({ driver: driver.name, args }, { ...this.#hostOf(guest), env, briefing, open }),
+      openAgent({ driver: driver.name, args }, { ...this.#hostOf(guest), env, briefing, open, kept }),
     );
     return launched;
   }
@@ -121,7 +121,9 @@ export class Guests {
   /** Takes what `octo hook` was given. A driver's own hooks carry a token, by which it knows them. */
   async hook(payload: unknown, args: readonly string[], caller?: HookCaller): Promise<void> {
     const signal = args.length === 0 ? parseHook(payload) : undefined;
-    if (signal && signal.kind !== 'presence' && !this.#receiver) await this.#inTurn(() => this.#notice(undefined));
+    if (this.host.kept?.earlier) await this.#arrivals;
+    if (signal && signal.kind !== 'presence' && !(await this.#receiver()))
+      await this.#inTurn(() => this.#notice(undefined));
     for (const guest of this.#all)
       if (args.length > 0 || guest === this.present) guest.agent?.hook(payload, args, caller);
   }
@@ -134,9 +136,28 @@ export class Guests {
   }
 
   /** The present guest, unless it is plain that what prints now is its successor. */
-  get #receiver(): Guest | undefined {
+  async #receiver(): Promise<Guest | undefined> {
     const guest = this.present;
-    return guest?.agent && isAlive(guest.pid) ? guest : undefined;
+    return guest?.agent && (await this.#isAlive(guest)) && guest === this.present ? guest : undefined;
+  }
+
+  /** While the link is down, nothing says that it is not. */
+  #isAlive({ pid }: Pick<Guest, 'pid'>): Promise<boolean> {
+    return this.host.machine.signal(pid, 0).catch(() => true);
+  }
+
+  /** Takes up the guest that a shell had when Octopus stopped, if it still has the terminal. */
+  async #rejoin(): Promise<void> {
+    const { kept: whole, env } = this.host;
+    const notes = fieldsOf(whole?.earlier?.guest);
+    const noted = notes.launched as Noted | undefined;
+    if (!whole || !noted || !(await this.#look()).some(({ pid }) => pid === noted.pid)) return;
+    const { args, ...fields } = noted;
+    const guest = this.#admit(fields, { args, env });
+    const host = { ...this.#hostOf(guest), kept: keptWithin(whole, 'guest', String(noted.pid), notes) };
+    // It is the same agent as before, so what was meant for that one is still for it.
+    this.since = 0;
+    await this.#attach(guest, () => openAgent({ driver: noted.driver, args }, { ...host, open: () => guest.pane }));
   }
 
   #inTurn<T>(task: () => Promise<T>): Promise<T> {
@@ -146,13 +167,12 @@ export class Guests {
   }
 
   #onReport(report: string): void {
-    const receiver = this.#reports.length === 0 && this.#receiver;
-    if (receiver) return this.#pass(receiver, report);
     if (this.#reports.push(report) > KEPT_REPORTS) this.#reports.shift();
     if (this.#reports.length > 1) return;
     void this.#inTurn(async () => {
       try {
-        const sign = this.#reports.find((one) => !isFarewell(one) && parseReport(one));
+        const isKnown = await this.#receiver();
+        const sign = !isKnown && this.#reports.find((one) => !isFarewell(one) && parseReport(one));
         if (sign) await this.#notice(sign);
       } finally {
         for (const one of this.#reports.splice(0)) if (this.present) this.#pass(this.present, one);
@@ -194,18 +214,18 @@ export class Guests {
   }
 
   #hostOf({ dir, pid, judge }: Guest): Omit<AgentHost, 'open'> {
-    return { ...this.host, dir, judge, stateDir: path.join(this.#folder, String(pid)), briefing: '' };
+    return { ...this.host, dir, judge, stateDir: path.join(this.#folder, String(pid)), briefing: '', kept: undefined };
   }
 
   #admit(fields: Pick<Guest, 'title' | 'driver' | 'dir' | 'pid'>, start: Omit<Subject, 'driver'>): Guest {
     const pane: Pane = new Pane(this.shell.terminal, {
       foreground: () => this.#look(),
-      close: async () => (pane.hasEnded ? undefined : this.host.machine.killTree(guest.pid)),
+      close: async () => (pane.hasEnded ? undefined : this.host.machine.killTree(guest.pid).catch(() => {})),
     });
     const judge = this.host.judgeOf({ ...start, driver: fields.driver });
     const guest: Guest = { ...fields, judge, starter: this.#actor?.card, pane };
     const { stateDir } = this.#hostOf(guest);
-    pane.ended.on(() => this.#isClosed || fs.rm(stateDir, { recursive: true, force: true }, () => {}));
+    pane.ended.on(() => void (this.#isClosed || this.host.machine.files.remove(stateDir).catch(() => {})));
     if (this.#all.size === 0) this.#keepVigil();
     this.#all.add(guest);
     this.#handTo(guest);
@@ -226,7 +246,8 @@ export class Guests {
       if (turn.cause === 'quit' ? guest.driver && !this.holder : guest === this.holder) this.turnEnded.emit(turn);
     });
     agent.changed.on(() => {
-      if (agent.session !== kept && !guest.pane.hasEnded) keepResumeHint(stateDir, guest, (kept = agent.session));
+      if (agent.session !== kept && !guest.pane.hasEnded)
+        keepResumeHint(this.host.machine, stateDir, guest, (kept = agent.session));
       this.changed.emit();
     });
     this.changed.emit();
@@ -240,6 +261,7 @@ export class Guests {
       () => clearTimeout(rest),
       terminal.output.on(() => rest.refresh()),
       changed.on(look),
+      this.host.machine.linkChanged.on(look),
       prompted.on(() => {
         // At once, so that no byte of a message follows the prompt.
         if (this.holder) this.holder.pane.isAway = true;
@@ -252,12 +274,15 @@ export class Guests {
   async #look(): Promise<ProcessInfo[]> {
     const { terminal } = this.shell;
     const processes = terminal.exitCode === undefined ? await terminal.pty.foreground().catch(() => []) : [];
-    if (this.#isClosed || this.#all.size === 0) return processes;
+    if (this.#isClosed || this.#all.size === 0 || !isOnline(this.host.machine)) return processes;
+    const absent = [...this.#all].filter((guest) => !processes.some(({ pid }) => pid === guest.pid));
+    const lives = await Promise.all(absent.map((guest) => this.#isAlive(guest)));
+    const dead = absent.filter((_, at) => !lives[at]);
     const isShell = isLeftToShell(processes);
     for (const guest of this.#all) {
       const own = processes.find(({ pid }) => pid === guest.pid);
       guest.pane.isAway = !own;
-      if (own ? isShell : !isAlive(guest.pid)) {
+      if (own ? isShell : dead.includes(guest)) {
         if (isShell) restoreModes(terminal);
         this.#end(guest);
       } else if (own) {

@@ -18,8 +18,8 @@ export class Launches {
     return this.records.all().map(({ id }) => id);
   }
 
-  env(card: string): Environment {
-    return this.records.get(card)?.env ?? this.fallbackEnv;
+  env(card: string): Environment | undefined {
+    return this.records.get(card)?.env;
   }
 
   secret(card: string): string | undefined {

@@ -10,12 +10,15 @@ import { definitionBriefing } from '../definitions/research.ts';
 import { Emitter, type Events } from '../events.ts';
 import { Failure } from '../failure.ts';
 import type { Home } from '../home.ts';
-import type { Environment, Machine, Size } from '../machines/machine.ts';
+import type { Kept } from '../machines/kept.ts';
+import { onMachine } from '../machines/link.ts';
+import { LOCAL, type Environment, type Machine, type Pty, type Size } from '../machines/machine.ts';
 import type { Shell } from '../terminal/shell.ts';
 import { isShellCommand } from '../terminal/shells/detect.ts';
-import { openCommand, openShell } from '../terminal/shells/open-shell.ts';
+import { openCommand, openShell, rejoinShell } from '../terminal/shells/open-shell.ts';
 import { Terminal } from '../terminal/terminal.ts';
 import { quoted, shellWord } from '../text.ts';
+import { takeResumeHints } from './guest-traces.ts';
 import { Guests } from './guests.ts';
 
 export interface Program {
@@ -41,6 +44,9 @@ export interface ProgramHost {
   readonly size: Size;
   readonly scrollback: number;
   readonly recruiter: Card | undefined;
+  readonly kept: Kept | undefined;
+  /** Gives its terminal, if it is running already. */
+  readonly found?: () => Pty;
   readonly judgeOf: (subject: Subject) => Judging;
 }
 
@@ -59,6 +65,11 @@ export const runsShell = (card: Card): boolean =>
 export function checkFolder(dir: string): void {
   if (fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return;
   throw new Failure('failed', `There is no folder ${dir}. Create it, or name another.`);
+}
+
+export async function checkFolderOn({ name, files }: Machine, dir: string): Promise<void> {
+  if ((await files.stat(dir))?.kind === 'folder') return;
+  throw new Failure('failed', `There is no folder ${dir}${onMachine(name)}. Create it, or name another.`);
 }
 
 export const HUNG_UP = 129;
@@ -84,8 +95,8 @@ export async function movedFolder({ files }: Machine, { pty }: Terminal, known: 
 }
 
 /** A shell whose last folder has gone starts in the nearest one above it. */
-function existingFolder(dir: string): string {
-  return fs.existsSync(dir) ? dir : existingFolder(path.dirname(dir));
+async function existingFolder(machine: Machine, dir: string): Promise<string> {
+  return (await machine.files.stat(dir)) ? dir : existingFolder(machine, path.dirname(dir));
 }
 
 export function briefing(card: TerminalCard, recruiter: Card | undefined): string {
@@ -93,6 +104,8 @@ export function briefing(card: TerminalCard, recruiter: Card | undefined): strin
     `You are the card ${quoted(card.name)} in Octopus, a terminal multiplexer for teams of agents.`,
     'The `octo` command, or the `octo` MCP tool, reaches the cards cabled to you: start with `octo list`.',
     'A message that starts with [Octopus] comes from one of them. Answer a request with `octo reply`.',
+    card.machine !== LOCAL &&
+      `You run on the server ${quoted(card.machine)}. Cards on other machines do not share your files.`,
     isMaestro(card) && 'You are a Maestro: you may recruit agents and organise this workspace.',
     recruiter && `You were recruited by ${quoted(recruiter.name)}.`,
     card.role && `Your role: ${card.role}`,
@@ -127,15 +140,16 @@ function shellProgram(shell: Shell, guests: Guests): Program {
   };
 }
 
-export async function startProgram(card: TerminalCard, { recruiter, ...given }: ProgramHost): Promise<Program> {
-  const dir = card.kind === 'shell' && !card.command ? existingFolder(card.dir) : card.dir;
-  checkFolder(dir);
-  const host = { ...given, dir, bin: given.home.bin, stateDir: given.home.cardDir(card.id) };
-  fs.mkdirSync(host.stateDir, { recursive: true, mode: 0o700 });
+export async function startProgram(card: TerminalCard, { recruiter, found, ...given }: ProgramHost): Promise<Program> {
+  const { machine, env, size, scrollback, kept } = given;
+  const dir = card.kind === 'shell' && !card.command ? await existingFolder(machine, card.dir) : card.dir;
+  if (!found) await checkFolderOn(machine, dir);
+  const [stateDir, recordDir] = [machine.home.cardDir(card.id), given.home.cardDir(card.id)];
+  const host = { ...given, dir, bin: machine.home.bin, stateDir, recordDir };
+  fs.mkdirSync(recordDir, { recursive: true, mode: 0o700 });
   if (card.kind === 'agent' && !runsShell(card)) {
-    const { machine, env, size, scrollback } = host;
     const open = (file: string, args: readonly string[]) =>
-      ownPane(new Terminal(machine.openPty({ file, args, dir, env }, size), size, scrollback));
+      ownPane(new Terminal(found?.() ?? machine.openPty({ file, args, dir, env }, size, kept?.key), size, scrollback));
     const judge = host.judgeOf({ ...card.agent, env });
     const agent = await openAgent(card.agent, { ...host, open, judge, briefing: briefing(card, recruiter) });
     return {
@@ -149,8 +163,14 @@ export async function startProgram(card: TerminalCard, { recruiter, ...given }: 
   }
   const command =
     card.kind === 'shell' ? card.command : [card.agent.command, ...card.agent.args.map(shellWord)].join(' ');
-  const userShell = (await host.machine.which(host.env.SHELL ?? 'sh', host.env, host.dir)) ?? '/bin/sh';
   const shellHost = { ...host, agentPrograms: DRIVERS.map(({ program }) => program) };
-  const shell = command ? openCommand(shellHost, command) : openShell(shellHost, userShell);
+  const hints = found ? [] : await takeResumeHints(machine, stateDir);
+  const start = async () =>
+    command
+      ? openCommand(shellHost, command)
+      : openShell(shellHost, (await machine.which(env.SHELL ?? 'sh', env, dir)) ?? '/bin/sh');
+  const shell = found ? rejoinShell(shellHost, found()) : await start();
+  // Below the scrollback that the card is about to restore.
+  for (const hint of hints) setImmediate(() => shell.terminal.show(`${hint}\r\n`));
   return shellProgram(shell, new Guests(shell, host));
 }

@@ -6,11 +6,15 @@ import { isTerminalCard, type CardOf, type TerminalCard } from '../canvas/model.
 import { Emitter, NEVER, Owner } from '../events.ts';
 import { messageOf } from '../failure.ts';
 import type { Home } from '../home.ts';
-import type { Environment, Machine } from '../machines/machine.ts';
+import { keptIn, paused, readNotes, type Kept } from '../machines/kept.ts';
+import { isOnline, whenOnline } from '../machines/link.ts';
+import type { Environment, Machine, Pty, Size } from '../machines/machine.ts';
+import type { Machines } from '../machines/machines.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Settings } from '../store/settings.ts';
 import { NEW_TERMINAL_SIZE, type Terminal } from '../terminal/terminal.ts';
-import { HUNG_UP, movedFolder, startProgram, type Program } from './programs.ts';
+import { quoted } from '../text.ts';
+import { HUNG_UP, movedFolder, startProgram, whyNotRestored, type Program } from './programs.ts';
 import { endedTerminal, readScrollback, ScrollbackKeeper, showScrollback } from './scrollback.ts';
 
 export type ProgramState = 'starting' | 'idle' | 'working' | 'waiting' | 'exited';
@@ -19,10 +23,18 @@ export interface CardServices {
   readonly canvas: Canvas;
   readonly home: Home;
   readonly machine: Machine;
+  readonly machines: Machines;
   readonly settings: Settings;
   readonly journal: Journal;
 }
 
+/** A program that has outlived Octopus. */
+interface Living {
+  readonly earlier?: Kept['earlier'];
+  readonly found?: () => Pty;
+}
+
+const RESTARTED = 'Octopus restarted';
 /** How long after a shell turns busy its folder is looked at again. */
 const SECOND_LOOK_MS = 500;
 
@@ -53,13 +65,40 @@ export class Runner {
 
   constructor(
     private readonly id: string,
+    readonly machine: Machine,
     private readonly services: CardServices,
     private readonly judges: Judges,
   ) {}
 
   /** `remark` goes below the scrollback that an earlier program left. */
-  open(card: TerminalCard, env: Environment, remark = '', after?: Promise<void>): Promise<void> {
-    const started = after ? after.then(() => this.#start(card, env, remark)) : this.#start(card, env, remark);
+  open(card: TerminalCard, env: Environment, remark = ''): Promise<void> {
+    return this.#begin(this.#start(card, env, remark));
+  }
+
+  /**
+   * Once its machine is online, takes up the program that Octopus left, or else starts another and calls `onResumed`.
+   * `clear` ends what is left of the old one.
+   */
+  restore(card: TerminalCard, env: () => Environment, clear: () => Promise<void>, onResumed: () => void): void {
+    const bringBack = async () => {
+      const mayRun = card.exitCode === undefined && !(card.kind === 'agent' && card.agent.isChat);
+      if (mayRun && this.machine.keepsTerminals && (await this.#rejoin(card, env()))) return false;
+      const why = whyNotRestored(card);
+      if (why) this.#leaveEnded(card, why);
+      else await (card.kind === 'agent' ? clear() : Promise.resolve()).then(() => this.#start(card, env(), RESTARTED));
+      return !why;
+    };
+    const orRetry = (error: unknown) => {
+      if (isOnline(this.machine)) throw error;
+      this.restore(card, env, clear, onResumed);
+    };
+    const report = (error: unknown) =>
+      this.services.journal.report(`${quoted(card.name)} could not start: ${messageOf(error)}`);
+    const begin = () => this.#begin(bringBack().catch(orRetry)).then((isNew) => isNew && onResumed(), report);
+    this.#following.own(whenOnline(this.machine, () => void begin()));
+  }
+
+  #begin<T>(started: Promise<T>): Promise<T> {
     this.opening = started
       .catch((error: unknown) => void (this.failure = messageOf(error)))
       .then(() => {
@@ -69,8 +108,15 @@ export class Runner {
     return this.opening.then(() => started);
   }
 
+  async #rejoin(card: TerminalCard, env: Environment): Promise<boolean> {
+    const earlier = readNotes(this.#keptFile);
+    const pty = earlier && (await this.machine.findPty(this.id, this.#size(card)));
+    if (pty) await this.#start(card, env, '', { earlier, found: paused(pty) });
+    return pty !== undefined;
+  }
+
   /** Shows what its last program left, and starts none. */
-  leaveEnded({ size, exitCode = HUNG_UP }: TerminalCard, why: string): void {
+  #leaveEnded({ size, exitCode = HUNG_UP }: TerminalCard, why: string): void {
     const saved = readScrollback(this.#scrollbackFile, this.services.journal.report);
     const terminal = endedTerminal(saved?.size ?? size ?? NEW_TERMINAL_SIZE, this.#scrollbackLines, exitCode);
     showScrollback(terminal, saved, why);
@@ -79,14 +125,28 @@ export class Runner {
     this.#refresh();
   }
 
-  /** Ends the program without taking that for an exit. */
-  async shut(): Promise<void> {
+  /** Whether its program would outlive Octopus, for the next one to take up. */
+  get isKept(): boolean {
+    const terminal = this.program?.terminal;
+    return terminal ? terminal.pty.detach !== undefined && terminal.exitCode === undefined : !isOnline(this.machine);
+  }
+
+  /** Ends the program without taking that for an exit; or, if it `isLeft`, only lets go of it. */
+  async shut(isLeft = false): Promise<void> {
     await this.opening;
     const [program, keeper] = [this.program, this.#keeper];
     this.#following.dispose();
     this.program = this.failure = this.typist = this.#keeper = undefined;
     this.#refresh();
-    await Promise.all([keeper?.close(), program?.close()]);
+    await Promise.all([keeper?.close(), isLeft ? program?.terminal.pty.detach?.() : program?.close()]);
+  }
+
+  get #keptFile(): string {
+    return path.join(this.services.home.cardDir(this.id), 'kept.json');
+  }
+
+  #size(card: TerminalCard, saved = readScrollback(this.#scrollbackFile, this.services.journal.report)): Size {
+    return saved?.size ?? card.size ?? NEW_TERMINAL_SIZE;
   }
 
   get #scrollbackFile(): string {
@@ -97,10 +157,11 @@ export class Runner {
     return this.services.settings.of(this.services.canvas.locate(this.id)?.workspace).scrollback;
   }
 
-  async #start(card: TerminalCard, env: Environment, remark: string): Promise<void> {
-    const { canvas, home, machine, journal } = this.services;
+  async #start(card: TerminalCard, env: Environment, remark: string, { earlier, found }: Living = {}): Promise<void> {
+    const { canvas, home, journal } = this.services;
+    const { machine } = this;
     const saved = readScrollback(this.#scrollbackFile, journal.report);
-    const size = saved?.size ?? card.size ?? NEW_TERMINAL_SIZE;
+    const size = this.#size(card, saved);
     const recruiter = canvas.card(card.recruiter ?? '');
     const program = await startProgram(card, {
       machine,
@@ -109,12 +170,14 @@ export class Runner {
       size,
       scrollback: this.#scrollbackLines,
       recruiter,
+      kept: machine.keepsTerminals ? keptIn(this.#keptFile, this.id, earlier, journal.report) : undefined,
+      found,
       judgeOf: (subject) => this.#judgeOf(subject),
     });
     const { terminal, shell, changed, turnEnded } = (this.program = program);
     // An agent draws its own conversation again.
     if (shell) this.#keeper = new ScrollbackKeeper(terminal, this.#scrollbackFile, journal.report);
-    if (saved) showScrollback(terminal, saved, remark);
+    if (saved && !found) showScrollback(terminal, saved, remark);
 
     const secondLook = shell && setTimeout(() => this.#remember(program), SECOND_LOOK_MS);
     const refresh = () => {
@@ -134,7 +197,8 @@ export class Runner {
     const { canvas, settings, journal } = this.services;
     return async (unclear, signal) => {
       const { alerts, alert_done: wantsDone, judge } = settings.of(canvas.locate(this.id)?.workspace);
-      const verdict = await this.judges.decide(alerts && wantsDone ? judge : 'rules', subject, unclear, signal);
+      const choice = alerts && wantsDone ? judge : 'rules';
+      const verdict = await this.judges.decide(choice, { ...subject, machine: this.machine }, unclear, signal);
       if (!signal.aborted) journal.record('verdict', { card: this.id, ...verdict });
       return verdict;
     };
@@ -148,8 +212,8 @@ export class Runner {
   }
 
   async #followFolder(terminal: Terminal, shell: NonNullable<Program['shell']>): Promise<void> {
-    const { canvas, machine } = this.services;
-    const dir = (await movedFolder(machine, terminal, shell.dir)) ?? shell.dir;
+    const { canvas } = this.services;
+    const dir = (await movedFolder(this.machine, terminal, shell.dir)) ?? shell.dir;
     const card = canvas.card(this.id);
     const isStale = shell !== this.program?.shell || shell.obstacle !== 'busy';
     if (!isStale && card?.kind === 'shell' && card.dir !== dir) await canvas.changeCard<TerminalCard>(this.id, { dir });

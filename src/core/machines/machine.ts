@@ -46,6 +46,8 @@ export interface Pty {
   readonly answersQueries?: boolean;
   /** It ended only because the link dropped, on a machine that keeps no terminals. */
   readonly wasCut?: boolean;
+  /** Too much was missed during a cut, so the screen was drawn afresh in place of that output. */
+  readonly skipped?: Events;
   /** Lets go and leaves the program running, for `findPty`. Only a terminal that its machine keeps has this. */
   detach?(): Promise<void>;
   /** Ends the program and everything that it started. */
@@ -53,9 +55,10 @@ export interface Pty {
 }
 
 type Ending = [code: number | null, signal: NodeJS.Signals | null];
+export type ChildEvents = Record<'exit' | 'close', Ending> & { error: [Error] };
 
 /** A process with pipes. Its events are those of Node's child processes. A dropped link ends it with `error`. */
-export interface Child extends EventEmitter<{ error: [Error]; exit: Ending; close: Ending }> {
+export interface Child extends EventEmitter<ChildEvents> {
   readonly stdin: Writable;
   readonly stdout: Readable;
   readonly stderr: Readable;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Emitter, Owner, until } from '../events.ts';
-import { Failure, messageOf } from '../failure.ts';
+import { Failure, messageOf, UnknownOutcome } from '../failure.ts';
 import type { Records } from '../store/records.ts';
 import { quoted } from '../text.ts';
 import type { JobOutput } from './job-output.ts';
@@ -276,7 +276,8 @@ export class Jobs implements LetterSource {
       .then(
         (exitCode) => this.#end(job.id, { outcome: 'exited', exitCode }),
         (error: unknown) => {
-          const outcome = error instanceof Failure && error.kind === 'refused' ? 'refused' : 'failed';
+          const isRefused = error instanceof Failure && error.kind === 'refused';
+          const outcome = error instanceof UnknownOutcome ? 'unknown' : isRefused ? 'refused' : 'failed';
           return this.#end(job.id, { outcome, message: messageOf(error) });
         },
       )

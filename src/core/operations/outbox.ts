@@ -136,6 +136,7 @@ export class Outbox {
     this.#dropStale(card);
     const [letter, agent] = [this.#next(card), this.cards.program(card)?.agent];
     if (this.#isStopped || this.#busy.has(card) || letter?.state !== 'queued' || !agent || agent.obstacle) return;
+    if (this.cards.outage(card)) return;
     this.#busy.add(card);
     const again = () => {
       this.#busy.delete(card);

@@ -1,4 +1,5 @@
 import type { Events } from '../events.ts';
+import type { Kept } from '../machines/kept.ts';
 import type { Environment, Machine, Size } from '../machines/machine.ts';
 import type { Terminal } from './terminal.ts';
 
@@ -14,12 +15,13 @@ export interface ShellHost {
   readonly stateDir: string;
   readonly size: Size;
   readonly scrollback: number;
+  readonly kept?: Kept;
   /** Programs that, typed by their bare name, start through `octo launch`. */
   readonly agentPrograms?: readonly string[];
 }
 
 /** Why a command cannot be typed now. `busy` is a program running there; `draft` is half a line of the user's. */
-export type ShellObstacle = 'starting' | 'busy' | 'draft' | 'exited';
+export type ShellObstacle = 'starting' | 'busy' | 'draft' | 'offline' | 'exited';
 
 export interface ShellRun {
   readonly command: string;

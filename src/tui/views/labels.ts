@@ -58,6 +58,8 @@ function stateOf({ core, theme }: Looks, card: Card): { mark: Span; word: string
       return look(ALERT_MARK, 'needs you', theme.alert);
     case 'stopped':
       return look('■', 'stopped', theme.bad);
+    case 'offline':
+      return look('⊘', 'offline', theme.bad);
     case 'exited':
       return look('✕', 'exited', card.exitCode ? theme.bad : theme.muted);
   }

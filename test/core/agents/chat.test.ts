@@ -14,6 +14,7 @@ import { ClaudeStream } from '../../../src/core/agents/claude/chat-stream.ts';
 import { CodexStream } from '../../../src/core/agents/codex/chat-stream.ts';
 import { Rpc } from '../../../src/core/agents/codex/rpc.ts';
 import { Tracker } from '../../../src/core/agents/tracker.ts';
+import { LOCAL_FILES } from '../../../src/core/machines/local-files.ts';
 import { ROOT, scratchDir, writeFile } from '../../support/scratch.ts';
 
 const RECORDING = path.join(ROOT, '../shared/data/agent-streams/claude-stream-json.jsonl');
@@ -218,11 +219,11 @@ test('a long conversation stays within bounds in memory and on disk, and comes b
   expect(restored.entries.slice(-2)).toMatchObject([transcript.get('tool 299'), { id: 'running', state: 'failed' }]);
 });
 
-test("a worktree shares its repository's trust only if the repository knows it", () => {
+test("a worktree shares its repository's trust only if the repository knows it", async () => {
   const root = scratchDir();
   const [main, tree] = [path.join(root, 'main'), path.join(root, 'tree')];
   writeFile(path.join(tree, '.git'), `gitdir: ${main}/.git/worktrees/tree\n`);
-  expect(repositoriesOf(path.join(tree, 'src'))).toEqual([tree]);
+  expect(await repositoriesOf(LOCAL_FILES, path.join(tree, 'src'))).toEqual([tree]);
   writeFile(path.join(main, '.git/worktrees/tree/gitdir'), `${tree}/.git\n`);
-  expect(repositoriesOf(path.join(tree, 'src'))).toEqual([tree, main]);
+  expect(await repositoriesOf(LOCAL_FILES, path.join(tree, 'src'))).toEqual([tree, main]);
 });

@@ -31,8 +31,9 @@ test.each(['claude', 'codex'])('%s judges with no hooks, servers, files or saved
     `notify = ["sh", "-c", "${touch}"]\n${fs.readFileSync(config, 'utf8')}\n[mcp_servers.mine]\n${program}\n`,
   );
 
-  const judges = new Judges(new LocalMachine(), new Home(path.join(home, '.octopus')), 50_000);
-  const decide = (words: string) => judges.decide('auto', { driver, args: [], env }, unclear(words), signal);
+  const judges = new Judges(50_000);
+  const machine = new LocalMachine({}, new Home(path.join(home, '.octopus')));
+  const decide = (words: string) => judges.decide('auto', { driver, args: [], env, machine }, unclear(words), signal);
   const decided = expect.stringContaining('decided');
   expect(await decide(`Waiting for the tests, see @${home}/private now`)).toEqual({ waitsFor: 'work', basis: decided });
   expect(await Promise.all(['The server is up', 'Broken', 'Meddle'].map(decide))).toEqual([
@@ -57,10 +58,10 @@ test('a judge that is missing or slow says user, and is ended; it never has the 
     `#!/bin/sh\necho "$$ \${OCTO_SECRET:-none} $KEY" >> ${dir}/log\nexec /bin/sleep 600\n`,
   );
   fs.chmodSync(path.join(dir, 'claude'), 0o755);
-  const judges = new Judges(new LocalMachine(), new Home(dir), 1000);
+  const judges = new Judges(1000);
   const subject = { driver: 'command', args: [], env: { PATH: dir, OCTO_SECRET: 'secret', KEY: 'login' } };
   const decide = (choice: 'auto' | 'rules' | 'claude' | 'codex') =>
-    judges.decide(choice, subject, unclear('…'), signal);
+    judges.decide(choice, { ...subject, machine: new LocalMachine({}, new Home(dir)) }, unclear('…'), signal);
 
   for (const choice of ['auto', 'rules'] as const)
     expect(await decide(choice)).toEqual({ waitsFor: 'work', basis: 'rules only' });

@@ -114,9 +114,11 @@ export abstract class ChatAgent extends TrackedAgent {
   }
 
   protected async send(message: Message, onReceipt: () => void): Promise<Delivery> {
+    const text = await asLines(message, this.host);
+    if (this.obstacle) return { outcome: 'postponed' };
     // The turn may be over before its start is answered.
     onReceipt();
-    await this.#takeTurn(asLines(message, this.host.stateDir), 'message');
+    await this.#takeTurn(text, 'message');
     return { outcome: 'confirmed' };
   }
 
@@ -130,7 +132,7 @@ export abstract class ChatAgent extends TrackedAgent {
 
   #keepTranscript(): void {
     const { transcript, learnt } = this.chat;
-    const file = new TranscriptFile(path.join(this.host.stateDir, 'conversation.jsonl'), transcript);
+    const file = new TranscriptFile(path.join(this.host.recordDir, 'conversation.jsonl'), transcript);
     for (const entry of transcript.entries.slice(-REPRINTED_ENTRIES)) this.#text.show({ entry, before: undefined });
     this.chat.learn({ usage: (this.usage = file.usage ?? {}) });
     transcript.cleared.on(() => this.#text.clear());

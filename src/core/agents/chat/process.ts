@@ -1,8 +1,10 @@
 // A program that speaks JSON, a value to a line, on its standard input and output.
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { constants } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { Emitter } from '../../events.ts';
+import { spawnHeld } from '../../machines/held-child.ts';
 import type { AgentHost } from '../agent.ts';
 import { isFields, type Fields } from '../json.ts';
 
@@ -25,13 +27,18 @@ exec <"$fifo" 3<&-
 rm "$fifo"
 exec "$0" "$@"`;
 
-/** Gives a function that takes text in any pieces. Lines that are not JSON objects are skipped. */
-export function jsonLines(onLine: (line: Fields) => void, longest = LONGEST_LINE): (text: string) => void {
+/** Gives a function that takes text in any pieces. Lines that are not JSON objects go to `onOther`, if anywhere. */
+export function jsonLines(
+  onLine: (line: Fields) => void,
+  longest = LONGEST_LINE,
+  onOther?: (text: string) => void,
+): (text: string) => void {
   let open: string | undefined = '';
   return (text) => {
     for (const [index, piece] of text.split('\n').entries()) {
       if (index > 0) {
         const line = parsed(open);
+        if (!line && open) onOther?.(open);
         open = '';
         if (line) onLine(line);
       }
@@ -62,17 +69,17 @@ export class JsonProcess {
   readonly #child;
   #killing: Promise<void> | undefined;
 
-  constructor(host: Pick<AgentHost, 'machine' | 'dir' | 'env'>, program: string, args: readonly string[]) {
-    const { machine, dir, env } = host;
-    const child = (this.#child = machine.spawn({ file: '/bin/sh', args: ['-c', GUARDED, program, ...args], dir, env }));
+  constructor(host: Pick<AgentHost, 'machine' | 'dir' | 'env' | 'kept'>, program: string, args: readonly string[]) {
+    const { machine, dir, env, kept } = host;
+    const child = (this.#child = kept
+      ? spawnHeld(machine, { file: program, args, dir, env }, `${kept.key}-${randomUUID().slice(0, 8)}`)
+      : machine.spawn({ file: '/bin/sh', args: ['-c', GUARDED, program, ...args], dir, env }));
     let errors = '';
     const note = (text: string) => (errors = (errors + text).slice(-KEPT_ERRORS));
     child.stdin.on('error', () => {});
     child.stderr.setEncoding('utf8').on('data', note);
-    child.stdout.setEncoding('utf8').on(
-      'data',
-      jsonLines((line) => this.lines.emit(line)),
-    );
+    const read = jsonLines((line) => this.lines.emit(line), LONGEST_LINE, kept && ((text) => note(`${text}\n`)));
+    child.stdout.setEncoding('utf8').on('data', read);
     const drained = new Promise((resolve) => child.on('close', resolve));
     this.exited = new Promise<number>((resolve) => {
       child.on('exit', (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? 'SIGKILL']));

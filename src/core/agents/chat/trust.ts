@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { isGitRoot } from '../../files/paths.ts';
 import type { Home } from '../../home.ts';
+import type { Files } from '../../machines/machine.ts';
 
 export const trustQuestion = (dir: string, program: string): string =>
   `Trust this folder?\n${dir}\n${program} will use the folder's own settings, which can run programs.`;
@@ -15,22 +15,24 @@ export class NotTrusted extends Error {
 export const foldersUpFrom = (dir: string): string[] =>
   dir === path.dirname(dir) ? [dir] : [dir, ...foldersUpFrom(path.dirname(dir))];
 
-export function readOrEmpty(file: string): string {
-  try {
-    return new TextDecoder().decode(fs.readFileSync(file));
-  } catch {
-    return '';
-  }
-}
+export const readOrEmpty = (files: Files, file: string): Promise<string> =>
+  files.read(file).then(
+    (bytes) => new TextDecoder().decode(bytes),
+    () => '',
+  );
 
 /** The root of the repository that `dir` is in and, if that is a worktree, of the one that it belongs to. */
-export function repositoriesOf(dir: string): string[] {
-  const root = foldersUpFrom(dir).find(isGitRoot);
+export async function repositoriesOf(files: Files, dir: string): Promise<string[]> {
+  const folders = foldersUpFrom(dir);
+  const isFile = async (file: string) => (await files.stat(file).catch(() => undefined))?.kind === 'file';
+  // An empty `.git` is no repository: Codex's sandbox makes one in each folder that it may write to.
+  const isRoot = async (folder: string) => (await isFile(`${folder}/.git/HEAD`)) || isFile(`${folder}/.git`);
+  const root = folders[(await Promise.all(folders.map(isRoot))).indexOf(true)];
   if (root === undefined) return [];
   const link = path.join(root, '.git');
-  const [, record, main] = /^gitdir: ((.+)\/\.git\/worktrees\/[^/\n]+)$/m.exec(readOrEmpty(link)) ?? [];
+  const [, record, main] = /^gitdir: ((.+)\/\.git\/worktrees\/[^/\n]+)$/m.exec(await readOrEmpty(files, link)) ?? [];
   // Any folder can claim to be a worktree, so the repository must say so too.
-  const isOwned = record && main && readOrEmpty(path.resolve(root, record, 'gitdir')).trim() === link;
+  const isOwned = record && main && (await readOrEmpty(files, path.resolve(root, record, 'gitdir'))).trim() === link;
   return isOwned ? [root, path.resolve(root, main)] : [root];
 }
 

@@ -1,16 +1,16 @@
 // What Claude Code's terminal interface would ask before it starts in a folder.
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { onMachine } from '../../machines/link.ts';
 import { quoted } from '../../text.ts';
 import type { AgentHost } from '../agent.ts';
 import { Consent, foldersUpFrom, readOrEmpty, repositoriesOf, trustQuestion } from '../chat/trust.ts';
 import { fieldsOf, listOf, type Fields } from '../json.ts';
 import { claudeHome } from './launch.ts';
 
-function readJson(...parts: string[]): Fields {
+async function readJson({ machine }: AgentHost, ...parts: string[]): Promise<Fields> {
   try {
-    return fieldsOf(JSON.parse(readOrEmpty(path.join(...parts))));
+    return fieldsOf(JSON.parse(await readOrEmpty(machine.files, path.join(...parts))));
   } catch {
     return {};
   }
@@ -26,38 +26,44 @@ export async function askTrust(
     if (!consent.isGiven && (await confirm(text, actions))) consent.give();
     return consent.isGiven;
   };
-  const dir = fs.realpathSync.native(host.dir);
-  const repositories = repositoriesOf(dir);
+  const dir = await host.machine.files.realPath(host.dir);
+  const repositories = await repositoriesOf(host.machine.files, dir);
   const above = foldersUpFrom(dir);
   // Trust in a folder does not reach into the repositories below it.
   const covering = [...above.filter((folder) => folder.startsWith(repositories[0] ?? '')), ...repositories];
-  const config = readJson(
+  const config = await readJson(
+    host,
     host.env.CLAUDE_CONFIG_DIR ? claudeHome(host) : (host.env.HOME ?? os.homedir()),
     '.claude.json',
   );
   const records = covering.map((folder) => fieldsOf(fieldsOf(config.projects)[folder]));
-  const project = repositories.at(-1) ?? dir;
+  const project = (repositories.at(-1) ?? dir) + onMachine(host.machine.name);
   const isTrusted = host.home.isTemporary || records.some((record) => record.hasTrustDialogAccepted === true);
-  if (!isTrusted && !(await agrees(new Consent(host.home, 'claude', project), trustQuestion(dir, 'Claude Code')))) {
+  if (
+    !isTrusted &&
+    !(await agrees(
+      new Consent(host.home, 'claude', project),
+      trustQuestion(dir + onMachine(host.machine.name), 'Claude Code'),
+    ))
+  ) {
     return undefined;
   }
   if (!usesServers) return [];
 
-  const settings = [
-    ...records,
-    readJson(claudeHome(host), 'settings.json'),
-    readJson(dir, '.claude/settings.json'),
-    ...[dir, ...repositories].map((folder) => readJson(folder, '.claude/settings.local.json')),
+  const files = [
+    path.join(claudeHome(host), 'settings.json'),
+    path.join(dir, '.claude/settings.json'),
+    ...[dir, ...repositories].map((folder) => path.join(folder, '.claude/settings.local.json')),
   ];
+  const settings = [...records, ...(await Promise.all(files.map((file) => readJson(host, file))))];
   const isDecided = (name: string) =>
     settings.some(
       (one) =>
         one.enableAllProjectMcpServers === true ||
         [...listOf(one.enabledMcpjsonServers), ...listOf(one.disabledMcpjsonServers)].includes(name),
     );
-  const servers = above
-    .toReversed()
-    .flatMap((folder) => Object.entries(fieldsOf(readJson(folder, '.mcp.json').mcpServers)));
+  const configs = await Promise.all(above.toReversed().map((folder) => readJson(host, folder, '.mcp.json')));
+  const servers = configs.flatMap(({ mcpServers }) => Object.entries(fieldsOf(mcpServers)));
   const refused = [];
   for (const [name, server] of new Map(servers)) {
     const text = `Use this project's MCP server ${quoted(name)}?\n${JSON.stringify(server)}`;

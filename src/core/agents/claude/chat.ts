@@ -93,7 +93,7 @@ class ClaudeChat extends ChatAgent {
 
   /** Gives its answer to our greeting, or the result that says why it cannot start. */
   async #launch(spec: AgentSpec, refusedServers: readonly string[]): Promise<Fields> {
-    const { args, permissions } = prepareChatLaunch(spec, this.host, refusedServers);
+    const { args, permissions } = await prepareChatLaunch(spec, this.host, refusedServers);
     this.chat.learn({ permissions });
     const started = (this.#process = this.spawn('claude', [...STREAMING, ...args]));
     let greeting: Fields | undefined;
@@ -117,11 +117,11 @@ class ClaudeChat extends ChatAgent {
   }
 }
 
-export function open(spec: AgentSpec, host: AgentHost): Agent {
+export async function open(spec: AgentSpec, host: AgentHost): Promise<Agent> {
   // Before the card exists, so that bad arguments are the caller's error.
-  const { firstPrompt } = prepareChatLaunch(spec, host, []);
+  const { firstPrompt } = await prepareChatLaunch(spec, host, []);
   if (!isInteractive(spec.args))
     throw new Failure('usage', 'With these arguments Claude Code would not hold a conversation. Leave out --chat.');
-  if (!host.home.isTemporary) installSkills(claudeHome(host));
+  if (!host.home.isTemporary) await installSkills(host.machine.files, claudeHome(host));
   return new ClaudeChat(spec, host).open(firstPrompt);
 }

@@ -1,8 +1,9 @@
 // Claude Code: state from OSC 7501 and hooks, delivery through the inbox socket of its session.
 import { randomUUID } from 'node:crypto';
-import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Emitter, until } from '../../events.ts';
+import { isOnline } from '../../machines/link.ts';
+import type { Machine } from '../../machines/machine.ts';
 import type { Agent, AgentHost, AgentSpec, Delivery, HookCaller, Message, Permissions } from '../agent.ts';
 import { isFromSubagent, parseHook } from '../hooks.ts';
 import { fieldsOf, stringOf } from '../json.ts';
@@ -29,22 +30,27 @@ export const RULES: ScreenRules = {
 const FIRST_HOOK_TIMEOUT_MS = 3000;
 /** It would start its first turn without its MCP tools. It gives up on them after 30 s, and no sign says when they are in place. */
 const TOOLS = { timeoutMs: 30_000, settleMs: 500 };
-const CONNECT_TIMEOUT_MS = 5000;
+const POST_TIMEOUT_MS = 30_000;
 const RECEIPT_TIMEOUT_MS = 20_000;
 /** A message that crossed with the user's own prompt waits in the inbox until that turn lets it in. */
 const CROSSED_TURN_TIMEOUT_MS = 30 * 60_000;
 
 /** Resolves false if nobody listens, so that nothing was sent. */
-function post(socketPath: string, content: string): Promise<boolean> {
-  return new Promise((resolve) => {
-    const socket = net.connect(socketPath, () => {
-      socket.end(`${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`);
-      resolve(true);
-    });
-    socket.setTimeout(CONNECT_TIMEOUT_MS, () => socket.destroy());
-    socket.on('error', () => resolve(false)).on('close', () => resolve(false));
-    socket.resume();
-  });
+async function post(machine: Machine, path: string, content: string): Promise<boolean> {
+  const socket = await machine.connect({ path }).catch(() => undefined);
+  if (!socket) return false;
+  const timer = setTimeout(() => socket.destroy(), POST_TIMEOUT_MS).unref();
+  socket.on('error', () => {}).on('close', () => clearTimeout(timer));
+  socket.resume().end(`${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`);
+  return true;
+}
+
+/** What is noted of one that may outlive Octopus. */
+interface Noted extends Omit<ClaudeLaunch, 'args'> {
+  readonly token: string;
+  readonly inbox?: string;
+  readonly session?: string;
+  readonly tellsPrompts?: boolean;
 }
 
 class ClaudeAgent extends PaneAgent {
@@ -61,13 +67,16 @@ class ClaudeAgent extends PaneAgent {
   constructor(
     spec: AgentSpec,
     host: AgentHost,
-    private readonly launch: ClaudeLaunch,
-    private readonly token: string,
+    args: readonly string[],
+    private readonly launch: Noted,
   ) {
-    super(host, host.open('claude', launch.args), RULES);
+    super(host, host.open('claude', args), RULES);
     this.permissions = launch.permissions;
-    this.session = spec.session;
-    this.#awaitsTools = (spec.tools ?? spec.definition) !== undefined;
+    this.session = launch.session ?? spec.session;
+    this.#inbox = launch.inbox;
+    if (launch.tellsPrompts) this.watch.apply({ kind: 'session', tellsPrompts: true });
+    this.#note();
+    this.#awaitsTools = !host.kept?.earlier && (spec.tools ?? spec.definition) !== undefined;
   }
 
   toolsListed(): void {
@@ -78,7 +87,7 @@ class ClaudeAgent extends PaneAgent {
 
   hook(payload: unknown, [token, inbox]: readonly string[], caller?: HookCaller): void {
     // The agent may run `octo hook` unasked, and must not be able to claim a wider mode or another socket.
-    if (token !== this.token) return;
+    if (token !== this.launch.token) return;
     const hook = fieldsOf(payload);
     const signal = parseHook(hook);
     if (this.launch.acceptsInbox && inbox) this.#inbox = inbox;
@@ -92,7 +101,14 @@ class ClaudeAgent extends PaneAgent {
     else if (hook.hook_event_name === 'ElicitationResult') this.#prompts.onResult(hook, caller);
     // The end of its process tells when it has left.
     else if (signal?.kind !== 'presence') this.watch.apply(signal);
+    this.#note();
     this.publish();
+  }
+
+  #note(): void {
+    const { permissions, session } = this;
+    const { tellsPrompts } = this.watch.status;
+    this.host.kept?.note({ claude: { ...this.launch, permissions, session, tellsPrompts, inbox: this.#inbox } });
   }
 
   protected override respond(ask: Ask, answer: Answer): Promise<void> {
@@ -113,8 +129,9 @@ class ClaudeAgent extends PaneAgent {
     }
     const delivery = this.#inbox === undefined ? undefined : await this.#post(this.#inbox, message, onReceipt);
     if (delivery) return delivery;
+    if (!isOnline(this.host.machine)) return { outcome: 'postponed' };
     this.#inbox = undefined;
-    return super.send(withoutMentions(message, this.host.stateDir), onReceipt);
+    return super.send(await withoutMentions(message, this.host), onReceipt);
   }
 
   async #post(inbox: string, message: Message, onReceipt: () => void): Promise<Delivery | undefined> {
@@ -125,7 +142,7 @@ class ClaudeAgent extends PaneAgent {
       onReceipt();
     });
     try {
-      if (!(await post(inbox, asLines(message, this.host.stateDir)))) return undefined;
+      if (!(await post(this.host.machine, inbox, await asLines(message, this.host)))) return undefined;
       await this.#wait(() => isReceived, RECEIPT_TIMEOUT_MS);
       if (this.obstacle) {
         await this.#wait(() => isReceived || !this.obstacle, CROSSED_TURN_TIMEOUT_MS);
@@ -138,14 +155,22 @@ class ClaudeAgent extends PaneAgent {
     }
   }
 
-  #wait(isMet: () => boolean, timeoutMs: number): Promise<boolean> {
-    return until([this.watch.stepped], () => this.state === 'exited' || isMet(), { timeoutMs });
+  /** The time counts afresh after a cut, since the sign may be waiting on the other side of it. */
+  async #wait(isMet: () => boolean, timeoutMs: number): Promise<void> {
+    const { machine } = this.host;
+    const isOver = () => this.state === 'exited' || isMet();
+    const sources = [this.watch.stepped, machine.linkChanged];
+    while ((await until(sources, () => isOver() || !isOnline(machine), { timeoutMs })) && !isOver())
+      await until(sources, () => isOver() || isOnline(machine), {});
   }
 }
 
-export function open(spec: AgentSpec, host: AgentHost): Agent {
+export async function open(spec: AgentSpec, host: AgentHost): Promise<Agent> {
+  if (host.kept?.earlier) return new ClaudeAgent(spec, host, [], host.kept.earlier.claude as Noted);
   const token = randomUUID();
-  const launch = prepareLaunch(spec, host, token);
-  installSkills(claudeHome(host));
-  return new ClaudeAgent(spec, host, launch, token);
+  const [{ args, ...launch }] = await Promise.all([
+    prepareLaunch(spec, host, token),
+    installSkills(host.machine.files, claudeHome(host)),
+  ]);
+  return new ClaudeAgent(spec, host, args, { ...launch, token });
 }

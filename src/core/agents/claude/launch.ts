@@ -1,5 +1,4 @@
 // Claude Code's command line. All that Octopus adds lasts for one launch and edits none of the user's files.
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { allowsAny, forClaude, WRITING } from '../../definitions/tools.ts';
@@ -61,35 +60,37 @@ export function permissionsOf(mode: unknown): Permissions {
 export const claudeHome = ({ env, dir }: AgentHost): string =>
   path.resolve(dir, env.CLAUDE_CONFIG_DIR || path.join(env.HOME ?? os.homedir(), '.claude'));
 
-const readText = (file: string): string => new TextDecoder().decode(fs.readFileSync(file));
+const readText = async ({ machine }: AgentHost, file: string) =>
+  new TextDecoder().decode(await machine.files.read(file));
 
-function explained<T>(flag: Flag, read: (value: string) => T): T {
+async function explained<T>(flag: Flag, read: (value: string) => T | Promise<T>): Promise<T> {
   try {
-    return read(flag.value ?? '');
+    return await read(flag.value ?? '');
   } catch (error) {
     throw new Failure('usage', `Cannot use ${flag.words.join(' ')}: ${messageOf(error)}. Correct it and try again.`);
   }
 }
 
 /** Claude Code takes only the last `--settings`, so the user's are folded into ours. */
-function givenSettings(flags: readonly Flag[], dir: string): Fields {
+async function givenSettings(flags: readonly Flag[], host: AgentHost): Promise<Fields> {
+  const { dir } = host;
   const flag = only(flags, '--settings').at(-1);
   if (!flag) return {};
-  return explained(flag, (value) => {
+  return explained(flag, async (value) => {
     const file = value.trimStart().startsWith('{') ? undefined : path.resolve(dir, value);
     // A rule such as `Read(/secrets/**)` counts from the folder of its settings, which are about to move.
     const root = file ? path.dirname(file) : dir;
     const anchored = (_: string, item: unknown) =>
       typeof item === 'string' ? item.replace(/^(?:Read|Edit|Write)\((?=\/[^/])/, (start) => `${start}/${root}`) : item;
-    const settings: unknown = JSON.parse(file ? readText(file) : value, anchored);
+    const settings: unknown = JSON.parse(file ? await readText(host, file) : value, anchored);
     if (!isFields(settings)) throw new Error('it is not a JSON object');
     return settings;
   });
 }
 
-function userSettings(host: AgentHost): Fields {
+async function userSettings(host: AgentHost): Promise<Fields> {
   try {
-    return fieldsOf(JSON.parse(readText(path.join(claudeHome(host), 'settings.json'))));
+    return fieldsOf(JSON.parse(await readText(host, path.join(claudeHome(host), 'settings.json'))));
   } catch {
     // There are none, or Claude Code is about to say what is wrong with them.
     return {};
@@ -104,7 +105,7 @@ function merged(ours: unknown, theirs: unknown): unknown {
   return { ...given, ...Object.fromEntries(Object.keys(ours).map((key) => [key, merged(ours[key], given[key])])) };
 }
 
-function ourSettings({ home, stateDir }: AgentHost, token: string | undefined): Fields {
+function ourSettings({ machine: { home }, stateDir }: AgentHost, token: string | undefined): Fields {
   const report = (how: string) =>
     `${shellWord(path.join(home.bin, 'octo'))} ${how} ${token ?? ''} "$CLAUDE_CODE_MESSAGING_SOCKET"`;
   // The shell tool reads this file after the user's start-up files, which may have replaced the PATH.
@@ -136,7 +137,12 @@ export interface ClaudeLaunch {
 }
 
 /** Writes the launch's files into the card's folder. Its hooks pass `token` and the inbox's path to `octo hook`. */
-export function prepareLaunch(spec: AgentSpec, host: AgentHost, token?: string, more: Fields = {}): ClaudeLaunch {
+export async function prepareLaunch(
+  spec: AgentSpec,
+  host: AgentHost,
+  token?: string,
+  more: Fields = {},
+): Promise<ClaudeLaunch> {
   let flags = parse(spec.args);
   // A first prompt was for the first launch.
   if (spec.session) flags = without(flags, ...SESSION_FLAGS).filter(({ name }) => name);
@@ -146,21 +152,27 @@ export function prepareLaunch(spec: AgentSpec, host: AgentHost, token?: string, 
   const chosen = spec.permissions === 'read-only' && !allowsAny(spec.tools, WRITING) ? 'ask' : spec.permissions;
   const compacts = spec.definition?.research && { autoCompactEnabled: true };
 
-  const [given, user] = [givenSettings(flags, host.dir), userSettings(host)];
+  const [given, user] = await Promise.all([givenSettings(flags, host), userSettings(host)]);
   // Left unset, bypass mode would ask the user about every message.
   const crossSessionInbound = given.crossSessionInbound ?? user.crossSessionInbound ?? 'accept';
   const settings = merged({ ...ourSettings(host, token), crossSessionInbound, ...compacts, ...more }, given);
   // Its tools may be all that such an agent has, so they are not left for it to search for.
   const alwaysLoad = (spec.tools ?? spec.definition) && true;
-  const servers = { mcpServers: { octo: { command: path.join(host.home.bin, 'octo'), args: ['mcp'], alwaysLoad } } };
-  const prompts = only(flags, ...PROMPT_FLAGS).map((flag) =>
-    explained(flag, (value) => (flag.name?.endsWith('-file') ? readText(path.resolve(host.dir, value)) : value)),
+  const servers = {
+    mcpServers: { octo: { command: path.join(host.machine.home.bin, 'octo'), args: ['mcp'], alwaysLoad } },
+  };
+  const prompts = await Promise.all(
+    only(flags, ...PROMPT_FLAGS).map((flag) =>
+      explained(flag, (value) =>
+        flag.name?.endsWith('-file') ? readText(host, path.resolve(host.dir, value)) : value,
+      ),
+    ),
   );
 
-  fs.mkdirSync(messagesDir(host.stateDir), { recursive: true, mode: 0o700 });
-  const saved = (name: string, text: string) => {
+  await host.machine.files.makeFolder(messagesDir(host.stateDir));
+  const saved = async (name: string, text: string) => {
     const file = path.join(host.stateDir, name);
-    fs.writeFileSync(file, text, { mode: 0o600 });
+    await host.machine.files.write(file, text);
     return file;
   };
   const mode =
@@ -170,9 +182,9 @@ export function prepareLaunch(spec: AgentSpec, host: AgentHost, token?: string, 
   return {
     args: [
       // First, since it takes every word up to the next flag.
-      ...['--mcp-config', saved('claude-mcp.json', JSON.stringify(servers))],
-      ...['--settings', saved('claude-settings.json', JSON.stringify(settings))],
-      ...['--append-system-prompt-file', saved('claude-prompt.md', [...prompts, host.briefing].join('\n\n'))],
+      ...['--mcp-config', await saved('claude-mcp.json', JSON.stringify(servers))],
+      ...['--settings', await saved('claude-settings.json', JSON.stringify(settings))],
+      ...['--append-system-prompt-file', await saved('claude-prompt.md', [...prompts, host.briefing].join('\n\n'))],
       ...(spec.model ? [`--model=${spec.model}`] : []),
       ...(spec.tools ? [`--tools=${forClaude(spec.tools).join()}`, '--no-chrome', '--strict-mcp-config'] : []),
       ...(chosen ? ['--permission-mode', MODES[chosen]] : []),
@@ -185,12 +197,12 @@ export function prepareLaunch(spec: AgentSpec, host: AgentHost, token?: string, 
 }
 
 /** A chat card needs no hooks that report, and sends the first prompt itself. */
-export function prepareChatLaunch(spec: AgentSpec, host: AgentHost, refusedServers: readonly string[]) {
+export async function prepareChatLaunch(spec: AgentSpec, host: AgentHost, refusedServers: readonly string[]) {
   const flags = parse(spec.args);
   const args = wordsOf(flags.filter(({ name }) => name));
   const words = wordsOf(flags.filter(({ name }) => !name)).filter((word) => word !== '--');
   return {
-    ...prepareLaunch({ ...spec, args }, host, undefined, { disabledMcpjsonServers: refusedServers }),
+    ...(await prepareLaunch({ ...spec, args }, host, undefined, { disabledMcpjsonServers: refusedServers })),
     firstPrompt: spec.session ? undefined : words.join(' '),
   };
 }

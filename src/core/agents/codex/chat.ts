@@ -1,6 +1,6 @@
 // Codex as a chat card: an app-server of the card's own, on standard input and output.
-import fs from 'node:fs';
 import { messageOf } from '../../failure.ts';
+import { onMachine } from '../../machines/link.ts';
 import type { Agent, AgentHost, AgentSpec } from '../agent.ts';
 import { ChatAgent } from '../chat/chat-agent.ts';
 import type { JsonProcess } from '../chat/process.ts';
@@ -45,7 +45,7 @@ class CodexChat extends ChatAgent {
   }
 
   protected async start(): Promise<void> {
-    const { args, apiKey } = unattended(this.host, this.launch.dir);
+    const { args, apiKey } = await unattended(this.host, this.launch.dir);
     this.#process = this.spawn('codex', ['app-server', ...args, ...this.launch.configArgs]);
     this.#process.lines.on((line) => this.#server.receive(line));
     void this.#process.exited.then(() => this.#server.end());
@@ -83,10 +83,11 @@ class CodexChat extends ChatAgent {
   async #trustedConfig(): Promise<Fields> {
     const read = async () => fieldsOf((await this.#server.call('config/read', { cwd: this.launch.dir })).config);
     const config = await read();
-    const dir = fs.realpathSync.native(this.launch.dir);
-    const folders = [this.launch.dir, dir, ...repositoriesOf(dir)];
+    const { files, name } = this.host.machine;
+    const dir = await files.realPath(this.launch.dir);
+    const folders = [this.launch.dir, dir, ...(await repositoriesOf(files, dir))];
     if (folders.some((folder) => fieldsOf(fieldsOf(config.projects)[folder]).trust_level)) return config;
-    if (!(await this.chat.confirm(trustQuestion(dir, 'Codex')))) throw new NotTrusted();
+    if (!(await this.chat.confirm(trustQuestion(dir + onMachine(name), 'Codex')))) throw new NotTrusted();
     const value = { [folders.at(-1) ?? dir]: { trust_level: 'trusted' } };
     await this.#server.call('config/value/write', { keyPath: 'projects', value, mergeStrategy: 'upsert' });
     return read();
@@ -143,9 +144,9 @@ class CodexChat extends ChatAgent {
   }
 }
 
-export function open(spec: AgentSpec, host: AgentHost): Agent {
-  const launch = new CodexLaunch(spec, host);
+export async function open(spec: AgentSpec, host: AgentHost): Promise<Agent> {
+  const launch = await CodexLaunch.of(spec, host);
   const { resumed, firstPrompt } = launch.forChat();
-  if (!host.home.isTemporary) installSkills(codexHome(host));
+  if (!host.home.isTemporary) await installSkills(host.machine.files, codexHome(host));
   return new CodexChat(spec, host, launch, resumed).open(firstPrompt);
 }

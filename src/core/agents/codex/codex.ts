@@ -1,11 +1,11 @@
 // Codex: its interface runs in the pane, attached to an app-server of the card's own. A message is a call to that
 // server, so it touches neither a draft nor a dialog. Where that cannot be, Codex runs alone and is typed at.
 import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { until } from '../../events.ts';
 import { Failure, messageOf } from '../../failure.ts';
+import { isOnline } from '../../machines/link.ts';
 import type { Agent, AgentHost, AgentSpec, Delivery, Message, Obstacle, Permissions } from '../agent.ts';
 import { isSurelyUp } from '../asks.ts';
 import { choose } from '../dialog-keys.ts';
@@ -40,6 +40,17 @@ const PLAN_DIALOG_MS = 1000;
 const LAST_FRAME_MS = 500;
 const TRUST_DIALOG = 'startup/trust';
 
+/** What is noted of one that may outlive Octopus. It has a socket if it is attached, and else a token. */
+interface Noted {
+  readonly permissions: Permissions;
+  readonly socket?: string;
+  readonly thread?: string;
+  readonly lastEnded?: string;
+  readonly token?: string;
+}
+
+const notedIn = ({ kept }: AgentHost) => kept?.earlier?.codex as Noted | undefined;
+
 class AttachedCodex extends PaneAgent {
   readonly #thread: ThreadFollower;
   readonly #firstPermissions: Permissions;
@@ -53,14 +64,23 @@ class AttachedCodex extends PaneAgent {
     config: Fields,
   ) {
     super(host, host.open('codex', launch.attachedArgs(server.address, config)), { ...RULES, shells: undefined });
-    this.#firstPermissions = launch.permissions(config);
+    const earlier = notedIn(host);
+    this.#firstPermissions = earlier?.permissions ?? launch.permissions(config);
     this.#thread = new ThreadFollower(server);
     this.#thread.signals.on((signal) => this.watch.apply(signal));
     this.#thread.changed.on(() => {
       this.usage = { tokens: this.#thread.tokens };
       if (this.#trust === 'asked') void this.#applyTrust(launch.dir, config);
+      this.#note();
       this.publish();
     });
+    server.rejoined.on(() => this.publish());
+    if (earlier) {
+      this.watch.apply({ kind: 'session', tellsPrompts: true });
+      this.#thread.lastEnded = earlier.lastEnded;
+      this.#thread.rejoin(earlier.thread);
+    }
+    this.#note();
     this.watch.stepped.on(({ signal }) => {
       const isAsked = signal.kind === 'report' && signal.id === TRUST_DIALOG && signal.state === 'blocked';
       if (isAsked && !spec.session && !launch.chosenSandbox(config)) this.#trust = 'asked';
@@ -81,7 +101,14 @@ class AttachedCodex extends PaneAgent {
   }
 
   override get obstacle(): Obstacle | undefined {
-    return super.obstacle ?? (this.#thread.id === undefined || this.#trust !== 'settled' ? 'starting' : undefined);
+    const isReady = this.#thread.id !== undefined && this.#trust === 'settled' && this.server.isConnected;
+    return super.obstacle ?? (isReady ? undefined : 'starting');
+  }
+
+  #note(): void {
+    const { id: thread, lastEnded } = this.#thread;
+    const codex: Noted = { socket: this.server.socket, permissions: this.permissions, thread, lastEnded };
+    this.host.kept?.note({ codex });
   }
 
   /** The app-server tells all that hooks would, and cannot be forged from the agent's shell. */
@@ -96,13 +123,20 @@ class AttachedCodex extends PaneAgent {
   }
 
   protected override async send(message: Message, onReceipt: () => void): Promise<Delivery> {
+    const text = await asLines(message, this.host);
     // The turn may be over before its start is answered.
     onReceipt();
     try {
-      await this.#thread.startTurn(asLines(message, this.host.stateDir));
+      await this.#thread.startTurn(text);
       return { outcome: 'confirmed' };
     } catch (error) {
-      return unconfirmed(messageOf(error));
+      if (isOnline(this.host.machine)) return unconfirmed(messageOf(error));
+      // The link dropped with the call on its way, and the conversation tells whether it arrived.
+      const { rejoined, closed } = this.server;
+      let checks = 0;
+      await until([rejoined, closed], () => checks++ > 0, {});
+      const isTaken = await this.#thread.hasTaken(message.header);
+      return isTaken === undefined ? unconfirmed(messageOf(error)) : { outcome: isTaken ? 'confirmed' : 'postponed' };
     }
   }
 
@@ -153,10 +187,11 @@ class StandaloneCodex extends PaneAgent {
     host: AgentHost,
     launch: CodexLaunch,
     config: Fields,
-    private readonly token = randomUUID(),
+    private readonly token = notedIn(host)?.token ?? randomUUID(),
   ) {
     super(host, host.open('codex', launch.standaloneArgs(config, token)), RULES);
-    this.permissions = launch.permissions(config);
+    this.permissions = notedIn(host)?.permissions ?? launch.permissions(config);
+    host.kept?.note({ codex: { permissions: this.permissions, token } satisfies Noted });
     this.session = spec.session;
   }
 
@@ -205,9 +240,11 @@ async function readConfig(host: AgentHost, launch: CodexLaunch): Promise<Fields 
   return answer && fieldsOf(answer.config);
 }
 
-function readProfile(codexHome: string, name: string | undefined): Fields {
+async function readProfile(host: AgentHost, name: string | undefined): Promise<Fields> {
   try {
-    return name ? parseToml(fs.readFileSync(path.join(codexHome, `${name}.config.toml`), 'utf8')) : {};
+    return name
+      ? parseToml(String(await host.machine.files.read(path.join(codexHome(host), `${name}.config.toml`))))
+      : {};
   } catch {
     // Codex says in its pane what is wrong with the profile.
     return {};
@@ -215,17 +252,22 @@ function readProfile(codexHome: string, name: string | undefined): Fields {
 }
 
 export async function open(spec: AgentSpec, host: AgentHost): Promise<Agent> {
-  installSkills(codexHome(host));
-  const launch = new CodexLaunch(spec, host);
+  const launch = await CodexLaunch.of(spec, host);
+  const [earlier, key] = [notedIn(host), host.kept && `${host.kept.key}-server`];
+  if (earlier) {
+    const server = key && earlier.socket && (await AppServer.find(host.machine, earlier.socket, key));
+    return server ? new AttachedCodex(spec, host, server, launch, {}) : new StandaloneCodex(spec, host, launch, {});
+  }
+  await installSkills(host.machine.files, codexHome(host));
   const config = await readConfig(host, launch);
   if (spec.tools && !config)
     throw new Failure(
       'failed',
       'Codex did not tell its settings, so its tool list cannot be enforced. Run "codex" to see what is wrong.',
     );
-  const server = config && !launch.needsStandalone && (await AppServer.start(host, launch.serverArgs(config)));
+  const server = config && !launch.needsStandalone && (await AppServer.start(host, launch.serverArgs(config), key));
   if (!server)
-    return new StandaloneCodex(spec, host, launch, { ...config, ...readProfile(codexHome(host), launch.profile) });
+    return new StandaloneCodex(spec, host, launch, { ...config, ...(await readProfile(host, launch.profile)) });
   try {
     return new AttachedCodex(spec, host, server, launch, config);
   } catch (error) {

@@ -1,15 +1,14 @@
 // Codex's command lines. All that Octopus adds goes in `-c` overrides, which last for one launch.
 import { createHash } from 'node:crypto';
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Failure } from '../../failure.ts';
 import { shellWord } from '../../text.ts';
 import type { AgentHost, AgentSpec, Permissions } from '../agent.ts';
-import { repositoriesOf } from '../chat/trust.ts';
+import { foldersUpFrom, repositoriesOf } from '../chat/trust.ts';
 import { lastValue, only, parseFlags, subcommandIn, without, wordsOf, type Flag } from '../flags.ts';
 import { fieldsOf, isFields, listOf, stringOf, type Fields } from '../json.ts';
-import { sandboxFor, settingsFor, withoutServers } from './tool-limits.ts';
+import { projectServers, sandboxFor, settingsFor, withoutServers } from './tool-limits.ts';
 
 const CONFIG = ['-c', '--config'];
 const FEATURES = ['--enable', '--disable'];
@@ -99,9 +98,9 @@ export function isInteractive(args: readonly string[]): boolean {
 }
 
 /** As it quits, the interface prints how to reconnect to its app-server, and ours has gone with it. */
-function isSpentServer({ name, value = '' }: Flag): boolean {
+async function isSpentServer({ name, value = '' }: Flag, { machine }: AgentHost): Promise<boolean> {
   const socket = /^unix:\/\/(.*\/codex-\w{6}\/sock)$/.exec(value)?.[1];
-  return name === '--remote' && socket !== undefined && !fs.existsSync(socket);
+  return name === '--remote' && socket !== undefined && !(await machine.files.stat(socket));
 }
 
 const withoutPermissions = (flags: readonly Flag[]): Flag[] =>
@@ -113,11 +112,29 @@ const withoutPermissions = (flags: readonly Flag[]): Flag[] =>
 export class CodexLaunch {
   readonly #flags: readonly Flag[];
 
-  constructor(
+  #repositories: readonly string[] = [];
+  #projectServers: readonly Fields[] = [];
+
+  static async of(spec: AgentSpec, host: AgentHost): Promise<CodexLaunch> {
+    const { files } = host.machine;
+    const flags = parse(spec.args);
+    const spent = await Promise.all(flags.map((flag) => isSpentServer(flag, host)));
+    const launch = new CodexLaunch(
+      spec,
+      host,
+      flags.filter((_, at) => !spent[at]),
+    );
+    const [root = launch.dir] = (launch.#repositories = await repositoriesOf(files, launch.dir));
+    const folders = foldersUpFrom(launch.dir).filter((folder) => folder.startsWith(root));
+    if (spec.tools) launch.#projectServers = await projectServers(files, folders);
+    return launch;
+  }
+
+  private constructor(
     private readonly spec: AgentSpec,
     private readonly host: AgentHost,
+    flags: readonly Flag[],
   ) {
-    let flags = parse(spec.args).filter((flag) => !isSpentServer(flag));
     // A first prompt, and the choice of a session, were for the first launch.
     if (spec.session) flags = without(flags, ...IMAGES, '--last', '--all', '--worktree').filter(({ name }) => name);
     if (spec.model) flags = [...parse([`--model=${spec.model}`]), ...without(flags, '-m', '--model')];
@@ -220,13 +237,13 @@ export class CodexLaunch {
   }
 
   get #octo(): string {
-    return path.join(this.host.home.bin, 'octo');
+    return path.join(this.host.machine.home.bin, 'octo');
   }
 
   /** On its own, Codex trusts a worktree as it does its repository. An attached interface looks only at the folder. */
   #worktreeTrust(config: Fields): Fields {
     const levelOf = (folder = '') => fieldsOf(fieldsOf(config.projects)[folder]).trust_level;
-    const [root, main] = repositoriesOf(this.dir);
+    const [root, main] = this.#repositories;
     const isInherited = levelOf(main) === 'trusted' && !levelOf(root) && !levelOf(this.dir);
     return isInherited ? { projects: { [this.dir]: { trust_level: 'trusted' } } } : {};
   }
@@ -238,7 +255,8 @@ export class CodexLaunch {
   }
 
   #additions(config: Fields): Fields {
-    const { env, home, briefing } = this.host;
+    const { env, briefing } = this.host;
+    const { home } = this.host.machine;
     const chosenPath = stringOf(fieldsOf(fieldsOf(config.shell_environment_policy).set).PATH);
     const octo = {
       command: this.#octo,
@@ -256,7 +274,7 @@ export class CodexLaunch {
       // A top-level bash whose input is a socket takes itself for a remote shell, and reads ~/.bashrc after that.
       'shell_environment_policy.set.SHLVL': '1',
       ...(this.spec.tools
-        ? { mcp_servers: { ...withoutServers(config, this.dir), octo } }
+        ? { mcp_servers: { ...withoutServers(config, this.#projectServers), octo } }
         : { 'mcp_servers.octo': octo }),
       ...directTools(config),
     };

@@ -34,8 +34,12 @@ export class Rpc {
   /** Notes that the connection has closed. */
   end(): void {
     this.#isClosed = true;
-    for (const settle of this.#calls.values()) settle(new Error(STOPPED));
+    this.failCalls(STOPPED);
     this.closed.emit();
+  }
+
+  protected failCalls(why: string): void {
+    for (const settle of this.#calls.values()) settle(new Error(why));
   }
 
   call(method: string, params: Fields): Promise<Fields> {

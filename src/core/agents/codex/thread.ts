@@ -39,6 +39,8 @@ export class ThreadFollower {
   #hasRun = false;
   #words: Words = {};
   #lastStarted: string | undefined;
+  /** The last turn whose end was told. */
+  lastEnded: string | undefined;
 
   constructor(private readonly server: AppServer) {
     server.events.on(({ method, params }) => this.#onEvent(method, params));
@@ -46,6 +48,27 @@ export class ThreadFollower {
     this.requests.signals.on((signal) => this.#emit(signal));
     this.#tasks = new CodexTasks(server);
     this.#tasks.listed.on((tasks) => this.signals.emit({ kind: 'tasks', tasks }));
+    server.rejoined.on(() => this.rejoin(this.id));
+  }
+
+  /** Follows a thread anew, and tells how its last turn stands. */
+  rejoin(id: string | undefined): void {
+    if (id === undefined) return void this.#findThread();
+    this.id = id;
+    this.#isJoined = false;
+    this.#join(true);
+  }
+
+  /** Whether the newest turn began with a message that has this text in it. Undefined if Codex does not tell. */
+  async hasTaken(text: string): Promise<boolean | undefined> {
+    const page = await this.server.attempt('thread/turns/list', { threadId: this.id, limit: 1, itemsView: 'full' });
+    return page && JSON.stringify(page.data).includes(JSON.stringify(text).slice(1, -1));
+  }
+
+  /** The interface may have opened one while nobody listened. */
+  async #findThread(): Promise<void> {
+    const loaded = await this.server.attempt('thread/loaded/list', {});
+    for (const id of listOf(loaded?.data)) if (this.id === undefined) await this.#consider(String(id), true);
   }
 
   async startTurn(text: string): Promise<void> {
@@ -59,6 +82,8 @@ export class ThreadFollower {
   }
 
   #stopped(stop: Stop): void {
+    this.lastEnded = stop.turn;
+    this.changed.emit();
     this.#emit(stop, Promise.race([this.#tasks.refresh(this.id), sleep(TASKS_TIMEOUT_MS, undefined, { ref: false })]));
   }
 
@@ -133,7 +158,7 @@ export class ThreadFollower {
   async #catchUp(threadId: string): Promise<void> {
     const page = await this.server.attempt('thread/turns/list', { threadId, limit: 1, itemsView: 'full' });
     const turn = fieldsOf(listOf(page?.data)[0]);
-    if (threadId !== this.id || !turn.id) return;
+    if (threadId !== this.id || !turn.id || turn.id === this.lastEnded) return;
     this.#started(turn);
     if (turn.status === 'inProgress') return;
     this.#stopped(stopOf(turn, listOf(turn.items).map(fieldsOf).reduce(withItem, {})));

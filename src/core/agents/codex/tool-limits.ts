@@ -1,9 +1,8 @@
 // A tool list in Codex's terms. It edits with one tool that cannot be turned off, so only its sandbox can stop that.
-import fs from 'node:fs';
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { allows, allowsAny, WRITING } from '../../definitions/tools.ts';
-import { upToGitRoot } from '../../files/paths.ts';
+import type { Files } from '../../machines/machine.ts';
 import { fieldsOf, type Fields } from '../json.ts';
 
 /** No list can name these. */
@@ -32,17 +31,15 @@ export function settingsFor(tools: readonly string[]): Fields {
 }
 
 /** They are missing from Codex's own account of its settings until the user has trusted the folder. */
-function projectServers(folder: string): Fields {
-  try {
-    return fieldsOf(parseToml(fs.readFileSync(path.join(folder, '.codex/config.toml'), 'utf8')).mcp_servers);
-  } catch {
-    return {};
-  }
+export async function projectServers(files: Files, folders: readonly string[]): Promise<Fields[]> {
+  const read = async (folder: string) =>
+    fieldsOf(parseToml(String(await files.read(path.join(folder, '.codex/config.toml')))).mcp_servers);
+  return Promise.all(folders.map((folder) => read(folder).catch(() => ({}))));
 }
 
 /** Turns off each of Codex's own MCP servers by name. An entry must say how it is reached, but need not say it truly. */
-export function withoutServers(config: Fields, dir: string): Fields {
-  const servers = [...upToGitRoot(dir).map(projectServers), fieldsOf(config.mcp_servers)].flatMap(Object.entries);
+export function withoutServers(config: Fields, ofProject: readonly Fields[]): Fields {
+  const servers = [...ofProject, fieldsOf(config.mcp_servers)].flatMap(Object.entries);
   return Object.fromEntries(
     servers.map(([name, server]) => [
       name,

@@ -1,8 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { Emitter, until, type Events } from '../../events.ts';
-import { Failure } from '../../failure.ts';
-import type { Launch } from '../../machines/machine.ts';
+import { Failure, UnknownOutcome } from '../../failure.ts';
+import { isOnline } from '../../machines/link.ts';
+import type { Pty } from '../../machines/machine.ts';
 import type { Shell, ShellHost, ShellObstacle, ShellRun } from '../shell.ts';
 import { Terminal } from '../terminal.ts';
 import { Capture, commandEcho } from './capture.ts';
@@ -24,6 +24,8 @@ const START_DEADLINE_MS = 30_000;
 const TO_INSERT_MODE = 'i\x7f';
 
 const withdrawn = () => new Failure('failed', 'The run was withdrawn.');
+
+const cutOff = (how: string) => new UnknownOutcome(`the link dropped, ${how}`);
 
 function checkRun({ command, env }: ShellRun): void {
   if (command.includes('\0')) throw new Failure('usage', 'A shell cannot run a NUL character. Take it out.');
@@ -59,13 +61,14 @@ export class LiveShell implements Shell {
 
   constructor(
     private readonly host: ShellHost,
-    launch: Launch,
-    options: Omit<WatchOptions, 'dir'>,
+    pty: Pty,
+    options: Omit<WatchOptions, 'dir' | 'machine'>,
   ) {
     this.#key = options.key;
-    this.#pty = tapped(host.machine.openPty(launch, host.size));
+    this.#pty = tapped(pty);
     this.terminal = new Terminal(this.#pty, host.size, host.scrollback);
-    this.#watcher = new PromptWatcher(this.terminal, { ...options, dir: host.dir });
+    this.#watcher = new PromptWatcher(this.terminal, { ...options, dir: host.dir, machine: host.machine });
+    this.prompted.on(() => host.kept?.note({ prompt: this.#watcher.state.prompt }));
     this.#watcher.changed.on(() => this.changed.emit());
   }
 
@@ -130,7 +133,7 @@ export class LiveShell implements Shell {
         isRecorded = true;
         continue;
       }
-      tell(this.obstacle);
+      tell(isOnline(this.host.machine) ? this.obstacle : 'offline');
       await this.#nextChance([], signal);
     }
   }
@@ -170,9 +173,9 @@ export class LiveShell implements Shell {
     { text, echo, onOutput }: { text: string; echo: string; onOutput: (text: string) => void },
   ): Promise<number | ReadyShell> {
     const capture = new Capture({ key, id, echo, onOutput, show: (shown) => this.#pty.output.emit(shown) });
+    const { files } = this.host.machine;
     try {
-      fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-      fs.writeFileSync(file, text, { mode: 0o600 });
+      await files.write(file, text);
       this.#pty.tap = (chunk) => capture.take(chunk);
       await this.#start(shell, file, capture);
     } catch (error) {
@@ -180,11 +183,16 @@ export class LiveShell implements Shell {
       throw error;
     } finally {
       // The shell has it open by now. With the file gone, no late or doubled line can run the command again.
-      for (const leftover of [file, `${file}.traps`]) fs.rmSync(leftover, { force: true });
+      await Promise.allSettled([file, `${file}.traps`].map((leftover) => files.remove(leftover)));
     }
 
+    let hasSkipped = false;
+    const stopListening = this.#pty.skipped?.on(() => (hasSkipped = true));
     try {
       for (;;) {
+        if (capture.exitCode === undefined && this.#pty.wasCut) throw cutOff('which ended the shell');
+        if (capture.exitCode === undefined && hasSkipped)
+          throw cutOff('and it printed too much meanwhile to be followed');
         const exitCode = capture.exitCode ?? this.terminal.exitCode;
         if (exitCode !== undefined) {
           capture.output.end();
@@ -196,6 +204,7 @@ export class LiveShell implements Shell {
         await this.#nextChance([capture.changed]);
       }
     } finally {
+      stopListening?.();
       capture.output.drop();
       this.#pty.tap = undefined;
     }
@@ -205,8 +214,13 @@ export class LiveShell implements Shell {
     const hasEditor = shell.isEditing || ['bash', 'zsh', 'fish'].includes(shellName(shell.argv[0] ?? ''));
     const line = `${hasEditor ? TO_INSERT_MODE : ''}${sourceLine(dialectFor(shell), file)}\r`;
     const isSettled = () => capture.hasStarted || this.obstacle === 'exited';
-    const deadline = performance.now() + START_DEADLINE_MS;
-    for (let attempts = 0; !isSettled() && performance.now() < deadline;) {
+    let deadline = performance.now() + START_DEADLINE_MS;
+    const isOver = () => {
+      // The line may have arrived before a cut, which shows only after it.
+      if (!isOnline(this.host.machine)) deadline = performance.now() + START_DEADLINE_MS;
+      return isSettled() || performance.now() >= deadline;
+    };
+    for (let attempts = 0; !isOver();) {
       if (attempts > 0 && !((await this.#watcher.look()) && !isSettled())) {
         if (!isSettled()) await this.#nextChance([capture.changed]);
         continue;
@@ -219,6 +233,7 @@ export class LiveShell implements Shell {
       capture.reveal();
     }
     if (capture.hasStarted) return;
+    if (this.#pty.wasCut) throw cutOff('which ended the shell');
     const lastSeen = this.terminal.text({ lines: 3 });
     throw new Failure('failed', `The shell did not take the command, so it was not run. Its screen ends:\n${lastSeen}`);
   }

@@ -1,5 +1,6 @@
 import os from 'node:os';
-import { Failure, messageOf } from '../../failure.ts';
+import { Failure, messageOf, UnknownOutcome } from '../../failure.ts';
+import { isOnline } from '../../machines/link.ts';
 import type { Environment, Machine } from '../../machines/machine.ts';
 import { dialectOf, shellName } from './detect.ts';
 import { EscapeSplitter } from './escapes.ts';
@@ -66,6 +67,7 @@ export function runOutside(machine: Machine, run: OutsideRun): Promise<number> {
     };
     signal.addEventListener('abort', abort);
     child.on('close', onClose).on('error', (error) => {
+      if (!isOnline(machine)) reject(new UnknownOutcome('the link dropped, which ends a command that runs outside'));
       reject(
         new Failure('failed', `Cannot start a shell in ${dir} (${messageOf(error)}). Check that the folder exists.`),
       );

@@ -1,6 +1,6 @@
-import os from 'node:os';
 import { Emitter } from '../../events.ts';
-import type { ProcessInfo } from '../../machines/machine.ts';
+import { isOnline } from '../../machines/link.ts';
+import type { Machine, ProcessInfo } from '../../machines/machine.ts';
 import { HAS_TEXT, textOf, WORDS_PER_CELL } from '../cells.ts';
 import type { Emulator } from '../emulator.ts';
 import type { ShellObstacle } from '../shell.ts';
@@ -13,7 +13,10 @@ const FIRST_LOOK_MS = 30;
 
 export interface WatchOptions {
   readonly key: string;
+  readonly machine: Machine;
   readonly dir: string;
+  /** The last prompt of a shell that is taken up again. */
+  readonly prompt?: Spot;
   /** The arguments of the shell that has our hooks, if one has. */
   readonly hookedArgs?: readonly string[];
   /** Whether the card starts with a shell, and not with some other program. */
@@ -44,9 +47,9 @@ function spotOf(emulator: Emulator): Spot {
 }
 
 /** The folder in an OSC 7 report, unless it comes from another machine (through ssh, say). */
-function reportedDir(report: string): string | undefined {
+function reportedDir(report: string, { hostname }: Machine): string | undefined {
   const [, host = '', dir] = /^file:\/\/([^/]*)(\/.*)$/.exec(report) ?? [];
-  if (!dir || !['', 'localhost', os.hostname().toLowerCase()].includes(host.toLowerCase())) return undefined;
+  if (!dir || !['', 'localhost', hostname.toLowerCase()].includes(host.toLowerCase())) return undefined;
   return dir.replace(/(%[\da-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll('%', ''), 'hex').toString());
 }
 
@@ -58,7 +61,7 @@ export class PromptWatcher {
   readonly prompted = new Emitter();
   dir: string;
   obstacle: ShellObstacle | undefined;
-  #state = UNSEEN;
+  #state: PromptState;
   #isStarting: boolean;
   /** Counts signals, so that a look which one of them overtook is thrown away. */
   #version = 0;
@@ -74,6 +77,7 @@ export class PromptWatcher {
     private readonly options: WatchOptions,
   ) {
     this.dir = options.dir;
+    this.#state = { ...UNSEEN, prompt: options.prompt };
     this.#isStarting = options.startsWithShell;
     this.obstacle = this.#isStarting ? 'starting' : 'busy';
     // All of these end with the terminal.
@@ -84,7 +88,7 @@ export class PromptWatcher {
       return true;
     });
     parser.registerOscHandler(7, (report) => {
-      this.#setDir(reportedDir(report));
+      this.#setDir(reportedDir(report, options.machine));
       return false;
     });
     terminal.typed.on((typing) => this.#onKey(typing));
@@ -115,8 +119,11 @@ export class PromptWatcher {
   async look(): Promise<ReadyShell | undefined> {
     const version = this.#version;
     if (this.obstacle === 'exited') return undefined;
-    const processes = await this.terminal.pty.foreground();
-    if (version !== this.#version) return undefined;
+    const processes = await this.terminal.pty.foreground().catch((error: unknown) => {
+      if (isOnline(this.options.machine)) throw error;
+      this.#lastScanned = undefined;
+    });
+    if (!processes || version !== this.#version) return undefined;
 
     const [first] = processes;
     const sight = this.#sight();

@@ -1,6 +1,5 @@
 // Starts a login shell that reads the user's own files and then adds our hooks. The hooks keep `bin` on the PATH and
 // print marks: `dir` before each prompt, `prompt` at its end, `more` at a continuation prompt, `command` as one starts.
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment, Launch } from '../../machines/machine.ts';
 import type { ShellHost } from '../shell.ts';
@@ -108,19 +107,20 @@ function __octopus_command --on-event fish_preexec
 end
 `;
 
-function isScript(program: string): boolean {
-  const start = Buffer.alloc(2);
-  try {
-    const fd = fs.openSync(program, 'r');
-    fs.readSync(fd, start);
-    fs.closeSync(fd);
-  } catch {
-    // The card shows why it cannot start.
-  }
-  return start.toString() === '#!';
+async function isScript({ machine }: ShellHost, program: string): Promise<boolean> {
+  // If it cannot be read, the card shows why it cannot start.
+  const start = await machine.files.readStream(program, { end: 1 }).then(
+    (stream) => stream.toArray(),
+    () => [],
+  );
+  return start.join('') === '#!';
 }
 
-export function loginLaunch(host: ShellHost, program: string, key: string): Launch & { hasHooks: boolean } {
+export async function loginLaunch(
+  host: ShellHost,
+  program: string,
+  key: string,
+): Promise<Launch & { hasHooks: boolean }> {
   const launch = (args: string[], env: Environment = {}, hasHooks = true) => ({
     file: program,
     args,
@@ -128,34 +128,33 @@ export function loginLaunch(host: ShellHost, program: string, key: string): Laun
     env: { ...host.env, ...env },
     hasHooks,
   });
-  const write = (name: string, text: string, mode = 0o600) => {
+  const write = async (name: string, text: string, mode?: number) => {
     const file = path.join(host.stateDir, name);
-    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    fs.writeFileSync(file, text, { mode });
+    await host.machine.files.write(file, text, mode);
     return file;
   };
 
-  write(LAUNCHER_FILE, launcherScript(host), 0o700);
+  await write(LAUNCHER_FILE, launcherScript(host), 0o700);
   switch (shellName(program)) {
     case 'bash': {
-      const file = write('startup.bash', bashStartup(host, key));
+      const file = await write('startup.bash', bashStartup(host, key));
       // A login bash reads a file of ours only in POSIX mode, and Apple's build not even then.
-      const isApples = process.platform === 'darwin' && program === '/bin/bash';
+      const isApples = program === '/bin/bash' && (await host.machine.files.stat('/System/Library/CoreServices'));
       return isApples ? launch(['--rcfile', file]) : launch(['--posix', '-l'], { ENV: file });
     }
     case 'zsh':
-      return launch(['-l', '-i'], { ZDOTDIR: path.dirname(write('zsh/.zshenv', zshStartup(host, key))) });
+      return launch(['-l', '-i'], { ZDOTDIR: path.dirname(await write('zsh/.zshenv', zshStartup(host, key))) });
     case 'fish':
       // The flag's value has no space in it, since on macOS a process's arguments are read back split at spaces.
       return launch(['-l', '-C', 'source<$OCTOPUS_STARTUP'], {
-        OCTOPUS_STARTUP: write('startup.fish', fishStartup(host, key)),
+        OCTOPUS_STARTUP: await write('startup.fish', fishStartup(host, key)),
       });
     case 'dash':
     case 'sh':
       // Not `-l`: a profile that sets ENV would drop our file.
-      return launch(['-i'], { ENV: write('startup.sh', shStartup(host, key)) });
+      return launch(['-i'], { ENV: await write('startup.sh', shStartup(host, key)) });
     default:
       // tmux asks for a login through the program's name, which a script never sees. So a script gets no flag.
-      return launch(isScript(program) ? [] : ['-l'], {}, false);
+      return launch((await isScript(host, program)) ? [] : ['-l'], {}, false);
   }
 }

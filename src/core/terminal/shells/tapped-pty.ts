@@ -1,4 +1,5 @@
 import { Emitter } from '../../events.ts';
+import { withEvents } from '../../machines/kept.ts';
 import type { Pty } from '../../machines/machine.ts';
 
 /** A pty whose output can be taken aside before it reaches the screen. */
@@ -9,27 +10,7 @@ export interface TappedPty extends Pty {
 }
 
 export function tapped(pty: Pty): TappedPty {
-  const outer: TappedPty = {
-    tap: undefined,
-    output: new Emitter<string>(),
-    exited: pty.exited,
-    get pid() {
-      return pty.pid;
-    },
-    get wasCut() {
-      return pty.wasCut;
-    },
-    answersQueries: pty.answersQueries,
-    detach: pty.detach?.bind(pty),
-    get backlog() {
-      return pty.backlog;
-    },
-    write: (data) => pty.write(data),
-    resize: (size) => pty.resize(size),
-    foreground: () => pty.foreground(),
-    folder: pty.folder?.bind(pty),
-    kill: () => pty.kill(),
-  };
+  const outer: TappedPty = withEvents(pty, { tap: undefined, output: new Emitter<string>(), exited: pty.exited });
   pty.output.on((chunk) => (outer.tap ? outer.tap(chunk) : outer.output.emit(chunk)));
   return outer;
 }

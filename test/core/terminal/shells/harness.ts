@@ -29,7 +29,7 @@ interface Options {
 }
 
 /** A real shell in a scratch home, with the prompt `ready$ `. */
-export function start(name: ShellName, { rc = '', wrapper, command, files = {}, env: extra }: Options = {}) {
+export async function start(name: ShellName, { rc = '', wrapper, command, files = {}, env: extra }: Options = {}) {
   const home = scratchDir();
   const machine = new LocalMachine();
   const bin = path.join(home, "octo's bin");
@@ -50,7 +50,7 @@ export function start(name: ShellName, { rc = '', wrapper, command, files = {}, 
   const program = wrapper
     ? writeFile(path.join(home, 'shell'), `#!/bin/sh\n${wrapper}\n`, 0o755)
     : findProgram(name, env, home)!;
-  const shell = command ? openCommand(host, command) : openShell(host, program);
+  const shell = await (command ? openCommand(host, command) : openShell(host, program));
   const { terminal } = shell;
   onTestFinished(() => terminal.close());
   const screen = () => terminal.text({ lines: 200 });

@@ -45,7 +45,7 @@ describe.each(SHELLS)('%s', (name) => {
   const files = Object.entries(START_UP_FILES).flatMap(([title, rcs]) => (rcs[name] ? [[title, rcs[name]]] : []));
 
   test.each(files)('runs, drafts and octo work with %s', async (_, rc) => {
-    const { run, begin, press, shows, ready, screen } = start(name, { rc: `${resetPath}\n${rc}` });
+    const { run, begin, press, shows, ready, screen } = await start(name, { rc: `${resetPath}\n${rc}` });
     await ready();
     press('oct');
     const running = begin("echo one; sh -c 'exit 5'", { env: SECRET });
@@ -60,14 +60,14 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test.skipIf(name === 'dash')("a run leaves vi's command mode first", async () => {
-    const { run, press, ready } = start(name, { rc: START_UP_FILES['vi mode'][name] });
+    const { run, press, ready } = await start(name, { rc: START_UP_FILES['vi mode'][name] });
     await ready();
     press('Escape');
     expect(await run('echo one')).toEqual(ok('one\n'));
   });
 
   test('it is a login shell, whose children see nothing of how it was started', async () => {
-    const { run } = start(name, { rc: 'export FROM_PROFILE=yes', env: { ENV: '/no/such' } });
+    const { run } = await start(name, { rc: 'export FROM_PROFILE=yes', env: { ENV: '/no/such' } });
     const isLogin = { bash: 'shopt -q login_shell', zsh: '[[ -o login ]]', fish: 'status is-login', dash: 'true' };
     // Apple's bash can only be given the login files to read.
     if (process.platform !== 'darwin') expect(await run(isLogin[name])).toEqual(ok(''));
@@ -87,7 +87,7 @@ describe.each(SHELLS)('%s', (name) => {
       ['with marks', undefined],
       ['without', `exec ${name} -l`],
     ])('loses nothing, %s', async (_, wrapper) => {
-      const { begin, run } = start(name, { rc, wrapper });
+      const { begin, run } = await start(name, { rc, wrapper });
       const running = begin('echo whole; echo once >>count');
       expect(await running.done).toEqual(ok('whole\n'));
       expect(running.waits[0]).toBe('starting');
@@ -96,7 +96,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test.each(['exec bash', 'bash', 'exec zsh', 'fish', 'dash'])('runs work after the user types %s', async (line) => {
-    const { run, press, ready, shell, home } = start(name);
+    const { run, press, ready, shell, home } = await start(name);
     await ready();
     press(line, 'Enter');
     expect(await run("cd /; sh -c 'echo $0; exit 6' inside")).toEqual({ code: 6, output: 'inside\n' });
@@ -107,14 +107,14 @@ describe.each(SHELLS)('%s', (name) => {
   test.each(['exec bash', 'bash', 'fish'])(
     'a run of %s ends at the new prompt, and keeps no variable',
     async (line) => {
-      const { run } = start(name);
+      const { run } = await start(name);
       expect((await run(line, { env: SECRET })).code).toBe(0);
       expect(await run(SHOW_SECRET)).toEqual(ok('unset\n'));
     },
   );
 
   test("leaving a nested shell gives that shell's code", async () => {
-    const { run, press, ready } = start(name);
+    const { run, press, ready } = await start(name);
     await ready();
     press('bash', 'Enter');
     expect((await run('exit 3')).code).toBe(3);
@@ -122,7 +122,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test('runs work once the hooks are gone', async () => {
-    const { run } = start(name);
+    const { run } = await start(name);
     const unhook = {
       bash: "unset PROMPT_COMMAND PS0; PS1='bare$ '",
       zsh: "precmd_functions=(); preexec_functions=(); PS1='bare%% '",
@@ -139,7 +139,7 @@ test.each([
   ['bash', 'unset PROMPT_COMMAND'],
   ['dash', 'trap - INT'],
 ] as const)('%s: Ctrl+C ends a command that took our hook away', async (name, undo) => {
-  const { begin, press, runs, run } = start(name);
+  const { begin, press, runs, run } = await start(name);
   const running = begin(`${undo}; sleep 100`, { env: SECRET });
   await runs('sleep');
   press('C-c');
@@ -148,30 +148,33 @@ test.each([
 });
 
 test('a start-up file may hand over to another shell', async () => {
-  expect(await start('bash', { rc: 'exec fish' }).run('echo (echo fish)')).toEqual(ok('fish\n'));
+  expect(await (await start('bash', { rc: 'exec fish' })).run('echo (echo fish)')).toEqual(ok('fish\n'));
 });
 
 test("zsh reads the user's own ZDOTDIR", async () => {
   const files = { '.zshenv': 'ZDOTDIR=~/conf', 'conf/.zshrc': 'mine=yes' };
-  expect(await start('zsh', { files }).run('echo $mine')).toEqual(ok('yes\n'));
+  expect(await (await start('zsh', { files })).run('echo $mine')).toEqual(ok('yes\n'));
 });
 
 test("fish's prompt can be wrapped by other tools, and still sees the status", async () => {
-  const { run, shows } = start('fish', { rc: fishPrompt('printf "$status> "') });
+  const { run, shows } = await start('fish', { rc: fishPrompt('printf "$status> "') });
   await run(`functions -c fish_prompt old; ${fishPrompt("old; printf 'env '")}`);
   await run("sh -c 'exit 4'");
   await shows(/\n4> env$/);
 });
 
 test('a wrapper script starts as it is, and takes runs', async () => {
-  const { run, screen } = start('bash', { wrapper: 'exec bash --noprofile --norc "$@"', env: { PS1: 'bench> ' } });
+  const { run, screen } = await start('bash', {
+    wrapper: 'exec bash --noprofile --norc "$@"',
+    env: { PS1: 'bench> ' },
+  });
   expect(await run('echo one')).toEqual(ok('one\n'));
   expect(await run('octo')).toEqual(ok('octo is here\n'));
   expect(screen()).toMatch(/ echo one\none\n.* octo\nocto is here/);
 });
 
 test('the folder follows OSC 7 from this machine only', async () => {
-  const { shell, shows } = start('bash', {
+  const { shell, shows } = await start('bash', {
     command: String.raw`printf '\033]7;file:///a%%20%%C3%%A9\007\033]7;file://elsewhere/b\007done'; cat`,
   });
   await shows('done');
@@ -180,16 +183,16 @@ test('the folder follows OSC 7 from this machine only', async () => {
 
 describe('a card with a command', () => {
   test("a shell's name opens that shell as usual", async () => {
-    expect(await start('zsh', { command: 'zsh' }).run('[[ -o login ]] && echo $ZSH_NAME')).toEqual(ok('zsh\n'));
+    expect(await (await start('zsh', { command: 'zsh' })).run('[[ -o login ]] && echo $ZSH_NAME')).toEqual(ok('zsh\n'));
   });
 
   test('a shell with flags takes runs', async () => {
-    expect(await start('bash', { command: 'bash --norc' }).run('echo one')).toEqual(ok('one\n'));
+    expect(await (await start('bash', { command: 'bash --norc' })).run('echo one')).toEqual(ok('one\n'));
   });
 
   test('it is busy until a shell takes over', async () => {
     const command = "printf 'fake$ '; until [ -e go ]; do sleep 0.05; done; echo; exec bash";
-    const { begin, shell, home, shows } = start('bash', { command });
+    const { begin, shell, home, shows } = await start('bash', { command });
     const running = begin('echo one');
     await shows('fake$');
     await expect.poll(() => running.waits).toEqual(['busy']);

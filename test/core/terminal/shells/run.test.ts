@@ -10,7 +10,7 @@ describe.each(SHELLS)('%s', (name) => {
   const isFish = name === 'fish';
 
   test('the card shows the command and its output, and none of the plumbing', async () => {
-    const { run, screen, ready, shell, stateDir } = start(name);
+    const { run, screen, ready, shell, stateDir } = await start(name);
     expect(await run('echo one')).toEqual(ok('one\n'));
     expect(await run("echo two # \x1b]0;forged\x07\nsh -c 'exit 7'")).toEqual({ code: 7, output: 'two\n' });
     await ready();
@@ -22,7 +22,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test('the folder, variables, functions and last status carry over', async () => {
-    const { run, shell, home, press } = start(name);
+    const { run, shell, home, press } = await start(name);
     const folder = path.join(home, 'a b;é%41');
     fs.mkdirSync(folder);
     await run(`cd '${folder}'; export KEPT=yes`);
@@ -38,7 +38,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test('awkward commands give the right output', async () => {
-    const { run } = start(name);
+    const { run } = await start(name);
     const large = 'x'.repeat(200_000);
     const cases = [
       [`echo "it's" 'a "b"' 'hi!' "wow!!"`, `it's a "b" hi! wow!!\n`],
@@ -60,11 +60,11 @@ describe.each(SHELLS)('%s', (name) => {
 
   test('output far past the scrollback is whole', async () => {
     const lines = Array.from({ length: 50_000 }, (_, index) => `${index + 1}\n`).join('');
-    expect(await start(name).run('seq 1 50000')).toEqual(ok(lines));
+    expect(await (await start(name)).run('seq 1 50000')).toEqual(ok(lines));
   });
 
   test('errors give a code and a message, and the shell lives on', async () => {
-    const { run } = start(name);
+    const { run } = await start(name);
     const broken = ['echo "open', 'if true', 'echo )', 'no-such-program', 'echo ${nothing?}', '. /no/such/file'];
     for (const command of broken) {
       const { code, output } = await run(command, { env: SECRET });
@@ -81,14 +81,14 @@ describe.each(SHELLS)('%s', (name) => {
     ['echo bye; exit 3', 3],
     [`exec sh -c 'echo bye; exit 4'`, 4],
   ])('%s ends the shell with its code', async (command, code) => {
-    const { run, shell } = start(name);
+    const { run, shell } = await start(name);
     expect(await run(command)).toEqual({ code, output: expect.stringMatching(/^bye\n/) });
     await expect(run('echo late')).rejects.toThrow(/exited/);
     expect(shell.obstacle).toBe('exited');
   });
 
   test('variables of a run reach its children and nothing else', async () => {
-    const { run, press, shows, screen, home, ready } = start(name, { env: { EARLIER: 'card' } });
+    const { run, press, shows, screen, home, ready } = await start(name, { env: { EARLIER: 'card' } });
     const env = { ...SECRET, EARLIER: 'run' };
     await run(`sh -c 'until [ -e go ]; do sleep 0.05; done; echo "$RUN_SECRET $EARLIER" >got' &`, { env });
     await ready();
@@ -103,7 +103,7 @@ describe.each(SHELLS)('%s', (name) => {
     ['a loop', isFish ? 'while true; sleep 100; end' : 'while true; do sleep 100; done'],
     ['a list of lines', 'sleep 100\necho after'],
   ])('Ctrl+C ends %s and takes the variables back', async (_, command) => {
-    const { begin, press, runs, run } = start(name);
+    const { begin, press, runs, run } = await start(name);
     const running = begin(command, { env: SECRET });
     await runs('sleep');
     press('C-c');
@@ -112,7 +112,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test('Ctrl+C ends a loop of builtins', async () => {
-    const { begin, press, shows, run } = start(name);
+    const { begin, press, shows, run } = await start(name);
     const running = begin(`echo looping; ${isFish ? 'while true; end' : 'while :; do :; done'}`, { env: SECRET });
     await shows(/^looping/m);
     press('C-c');
@@ -121,7 +121,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test('Ctrl+Z ends the run and leaves a stopped job', async () => {
-    const { begin, press, runs, run } = start(name);
+    const { begin, press, runs, run } = await start(name);
     const running = begin('sleep 100', { env: SECRET });
     await runs('sleep');
     press('C-z');
@@ -130,7 +130,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test('a question is passed on before its line ends, and keys answer it', async () => {
-    const { begin, press } = start(name);
+    const { begin, press } = await start(name);
     const running = begin(isFish ? "read -P 'name> ' who; echo hi $who" : "printf 'name> '; read who; echo hi $who");
     await expect.poll(() => running.output).toContain('name>');
     press('Ada', 'Enter');
@@ -138,7 +138,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test("the user's pager is set aside for the run only", async () => {
-    const { run, press, shows, ready } = start(name, { rc: 'export PAGER=less GIT_PAGER="less -+F"' });
+    const { run, press, shows, ready } = await start(name, { rc: 'export PAGER=less GIT_PAGER="less -+F"' });
     await run('git init -q . && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m subject');
     expect(await run('git log --format=%s')).toEqual(ok('subject\n'));
     await run('export MANPAGER=chosen');
@@ -148,7 +148,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test.skipIf(name === 'dash')("Up recalls the user's own last command", async () => {
-    const { run, press, shows, ready } = start(name, { rc: name === 'zsh' ? 'HISTSIZE=50' : '' });
+    const { run, press, shows, ready } = await start(name, { rc: name === 'zsh' ? 'HISTSIZE=50' : '' });
     await ready();
     press('echo mine', 'Enter');
     await run('echo theirs');
@@ -159,7 +159,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test.skipIf(isFish)('set -e does not outlive the command, and set -x traces nothing of ours', async () => {
-    const { run, screen } = start(name);
+    const { run, screen } = await start(name);
     expect(await run('set -eu; echo strict')).toEqual(ok('strict\n'));
     expect(await run('false')).toEqual({ code: 1, output: '' });
     await run('set -x');
@@ -168,7 +168,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test.runIf(name === 'bash' || name === 'zsh')('a failure under set -e ends the command, not the shell', async () => {
-    const { run, ready, press, shows } = start(name);
+    const { run, ready, press, shows } = await start(name);
     const command =
       "set -euo pipefail\nfalse || echo before\nfor i in 1 2; do sh -c 'exit 6'; echo after; done\necho after";
     expect(await run(command, { env: SECRET })).toEqual({ code: 6, output: 'before\n' });
@@ -180,7 +180,7 @@ describe.each(SHELLS)('%s', (name) => {
   });
 
   test.skipIf(isFish)("redirecting the shell's own output loses no mark, and the user's trap stays", async () => {
-    const { run, ready, press, shows } = start(name, { rc: "trap 'echo mine' INT" });
+    const { run, ready, press, shows } = await start(name, { rc: "trap 'echo mine' INT" });
     expect(await run('exec 5>&1 >/dev/null; echo gone')).toEqual(ok(''));
     await run('exec >&5');
     await ready();

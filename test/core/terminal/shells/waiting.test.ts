@@ -24,7 +24,7 @@ function inEach(setups: Setup[], title: string, play: (setup: Setup) => Promise<
 }
 
 async function atPrompt({ name, options }: Setup) {
-  const card = start(name, options);
+  const card = await start(name, options);
   await card.ready();
   /** Starts a run and sees it held back, for longer than the screen takes to settle. */
   async function heldBack(reason: string) {
@@ -38,7 +38,7 @@ async function atPrompt({ name, options }: Setup) {
 }
 
 inEach(SETUPS, 'calls queue in order, and one that is withdrawn never runs', async (setup) => {
-  const { begin, home } = start(setup.name, setup.options);
+  const { begin, home } = await start(setup.name, setup.options);
   const withdrawal = new AbortController();
   const first = begin(`${UNTIL_GO}; echo 1 >>order`);
   const second = begin('echo 2 >>order', { signal: withdrawal.signal });
@@ -159,7 +159,7 @@ inEach(SETUPS, "a background job's output over the prompt is no obstacle", async
 const pause = () => new Promise((resolve) => setTimeout(resolve, 500, 'held'));
 
 test('a started command is left running when its caller withdraws, and holds the next one back', async () => {
-  const { begin, runs, home, shows } = start('bash');
+  const { begin, runs, home, shows } = await start('bash');
   const withdrawal = new AbortController();
   const first = begin(`${UNTIL_GO}; echo finished`, { signal: withdrawal.signal });
   await runs('sh');
@@ -174,7 +174,7 @@ test('a started command is left running when its caller withdraws, and holds the
 });
 
 test('a command whose attempt cannot be recorded is not typed', async () => {
-  const { run } = start('bash');
+  const { run } = await start('bash');
   await expect(run('touch ran', { onStart: () => Promise.reject(new Error('disk full')) })).rejects.toThrow(
     'disk full',
   );
@@ -182,13 +182,13 @@ test('a command whose attempt cannot be recorded is not typed', async () => {
 });
 
 test('what no shell can take is refused', async () => {
-  const { run } = start('bash');
+  const { run } = await start('bash');
   await expect(run('echo \0')).rejects.toThrow(/NUL/);
   await expect(run('true', { env: { 'A;B': '' } })).rejects.toThrow(/cannot name/);
 });
 
 test('a shell that will not take the line is given up on, and the card shows why', async () => {
-  const { run, screen, stateDir } = start('bash', { rc: 'function . { echo refused; }' });
+  const { run, screen, stateDir } = await start('bash', { rc: 'function . { echo refused; }' });
   await expect(run('echo theirs')).rejects.toThrow(/was not run.*refused/s);
   expect(screen()).toContain('refused');
   expect(fs.readdirSync(stateDir).join()).not.toContain('octo-run');
