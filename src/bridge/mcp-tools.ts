@@ -5,7 +5,7 @@ import type { Core } from '../core/core.ts';
 import { isListed, nameAmong } from '../core/definitions/mcp/proxy.ts';
 import { researchOf } from '../core/definitions/research.ts';
 import { allows, isMcpName, toolsOf } from '../core/definitions/tools.ts';
-import { serversPlace } from './commands/tools.ts';
+import { hasMcpServers, serversPlace } from './commands/tools.ts';
 
 export interface Line {
   readonly args: readonly string[];
@@ -164,9 +164,9 @@ export async function toolsFor(card: Card, core: Core, signal: AbortSignal): Pro
   const place = serversPlace(card, core);
   // An agent with no definition has its program's own MCP servers, with that program's prompts.
   const isDefined = card.kind === 'agent' && (card.agent.definition ?? list) !== undefined;
-  const hasProxy = isDefined && allows(list, 'call_mcp_tool');
+  const hasProxy = isDefined && hasMcpServers(card) && allows(list, 'call_mcp_tool');
   const { servers, withheld } = hasProxy ? await core.mcp.configuration(place) : {};
-  const { tools } = list?.some(isMcpName) ? await core.mcp.tools(place, signal) : { tools: [] };
+  const { tools } = hasMcpServers(card) && list?.some(isMcpName) ? await core.mcp.tools(place, signal) : { tools: [] };
   const reachable = tools.filter((one) => allows(list, one.fullName));
   const listed = reachable
     .filter((one) => isListed(list, one))

@@ -1,5 +1,4 @@
 // The commands behind an agent's MCP tools: the proxy, reading without a shell, the to-do list and the research folder.
-import fs from 'node:fs';
 import path from 'node:path';
 import { messagesDir } from '../../core/agents/messages.ts';
 import { isTerminalCard, type Card, type CardOf, type Todo } from '../../core/canvas/model.ts';
@@ -8,17 +7,20 @@ import type { Place } from '../../core/definitions/library.ts';
 import { researchPath } from '../../core/definitions/research.ts';
 import { allows, toolsOf } from '../../core/definitions/tools.ts';
 import { Failure } from '../../core/failure.ts';
-import { isInside, realPath } from '../../core/files/paths.ts';
+import { isInside } from '../../core/files/paths.ts';
+import { quotedSpot, realPathOn, realSpot } from '../../core/files/spot.ts';
+import { LOCAL, type Files } from '../../core/machines/machine.ts';
 import type { Need } from '../../core/operations/job.ts';
 import { MESSAGE_BYTES } from '../../core/operations/request.ts';
 import { oneLine, quoted } from '../../core/text.ts';
+import { callerBounds, needTo, readCallerFile, spotOf } from '../caller-files.ts';
 import { defineCommand, Exit, type Context } from '../command.ts';
 import { columns, complain } from '../output.ts';
 import { bytes, flag, many, optional, wholeNumber, word } from '../params.ts';
-import { boundsOf, pathOf } from './files.ts';
 
 const MOST_FOUND = 8;
 const MOST_TODOS = 100;
+const MOST_RESEARCH_FILES = 1000;
 
 const proxy = () => import('../../core/definitions/mcp/proxy.ts');
 const look = () => import('../../core/definitions/look.ts');
@@ -30,8 +32,15 @@ export const serversPlace = (card: Card, { home, canvas, cards }: Core): Place =
   env: cards.inherited(card.id),
 });
 
-export function configuredTools(context: Context) {
-  const { mcp, home, workspace, launchEnv, call } = context;
+/** They run here, with this machine's files and the user's keys, none of which a server may gain. */
+export const hasMcpServers = (card: Card | null): boolean => (card?.machine ?? LOCAL) === LOCAL;
+
+export async function configuredTools(context: Context) {
+  const { mcp, home, workspace, launchEnv, call, caller } = context;
+  if (!hasMcpServers(caller)) {
+    const problem = "Octopus's MCP servers run on the user's own machine, and a card on a server cannot use them.";
+    return { tools: [], problems: [problem] };
+  }
   return mcp.tools({ home, dir: workspace.dir, env: launchEnv() }, call.signal);
 }
 
@@ -117,14 +126,16 @@ const textOf = ({
   (JSON.stringify(structuredContent) ?? '');
 
 /** As in Claude Code, what lies outside the agent's folder asks the user. */
-function readingNeeds(typed: string, context: Context & { caller: Card }): Need[] {
-  const target = realPath(pathOf({ typed }, context));
-  const { folder, octopusHome } = boundsOf(context);
+async function readingNeeds(typed: string, context: Context & { caller: Card }): Promise<Need[]> {
+  const spot = await realSpot(await spotOf({ typed }, context));
+  const { machine, path: target } = spot;
+  const { folder, octopusHome } = await callerBounds(context);
   const isOurs = isInside(octopusHome, target) || isInside(target, octopusHome);
   const isOwn = isInside(folder, target) && (!isOurs || (isInside(octopusHome, folder) && folder !== octopusHome));
-  if (isOwn || isInside(realPath(messagesDir(context.home.cardDir(context.caller.id))), target)) return [];
+  if (isOwn || isInside(await realPathOn(machine, messagesDir(machine.home.cardDir(context.caller.id))), target))
+    return [];
   const why = isOurs ? "Octopus's own files" : "outside the agent's folder";
-  return [{ target, reason: `Asked to read a file (${why})`, text: `read ${quoted(target)}` }];
+  return needTo('read', target, why, `read ${quotedSpot(spot)}`);
 }
 
 const read = defineCommand({
@@ -135,7 +146,8 @@ const read = defineCommand({
   args: { typed: word('FILE') },
   options: { from: optional(wholeNumber('N'), 'The first line'), lines: optional(wholeNumber('N'), 'How many') },
   needs: ({ typed }, context) => readingNeeds(typed, context),
-  run: async ({ typed, from, lines }, context) => (await look()).readLines(pathOf({ typed }, context), from, lines),
+  run: async ({ typed, from, lines }, context) =>
+    (await look()).readLines(await spotOf({ typed }, context), from, lines),
   print: (text) => text,
 });
 
@@ -148,8 +160,9 @@ const search = (how: 'grep' | 'glob') =>
     args: { pattern: word('PATTERN'), typed: word('PATH') },
     needs: ({ typed }, context) => readingNeeds(typed, context),
     async run({ pattern, typed }, context) {
-      const searcher = { machine: context.machine, env: context.launchEnv(), signal: context.call.signal };
-      return (await look())[how](pattern, pathOf({ typed }, context), searcher);
+      const { machine, path } = await spotOf({ typed }, context);
+      const searcher = { machine, env: { ...machine.env, ...context.launchEnv() }, signal: context.call.signal };
+      return (await look())[how](pattern, path, searcher);
     },
     print: (text) => text,
   });
@@ -182,27 +195,37 @@ const save = defineCommand({
   summary: 'Write a file in your research folder',
   callers: 'card',
   args: { name: word('NAME'), content: bytes('TEXT', MESSAGE_BYTES) },
-  async run({ name, content }, { caller }) {
-    const file = researchPath(caller, name);
-    await fs.promises.mkdir(path.dirname(file), { recursive: true });
-    await fs.promises.writeFile(file, content);
+  async run({ name, content }, { caller, machines }) {
+    const machine = machines.get(caller.machine);
+    const file = await researchPath(caller, machine, name);
+    await machine.files.makeFolder(path.dirname(file), 0o777);
+    await machine.files.write(file, content, 0o666);
     return { path: file };
   },
   print: ({ path }) => `Saved ${path}`,
 });
+
+async function namesBelow(files: Files, root: string): Promise<string[]> {
+  const [names, folders] = [[] as string[], (await files.stat(root)) ? [''] : []];
+  for (const folder of folders) {
+    for (const { name, kind } of await files.list(path.join(root, folder))) {
+      if (names.push(path.join(folder, name)) === MOST_RESEARCH_FILES) return [...names.sort(), '(There are more.)'];
+      if (kind === 'folder') folders.push(path.join(folder, name));
+    }
+  }
+  return names.sort();
+}
 
 const recall = defineCommand({
   name: 'research read',
   summary: 'Print a file in your research folder, or list them',
   callers: 'card',
   args: { name: optional(word('NAME')) },
-  async run({ name }, { caller }) {
-    const file = researchPath(caller, name);
-    if (!name)
-      return (fs.existsSync(file) && fs.readdirSync(file, { recursive: true }).sort().join('\n')) || 'It is empty.';
-    const text = (await import('../../core/definitions/library.ts')).readSmallFile(file);
-    if (text === undefined) throw new Failure('failed', `There is no file ${file}.`);
-    return text;
+  async run({ name }, context) {
+    const machine = context.machines.get(context.caller.machine);
+    const file = await researchPath(context.caller, machine, name);
+    if (!name) return (await namesBelow(machine.files, file)).join('\n') || 'It is empty.';
+    return new TextDecoder().decode((await readCallerFile(file, MESSAGE_BYTES, context)).data);
   },
   print: (text) => text,
 });

@@ -1,11 +1,9 @@
 // Read, Grep and Glob, for a program whose only way to read is its shell, once the shell has been taken away.
-import fs from 'node:fs';
 import readline from 'node:readline';
 import { Failure } from '../failure.ts';
 import { capture } from '../files/capture.ts';
 import { binaryKind } from '../files/formats.ts';
-import { readStart } from '../files/open-file.ts';
-import { statOf } from '../files/paths.ts';
+import { infoAt, readPart, type Spot } from '../files/spot.ts';
 import type { Environment, Machine } from '../machines/machine.ts';
 
 /** About what a model should be given at once. */
@@ -21,12 +19,12 @@ export interface Searcher {
   readonly signal: AbortSignal;
 }
 
-export async function readLines(file: string, from = 1, count = Infinity): Promise<string> {
-  const stats = statOf(file);
-  if (!stats.isFile()) throw new Failure('failed', `${file} is not a file. Glob lists a folder.`);
-  if (stats.size > LARGEST_FILE) throw new Failure('failed', `${file} is over 100 MB. Search it with Grep.`);
-  if (binaryKind(await readStart(file, 8192))) throw new Failure('failed', `${file} is not text.`);
-  const input = fs.createReadStream(file);
+export async function readLines(spot: Spot, from = 1, count = Infinity): Promise<string> {
+  const [file, { kind, size }] = [spot.path, await infoAt(spot)];
+  if (kind !== 'file') throw new Failure('failed', `${file} is not a file. Glob lists a folder.`);
+  if (size > LARGEST_FILE) throw new Failure('failed', `${file} is over 100 MB. Search it with Grep.`);
+  if (binaryKind(await readPart(spot, 0, 8192))) throw new Failure('failed', `${file} is not text.`);
+  const input = await spot.machine.files.readStream(file);
   let [text, number] = ['', 0];
   try {
     for await (const line of readline.createInterface({ input, crlfDelay: Infinity })) {
@@ -48,15 +46,17 @@ async function search({ machine, env, signal }: Searcher, file: string, args: st
   return isCut ? `${text}\n(There is more. Narrow the search.)` : text || '(Nothing matches.)';
 }
 
-export function grep(pattern: string, target: string, searcher: Searcher): Promise<string> {
-  const [dir, start] = statOf(target).isDirectory() ? [target, '.'] : ['/', target];
+const isFolder = async (path: string, { machine }: Searcher) => (await infoAt({ machine, path })).kind === 'folder';
+
+export async function grep(pattern: string, target: string, searcher: Searcher): Promise<string> {
+  const [dir, start] = (await isFolder(target, searcher)) ? [target, '.'] : ['/', target];
   const skipped = SKIPPED.map((name) => `--exclude-dir=${name}`);
   return search(searcher, 'grep', ['-rnIE', '-D', 'skip', ...skipped, '-e', pattern, '--', start], dir);
 }
 
 /** In `find`, `*` crosses folders too. */
-export function glob(pattern: string, folder: string, searcher: Searcher): Promise<string> {
-  if (!statOf(folder).isDirectory()) throw new Failure('failed', `${folder} is not a folder.`);
+export async function glob(pattern: string, folder: string, searcher: Searcher): Promise<string> {
+  if (!(await isFolder(folder, searcher))) throw new Failure('failed', `${folder} is not a folder.`);
   const [, before = pattern, choices = '', after = ''] = /^(.*?)\{([^{}]*)\}(.*)$/.exec(pattern) ?? [];
   const paths = choices
     .split(',')

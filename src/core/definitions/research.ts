@@ -3,7 +3,9 @@ import path from 'node:path';
 import type { AgentSpec } from '../agents/agent.ts';
 import type { Card, CardOf } from '../canvas/model.ts';
 import { Failure } from '../failure.ts';
-import { isInside, realPath } from '../files/paths.ts';
+import { isInside } from '../files/paths.ts';
+import { realPathOn } from '../files/spot.ts';
+import type { Machine } from '../machines/machine.ts';
 
 export const researchOf = (card: Card | null) => (card?.kind === 'agent' ? card.agent.definition?.research : undefined);
 
@@ -25,11 +27,14 @@ export function definitionBriefing({ definition, tools }: AgentSpec): string {
 }
 
 /** A path in the card's research folder, which no link may lead out of. */
-export function researchPath(card: Card, name = '.'): string {
+export async function researchPath(card: Card, machine: Machine, name = '.'): Promise<string> {
   const folder = researchOf(card)?.folder;
   if (!folder) throw new Failure('refused', 'Only an agent of the type deep_research has a research folder.');
-  const root = path.join(realPath((card as CardOf<'agent'>).dir), folder);
-  const file = realPath(path.resolve(root, name.startsWith(`${folder}/`) ? name.slice(folder.length + 1) : name));
+  const root = path.join(await realPathOn(machine, (card as CardOf<'agent'>).dir), folder);
+  const file = await realPathOn(
+    machine,
+    path.resolve(root, name.startsWith(`${folder}/`) ? name.slice(folder.length + 1) : name),
+  );
   if (isInside(root, file)) return file;
   throw new Failure('refused', `${name} leads out of ${folder}. Give a plain name, such as findings.md.`);
 }

@@ -16,6 +16,7 @@ export interface Limits {
   readonly signal: AbortSignal;
   /** For the message when it takes too long. */
   readonly name: string;
+  readonly input?: Uint8Array;
 }
 
 const COMPLAINT_CHARACTERS = 2000;
@@ -43,7 +44,7 @@ export function capture(machine: Machine, launch: Launch, limits: Limits): Promi
     const timer = setTimeout(giveUp, timeoutMs);
     signal.addEventListener('abort', giveUp);
     child.on('error', finish).on('close', (code) => finish({ code, isCut: false }));
-    child.stdin.on('error', () => {}).end();
+    child.stdin.on('error', () => {}).end(limits.input);
     child.stderr.on(
       'data',
       (chunk: Buffer) => (complaint = (complaint + String(chunk)).slice(0, COMPLAINT_CHARACTERS)),

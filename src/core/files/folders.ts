@@ -1,15 +1,11 @@
 // The folders of a tree: listed without holding up the server, and watched. Links are never followed.
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Dispose } from '../events.ts';
 import { hasCode, messageOf } from '../failure.ts';
+import type { Disk, Entry } from './disk.ts';
 import { childOf } from './git-status.ts';
-import { watchFolder } from './watch.ts';
 
-export interface Entry {
-  readonly name: string;
-  readonly kind: 'folder' | 'file' | 'link';
-}
+export type { Entry };
 
 export interface Listing {
   readonly entries: readonly Entry[];
@@ -22,7 +18,7 @@ const MOST_ENTRIES = 100_000;
 const MOST_WATCHED = 1000;
 /** Names are sorted this many at a time as they come, which leaves the last sort only runs to merge. */
 const SORTED_RUN = 8192;
-const SEARCH = { entries: 500_000, found: 1000 };
+const SEARCH = { entries: 500_000, found: 1000, foldersAtOnce: 16 };
 
 /** Folders first; then by name, whatever its case, with numbers in their order. A collator takes ten times as long. */
 export function sortKey({ name, kind }: Entry): string {
@@ -30,20 +26,18 @@ export function sortKey({ name, kind }: Entry): string {
   return `${kind === 'folder' ? 0 : 1}${natural}\0${name}`;
 }
 
-async function list(dir: string, isWhole: boolean): Promise<Listing> {
+async function list(disk: Disk, dir: string, isWhole: boolean): Promise<Listing> {
   const entries = new Map<string, Entry>();
   const keys: string[] = [];
   let run: string[] = [];
   let problem: string | undefined;
   try {
-    for await (const found of await fs.opendir(dir, { bufferSize: 512 })) {
-      if (found.name === '.git' || !(isWhole || found.isDirectory())) continue;
+    for await (const entry of disk.entries(dir)) {
+      if (entry.name === '.git' || !(isWhole || entry.kind === 'folder')) continue;
       if (entries.size === MOST_ENTRIES) {
         problem = `Only ${MOST_ENTRIES} of its entries are shown.`;
         break;
       }
-      const kind = found.isDirectory() ? 'folder' : found.isSymbolicLink() ? 'link' : 'file';
-      const entry: Entry = { name: found.name, kind };
       const key = sortKey(entry);
       entries.set(key, entry);
       if (run.push(key) === SORTED_RUN) {
@@ -87,6 +81,7 @@ export class Folders {
   isAllWatched = true;
 
   constructor(
+    private readonly disk: Disk,
     private readonly root: string,
     private readonly changed: (path: string, isContentOnly: boolean) => void,
   ) {}
@@ -112,7 +107,7 @@ export class Folders {
         if (kind !== 'folder') break;
         const child = childOf(folder, name);
         if (isShown && interest.isUnfolded(child)) wanted.set(child, true);
-        else if (!interest.isFollowed(child)) continue;
+        else if (!this.disk.isWatched || !interest.isFollowed(child)) continue;
         else if (wanted.size < MOST_WATCHED) wanted.set(child, false);
         else isAllWatched = false;
       }
@@ -138,30 +133,36 @@ export class Folders {
     // Afresh, since it may be another folder under the same name.
     const unwatchOld = known.unwatch;
     known.isStale = false;
-    known.unwatch = watchFolder(dir, (name, isContentOnly) => {
+    known.unwatch = this.disk.watchFolder(dir, (name, isContentOnly) => {
       const child = childOf(folder, name ?? '');
       if (!isContentOnly) for (const one of [known, this.#known.get(child)]) if (one) one.isStale = true;
       this.changed(child, isContentOnly);
     });
     unwatchOld?.();
-    return Object.assign(known, { listing: await list(dir, isWhole), isWhole });
+    return Object.assign(known, { listing: await list(this.disk, dir, isWhole), isWhole });
   }
 }
 
 /** The entries at any depth whose paths pass a test, nearest the top first. */
 export async function findBelow(
+  disk: Disk,
   root: string,
   { isWanted, isSkipped }: Record<'isWanted' | 'isSkipped', (path: string) => boolean>,
   signal: AbortSignal,
 ): Promise<{ found: Map<string, Entry['kind']>; isCut: boolean }> {
   const [found, folders] = [new Map<string, Entry['kind']>(), ['']];
   let seen = 0;
-  for (const folder of folders) {
-    for (const { name, kind } of (await list(path.join(root, folder), true)).entries) {
-      if (signal.aborted || seen++ === SEARCH.entries || found.size === SEARCH.found) return { found, isCut: true };
-      const child = childOf(folder, name);
-      if (isWanted(child)) found.set(child, kind);
-      if (kind === 'folder' && !isSkipped(child)) folders.push(child);
+  for (let next = 0; next < folders.length;) {
+    const batch = folders.slice(next, next + (disk.isWatched ? 1 : SEARCH.foldersAtOnce));
+    next += batch.length;
+    const listings = await Promise.all(batch.map((folder) => list(disk, path.join(root, folder), true)));
+    for (const [at, folder] of batch.entries()) {
+      for (const { name, kind } of listings[at]!.entries) {
+        if (signal.aborted || seen++ === SEARCH.entries || found.size === SEARCH.found) return { found, isCut: true };
+        const child = childOf(folder, name);
+        if (isWanted(child)) found.set(child, kind);
+        if (kind === 'folder' && !isSkipped(child)) folders.push(child);
+      }
     }
   }
   return { found, isCut: false };

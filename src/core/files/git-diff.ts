@@ -1,12 +1,11 @@
 // All that has changed below a path since the last commit, as lines to show.
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../failure.ts';
 import type { Captured } from './capture.ts';
+import { diskOf } from './disk.ts';
 import { binaryKind } from './formats.ts';
 import { parseStatus } from './git-status.ts';
 import type { Git } from './git.ts';
-import { readStart } from './open-file.ts';
 
 export type Stage = 'staged' | 'not staged' | 'untracked';
 
@@ -18,6 +17,8 @@ export type DiffLine =
 
 /** More than a person reads, and little enough to take in at once. */
 export const MOST = { bytes: 2_000_000, lines: 20_000, newFiles: 200, lineCharacters: 4000 };
+/** Each new file takes several round trips to a server. */
+const READ_AHEAD = 8;
 const CUT: DiffLine = { kind: 'remark', text: 'The rest is too long to show. Choose a smaller part, or use git diff.' };
 
 const clipped = (text: string) => (text.length > MOST.lineCharacters ? `${text.slice(0, MOST.lineCharacters)}…` : text);
@@ -58,8 +59,9 @@ export function parseWholeDiff({ output, isCut }: Captured): DiffLine[] {
 }
 
 /** As git has it, a link's content is where it leads. */
-async function newContent(file: string, mostBytes: number): Promise<Buffer> {
-  return (await fs.lstat(file)).isSymbolicLink() ? fs.readlink(file, 'buffer') : readStart(file, mostBytes);
+async function newContent({ machine }: Git, file: string, mostBytes: number): Promise<Buffer> {
+  if ((await machine.files.lstat(file))?.kind === 'link') return Buffer.from(await machine.files.readLink(file));
+  return (await diskOf(machine).open(file)).start(mostBytes);
 }
 
 function addedLines(content: Buffer): DiffLine[] {
@@ -80,17 +82,19 @@ export async function changesBelow(git: Git, root: string, target: string): Prom
     ({ isCut, output }) => isCut || String(output).split('\n', MOST.lines + 1).length > MOST.lines,
   );
   let [bytesLeft, filesLeft] = [MOST.bytes, MOST.newFiles];
-  for (const [name, { change }] of parseStatus(String(status.output), git.prefix).files) {
-    if (change !== 'untracked') continue;
+  const { files } = parseStatus(String(status.output), git.prefix);
+  const names = [...files].flatMap(([name, { change }]) => (change === 'untracked' ? name : []));
+  const reads: Promise<Buffer | Error>[] = [];
+  for (const [at, name] of names.entries()) {
     if ((isCut ||= filesLeft-- === 0 || lines.length > MOST.lines)) break;
     lines.push({ kind: 'file', text: name, stage: 'untracked' });
-    try {
-      const content = await newContent(path.join(root, name), bytesLeft);
-      lines = lines.concat(addedLines(content));
+    for (const ahead of names.slice(at + reads.length, at + READ_AHEAD))
+      reads.push(newContent(git, path.join(root, ahead), bytesLeft).catch((error: unknown) => error as Error));
+    const content = await reads.shift()!;
+    if (Buffer.isBuffer(content)) {
+      lines = lines.concat(addedLines(content.subarray(0, bytesLeft)));
       if (!binaryKind(content)) isCut = (bytesLeft -= content.length) <= 0;
-    } catch (error) {
-      lines.push({ kind: 'remark', text: messageOf(error) });
-    }
+    } else lines.push({ kind: 'remark', text: messageOf(content) });
   }
   return isCut || lines.length > MOST.lines ? [...lines.slice(0, MOST.lines), CUT] : lines;
 }

@@ -60,6 +60,7 @@ async function withoutFilters(run: Run): Promise<string[]> {
 /** Git for one folder, and for one look at it: the configuration may have changed by the next. */
 export class Git {
   private constructor(
+    readonly machine: Machine,
     private readonly run: Run,
     /** The way from the top of the work tree to the folder: empty, or ending in a slash. */
     readonly prefix: string,
@@ -84,7 +85,7 @@ export class Git {
     const [isInside, gitDir = '', ...prefix] = String(succeeded(found).output).slice(0, -1).split('\n');
     if (isInside !== 'true') return undefined;
     common.push(...(await withoutFilters(run)));
-    return new Git(async (...given) => succeeded(await run(...given)), prefix.join('\n'), gitDir);
+    return new Git(machine, async (...given) => succeeded(await run(...given)), prefix.join('\n'), gitDir);
   }
 
   /** In the form that `parseStatus` reads. */

@@ -1,6 +1,7 @@
 // Reading a file of any size a little at a time.
 import fs from 'node:fs';
 import { Failure } from '../failure.ts';
+import type { FileInfo } from '../machines/machine.ts';
 
 export interface Bytes {
   readonly size: number;
@@ -19,10 +20,14 @@ export const bytesOf = (buffer: Buffer): Bytes => ({
   read: (from, to) => buffer.subarray(from, to),
 });
 
+export function checkIsFile(kind: FileInfo['kind']): void {
+  if (kind === 'folder') throw new Failure('failed', 'It is a folder, not a file.');
+  if (kind !== 'file') throw new Failure('failed', 'It is a device, a pipe or a socket, and is not read.');
+}
+
 export async function readStart(file: string, mostBytes: number): Promise<Buffer> {
   const stats = await fs.promises.stat(file);
-  if (stats.isDirectory()) throw new Failure('failed', 'It is a folder, not a file.');
-  if (!stats.isFile()) throw new Failure('failed', 'It is a device, a pipe or a socket, and is not read.');
+  checkIsFile(stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'other');
   const handle = await fs.promises.open(file, READING);
   try {
     // The kernel's own files say that they are empty.

@@ -20,7 +20,7 @@ const TIMEOUT_MS = 20_000;
 /** In a process of its own, since a native decoder may crash on a damaged file and takes much memory for a large one. */
 const DECODER = `
 const [, resvg, file, svg] = process.argv;
-const drawing = svg.replace('CONTENT', require('fs').readFileSync(file, 'base64'));
+const drawing = svg.replace('CONTENT', require('fs').readFileSync(file || 0, 'base64'));
 const options = { font: { loadSystemFonts: false }, logLevel: 'off' };
 process.stdout.write(new (require(resvg).Resvg)(drawing, options).render().pixels);`;
 
@@ -31,8 +31,9 @@ const TURNS = ['', '1 0 0 1', '-1 0 0 1', '-1 0 0 -1', '1 0 0 -1', '0 1 1 0', '0
 export const uprightSize = ({ width, height, orientation }: PictureHeader): [number, number] =>
   orientation >= 5 && orientation <= 8 ? [height, width] : [width, height];
 
+/** `whole` gives the picture's path on this machine, or its content. */
 export async function decodePicture(
-  { file, bytes, header }: { file: string; bytes: number; header: PictureHeader },
+  { whole, bytes, header }: { whole: () => Promise<string | Buffer>; bytes: number; header: PictureHeader },
   machine: Machine,
   signal: AbortSignal,
 ): Promise<Pixels> {
@@ -48,8 +49,10 @@ export async function decodePicture(
     `<image x="-.5" y="-.5" width="1" height="1" transform="matrix(${TURNS[header.orientation] || TURNS[1]} 0 0)" ` +
     `${stretched} ${scale === 1 ? 'image-rendering="optimizeSpeed"' : ''} href="data:image/${header.format};base64,CONTENT"/></svg>`;
   const resvg = createRequire(import.meta.url).resolve('@resvg/resvg-js');
+  const source = await whole();
+  const [file, input] = typeof source === 'string' ? [source] : ['', source];
   const launch = { file: process.execPath, args: ['-e', DECODER, resvg, file, svg], dir: '/', env: {} };
-  const limits = { mostBytes: width * height * 4, timeoutMs: TIMEOUT_MS, signal, name: 'Reading the picture' };
+  const limits = { mostBytes: width * height * 4, timeoutMs: TIMEOUT_MS, signal, name: 'Reading the picture', input };
   const { output } = await capture(machine, launch, limits);
   // The rasterizer leaves out a picture that it cannot read.
   if (output.length < limits.mostBytes || output.equals(Buffer.alloc(output.length)))

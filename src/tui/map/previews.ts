@@ -1,10 +1,10 @@
 // The last lines of cards, for the nearest zoom. Only cards that were drawn are watched.
-import fs from 'node:fs';
-import type { Card, TerminalCard } from '../../core/canvas/model.ts';
+import type { Card, CardOf, TerminalCard } from '../../core/canvas/model.ts';
 import { isShellNow } from '../../core/cards/presence.ts';
 import type { Core } from '../../core/core.ts';
 import type { Dispose } from '../../core/events.ts';
 import { messageOf } from '../../core/failure.ts';
+import { diskOf, type Disk } from '../../core/files/disk.ts';
 import {
   BOLD,
   CODE_POINT,
@@ -74,9 +74,9 @@ export class Previews {
           return withoutControls(tail).split('\n').map(oneLine).filter(Boolean);
         }).slice(-rows);
       case 'file':
-        return this.#once(card, () => [byteSize(fs.statSync(card.path).size)]);
+        return this.#later(card, async (disk) => [byteSize((await disk.open(card.path)).size)]);
       case 'tree':
-        return this.#once(card, () => entriesOf(card.path)).slice(0, rows);
+        return this.#later(card, (disk) => entriesOf(disk, card.path)).slice(0, rows);
     }
   };
 
@@ -111,6 +111,19 @@ export class Previews {
     return lines;
   }
 
+  /** Empty until its machine has answered. */
+  #later(card: CardOf<'file' | 'tree'>, read: (disk: Disk) => Promise<string[]>): string[] {
+    return this.#once(card, () => {
+      void read(diskOf(this.core.machines.get(card.machine)))
+        .catch((error: unknown) => [messageOf(error)])
+        .then((lines) => {
+          this.#read.set(card.id, lines.map(oneLine));
+          this.onChange();
+        });
+      return [];
+    });
+  }
+
   #once({ id }: Card, read: () => string[]): string[] {
     try {
       if (!this.#read.has(id)) this.#read.set(id, read());
@@ -121,16 +134,11 @@ export class Previews {
   }
 }
 
-/** Stops early, since a folder may be huge and this runs between frames. */
-function entriesOf(path: string): string[] {
-  const folder = fs.opendirSync(path);
+/** Stops early, since a folder may be huge. */
+async function entriesOf(disk: Disk, path: string): Promise<string[]> {
   const names: string[] = [];
-  try {
-    for (let entry; names.length < MOST_ENTRIES && (entry = folder.readSync());) {
-      if (!entry.name.startsWith('.')) names.push(entry.name + (entry.isDirectory() ? '/' : ''));
-    }
-  } finally {
-    folder.closeSync();
+  for await (const { name, kind } of disk.entries(path)) {
+    if (!name.startsWith('.') && names.push(name + (kind === 'folder' ? '/' : '')) === MOST_ENTRIES) break;
   }
   return names.sort();
 }

@@ -125,5 +125,5 @@ export type Group = Workspace['groups'][number];
 export const membersOf = ({ workspace }: View, group: Group): Card[] =>
   workspace.cards.filter(({ id }) => group.cards.includes(id));
 
-export const shortPath = ({ env: { HOME } }: View, path: string): string =>
+export const shortPath = ({ env: { HOME } }: Pick<View, 'env'>, path: string): string =>
   HOME && `${path}/`.startsWith(`${HOME}/`) ? `~${path.slice(HOME.length)}` : path;

@@ -12,7 +12,7 @@ const sample = (format: string) => fs.readFileSync(path.join(import.meta.dirname
 
 function decode(bytes: Buffer) {
   const file = writeFile(path.join(scratchDir(), 'picture'), bytes);
-  const picture = { file, bytes: bytes.length, header: pictureHeader(bytes) };
+  const picture = { whole: () => Promise.resolve(file), bytes: bytes.length, header: pictureHeader(bytes) };
   return decodePicture(picture, new LocalMachine(), new AbortController().signal);
 }
 

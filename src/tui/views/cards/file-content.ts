@@ -1,7 +1,7 @@
 // Reads a file as whatever it is.
-import fs from 'node:fs/promises';
+import type { OpenFile } from '../../../core/files/disk.ts';
 import { binaryKind, pictureHeader } from '../../../core/files/formats.ts';
-import { bytesOf, PagedFile, readStart, type Bytes } from '../../../core/files/open-file.ts';
+import { bytesOf, type Bytes } from '../../../core/files/open-file.ts';
 import { decodePicture, uprightSize } from '../../../core/files/picture.ts';
 import type { Machine } from '../../../core/machines/machine.ts';
 import { NOTE_BYTES } from '../../../core/notes/notes.ts';
@@ -38,22 +38,37 @@ export const hasOnlyGrown = (before: Content | undefined, now: Content): boolean
   before.bytes.size < now.bytes.size &&
   before.ending.equals(endingAt(now.bytes, before.bytes.size));
 
-export async function readContent(file: string, machine: Machine, signal: AbortSignal): Promise<Content> {
-  const { size, ino: inode } = await fs.stat(file);
-  const start = await readStart(file, WHOLE_BYTES);
+/** Pictures are decoded on `machine`, wherever they come from. */
+export async function readContent(
+  name: string,
+  file: OpenFile,
+  machine: Machine,
+  signal: AbortSignal,
+): Promise<Content> {
+  const { size, inode } = file;
+  const start = await file.start(WHOLE_BYTES);
   const facts = byteSize(size);
   const header = pictureHeader(start);
   if (header) {
-    const picture = new Picture(await decodePicture({ file, bytes: size, header }, machine, signal));
+    const picture = new Picture(
+      await decodePicture({ whole: () => file.whole(), bytes: size, header }, machine, signal),
+    );
     return { kind: 'picture', picture, facts: `${uprightSize(header).join('x')}  ${facts}` };
   }
   const encoding = size <= NOTE_BYTES && { fffe: 'utf-16le', feff: 'utf-16be' }[start.toString('hex', 0, 2)];
   const kind = !encoding && binaryKind(start);
   if (kind) return { kind: 'notice', text: `${kind} of ${facts}.`, more: 'It cannot be shown here.', facts };
   if (start.length === 0) return { kind: 'notice', text: 'This file is empty.', facts };
-  const isMarkdown = MARKDOWN.test(file) && size <= NOTE_BYTES;
-  const raw = size <= WHOLE_BYTES ? start : isMarkdown || encoding ? await readStart(file, size) : undefined;
+  const isMarkdown = MARKDOWN.test(name) && size <= NOTE_BYTES;
+  const raw = size <= WHOLE_BYTES ? start : isMarkdown || encoding ? await file.start(size) : undefined;
   const whole = encoding ? Buffer.from(new TextDecoder(encoding).decode(raw)) : raw;
-  const bytes = whole ? bytesOf(whole) : new PagedFile(file, size);
-  return { kind: 'text', bytes, facts, markdown: isMarkdown ? whole : undefined, inode, ending: endingAt(bytes, size) };
+  const bytes = whole ? bytesOf(whole) : await file.bytes();
+  return {
+    kind: 'text',
+    bytes,
+    facts: !whole && bytes.size < size ? `first ${byteSize(bytes.size)} of ${facts}` : facts,
+    markdown: isMarkdown ? whole : undefined,
+    inode,
+    ending: endingAt(bytes, size),
+  };
 }

@@ -1,15 +1,15 @@
 import type { Dispose } from '../../../core/events.ts';
 import { Failure, hasCode, messageOf } from '../../../core/failure.ts';
-import { isInside, realPath } from '../../../core/files/paths.ts';
-import { watchPath } from '../../../core/files/watch.ts';
+import type { Disk, OpenFile } from '../../../core/files/disk.ts';
+import { isInside } from '../../../core/files/paths.ts';
+import { realSpot } from '../../../core/files/spot.ts';
 import type { Surface } from '../../screen/surface.ts';
 import { span } from '../../screen/text.ts';
 import type { View } from '../../view.ts';
-import { shortPath } from '../labels.ts';
 import type { CardView } from './card-view.ts';
 import { copyBytes, copyText } from './copy.ts';
 import { hasOnlyGrown, readContent, type Content } from './file-content.ts';
-import { drawHeader } from './header.ts';
+import { drawHeader, placeLabel } from './header.ts';
 import type { MarkdownDocument } from './markdown/document.ts';
 import { drawNotice } from './notice.ts';
 import { Reader } from './reader/reader.ts';
@@ -27,7 +27,10 @@ export class FileView implements CardView {
   readonly scope = 'file';
   readonly #reader: Reader;
   readonly #refresher: Refresher;
+  #file: OpenFile | undefined;
   #content: Content | undefined;
+  /** Its server is out of reach, and what was last read stays. */
+  #isStale = false;
   #text: TextDocument | undefined;
   #markdown: MarkdownDocument | undefined;
   #isSource = false;
@@ -37,6 +40,7 @@ export class FileView implements CardView {
   /** One that is opened in a tree has a `label`, and may not lead out of the tree's `root`. */
   constructor(
     private readonly view: View,
+    private readonly disk: Disk,
     readonly path: string,
     private readonly tree?: { readonly root: string; readonly label: string },
   ) {
@@ -68,8 +72,11 @@ export class FileView implements CardView {
     const { view } = this;
     const content = this.#content;
     this.#refresher.drawn();
-    const label = this.tree?.label ?? shortPath(view, this.path);
-    const body = drawHeader(inside, view.theme, label, span(content?.facts ?? '', view.theme.muted));
+    const label = this.tree?.label ?? placeLabel(view, this.disk.machine, this.path);
+    const body = drawHeader(inside, view.theme, label, [
+      this.#isStale && span('offline  ', view.theme.bad),
+      span(content?.facts ?? '', view.theme.muted),
+    ]);
     if (content?.kind === 'text') this.#reader.draw(body);
     else if (content?.kind === 'picture') content.picture.draw(body.inset(1), view);
     else if (content) drawNotice(body, view.theme, content.text, content.more);
@@ -87,15 +94,29 @@ export class FileView implements CardView {
   }
 
   async #read(signal: AbortSignal): Promise<Content> {
-    if (this.tree && !isInside(realPath(this.tree.root), realPath(this.path)))
+    const { disk, tree } = this;
+    const real = async (path: string) => (await realSpot({ machine: disk.machine, path })).path;
+    if (tree && !isInside(await real(tree.root), await real(this.path)))
       throw new Failure('refused', 'This link leads out of the tree, and is not followed.');
-    return readContent(this.path, this.view.core.machine, signal);
+    const file = await disk.open(this.path, this.#file);
+    const content =
+      (file === this.#file && this.#content) || (await readContent(this.path, file, this.view.core.machine, signal));
+    this.#file = file;
+    return content;
   }
 
   async #load(signal: AbortSignal): Promise<void> {
     this.#unwatch?.();
-    this.#unwatch = watchPath(this.path, this.#refresher.touch);
-    const content = await this.#read(signal).catch(noticeOf);
+    this.#unwatch = this.disk.watchPath(this.path, this.#refresher.touch);
+    let isStale = false;
+    const content = await this.#read(signal).catch((error: unknown) => {
+      isStale = error instanceof Failure && error.kind === 'unavailable' && this.#file !== undefined;
+      if (isStale && this.#content) return this.#content;
+      this.#file = undefined;
+      return noticeOf(error);
+    });
+    this.#isStale = isStale;
+    if (content === this.#content) return;
     if (content.kind === 'text') {
       const { markdown, bytes } = content;
       this.#markdown =

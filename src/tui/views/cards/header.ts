@@ -1,9 +1,16 @@
+import { LOCAL, type Machine } from '../../../core/machines/machine.ts';
 import type { Surface } from '../../screen/surface.ts';
 import { glyphsOf, span, widthOf, type Text } from '../../screen/text.ts';
 import type { Theme } from '../../screen/theme.ts';
+import type { View } from '../../view.ts';
+import { shortPath } from '../labels.ts';
 
 /** A shorter pane needs every row for its content. */
 const ROWS_FOR_RULE = 14;
+
+/** On a server, as scp writes it. */
+export const placeLabel = (view: View, machine: Machine, path: string): string =>
+  machine.name === LOCAL ? shortPath(view, path) : `${machine.name}:${shortPath(machine, path)}`;
 
 /** A path and some facts across the top of a pane; gives the rest. A long path loses its start, which says least. */
 export function drawHeader(inside: Surface, theme: Theme, path: string, facts: Text): Surface {

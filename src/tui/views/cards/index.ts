@@ -1,4 +1,5 @@
 import type { Card } from '../../../core/canvas/model.ts';
+import { diskOf } from '../../../core/files/disk.ts';
 import type { View } from '../../view.ts';
 import type { CardView } from './card-view.ts';
 import { ChatView } from './chat/chat.ts';
@@ -16,8 +17,8 @@ export function viewOfCard(view: View, card: Card): CardView {
     case 'note':
       return new NoteView(view, card.id);
     case 'file':
-      return new FileView(view, card.path);
+      return new FileView(view, diskOf(view.core.machines.get(card.machine)), card.path);
     case 'tree':
-      return new TreeView(view, card.path);
+      return new TreeView(view, diskOf(view.core.machines.get(card.machine)), card.path);
   }
 }

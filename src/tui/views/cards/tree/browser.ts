@@ -5,8 +5,7 @@ import type { Surface } from '../../../screen/surface.ts';
 import { joined, span, truncate, wrap, type Text } from '../../../screen/text.ts';
 import type { View } from '../../../view.ts';
 import { scrollStep, WHEEL_ROWS } from '../../../widgets/pager.ts';
-import { shortPath } from '../../labels.ts';
-import { drawHeader } from '../header.ts';
+import { drawHeader, placeLabel } from '../header.ts';
 import { drawNotice } from '../notice.ts';
 import { patternOf } from '../reader/find.ts';
 import type { Searchable } from '../search-prompt.ts';
@@ -105,7 +104,7 @@ export class Browser implements Searchable {
     void this.view.attempt(async () => {
       search.result = this.#isChangesOnly
         ? { found: new Map(changedPaths(this.tree.status).filter(([path]) => tests.isWanted(path))), isCut: false }
-        : await findBelow(this.tree.root, tests, search.stop.signal);
+        : await findBelow(this.tree.disk, this.tree.root, tests, search.stop.signal);
       if (this.#search !== search) return;
       this.#refilter();
       this.#choose(this.#list().findIndex(({ path }) => search.result!.found.has(path)));
@@ -125,7 +124,7 @@ export class Browser implements Searchable {
   draw(inside: Surface): void {
     const { view, tree } = this;
     const { theme } = view;
-    const below = drawHeader(inside, theme, shortPath(view, tree.root), this.#facts());
+    const below = drawHeader(inside, theme, placeLabel(view, tree.disk.machine, tree.root), this.#facts());
     const problem = tree.gitProblem ? wrap(span(tree.gitProblem, theme.bad), below.cols - 2).slice(0, 2) : [];
     below.place(below.cols, problem.length, 0, 1).inset(1).lines(problem);
     const list = below.part({ rows: below.rows - problem.length });

@@ -1,9 +1,9 @@
 import { Owner } from '../../../../core/events.ts';
 import { hasCode, messageOf } from '../../../../core/failure.ts';
+import type { Disk } from '../../../../core/files/disk.ts';
 import { Folders, type Listing } from '../../../../core/files/folders.ts';
 import { isIgnored, parseStatus, type GitStatus } from '../../../../core/files/git-status.ts';
 import { Git } from '../../../../core/files/git.ts';
-import { watchFolder, watchPath } from '../../../../core/files/watch.ts';
 import type { View } from '../../../view.ts';
 import { Refresher } from '../refresher.ts';
 
@@ -25,10 +25,11 @@ export class TreeModel {
   /** `changed` is told when the rows may differ, and `touched` when anything that git sees may. */
   constructor(
     private readonly view: View,
+    readonly disk: Disk,
     readonly root: string,
     private readonly on: { changed(): void; touched(): void },
   ) {
-    this.#folders = new Folders(root, (path, isContentOnly) => {
+    this.#folders = new Folders(disk, root, (path, isContentOnly) => {
       if (!isContentOnly) this.#listing.touch();
       if (!isIgnored(this.status, path)) this.#touchGit();
     });
@@ -36,7 +37,7 @@ export class TreeModel {
     this.#marking = new Refresher(view, { load: (signal) => this.#mark(signal), rest: () => this.#rest() });
     this.#owner.own(
       // In a tree too large to watch whole, an agent or a command that starts or ends is the cue.
-      view.core.alerts.changed.on(() => !this.#folders.isAllWatched && this.#touchGit()),
+      view.core.alerts.changed.on(() => disk.isWatched && !this.#folders.isAllWatched && this.#touchGit()),
       () => this.#listing.dispose(),
       () => this.#marking.dispose(),
     );
@@ -44,8 +45,13 @@ export class TreeModel {
 
   readonly listing = (folder: string): Listing | undefined => this.#folders.listing(folder);
 
-  git(signal: AbortSignal): Promise<Git | undefined> {
-    return Git.at(this.root, this.view.core.machine, this.view.env, signal);
+  async git(signal: AbortSignal): Promise<Git | undefined> {
+    const {
+      view,
+      disk: { machine },
+    } = this;
+    await machine.ready();
+    return Git.at(this.root, machine, machine === view.core.machine ? view.env : machine.env, signal);
   }
 
   /** After a change to `unfolded`. */
@@ -85,7 +91,11 @@ export class TreeModel {
 
   async #list(signal: AbortSignal): Promise<void> {
     this.#rootWatch.dispose();
-    this.#rootWatch.own(watchPath(this.root, () => this.reload()));
+    const lookAgain = () => {
+      this.#listing.touch();
+      this.#touchGit();
+    };
+    this.#rootWatch.own(this.disk.watchPath(this.root, this.disk.isWatched ? () => this.reload() : lookAgain));
     const isFollowed = (folder: string) => this.status !== undefined && !isIgnored(this.status, folder);
     const news = await this.#folders.refresh({ isUnfolded: (folder) => this.unfolded.has(folder), isFollowed }, signal);
     // Git may have looked before a folder was watched.
@@ -98,13 +108,15 @@ export class TreeModel {
     try {
       const git = await this.git(signal);
       this.#gitWatch.dispose();
-      const unwatch = git && watchFolder(git.gitDir, (name) => !name?.endsWith('.lock') && this.#touchGit());
+      const unwatch = git && this.disk.watchFolder(git.gitDir, (name) => !name?.endsWith('.lock') && this.#touchGit());
       if (unwatch) this.#gitWatch.own(unwatch);
       const result = await git?.status();
       [text, prefix] = [result && String(result.output), git?.prefix ?? ''];
       this.gitProblem = result?.isCut ? 'There are too many changes to mark them all.' : undefined;
     } catch (error) {
-      this.gitProblem = hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES') ? undefined : messageOf(error);
+      // The listing says these itself.
+      const isTold = hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES') || this.disk.machine.link.state !== 'online';
+      this.gitProblem = isTold ? undefined : messageOf(error);
     }
     if (text === this.#statusText) return;
     this.#statusText = text;

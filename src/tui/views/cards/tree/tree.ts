@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import type { Disk } from '../../../../core/files/disk.ts';
 import type { Surface } from '../../../screen/surface.ts';
 import type { View } from '../../../view.ts';
-import { shortPath } from '../../labels.ts';
 import type { CardView } from '../card-view.ts';
 import { copyText } from '../copy.ts';
 import { FileView } from '../file.ts';
+import { placeLabel } from '../header.ts';
 import type { Reader } from '../reader/reader.ts';
 import { Browser } from './browser.ts';
 import { DiffView } from './diff.ts';
@@ -20,9 +21,10 @@ export class TreeView implements CardView {
 
   constructor(
     private readonly view: View,
+    private readonly disk: Disk,
     private readonly root: string,
   ) {
-    this.#tree = new TreeModel(view, root, {
+    this.#tree = new TreeModel(view, disk, root, {
       changed: () => this.browser.changed(),
       touched: () => this.#opened?.pane instanceof DiffView && this.#opened.pane.reload(),
     });
@@ -72,7 +74,9 @@ export class TreeView implements CardView {
   }
 
   showDiff(subject: Subject = { path: '', isFolder: true }): void {
-    const label = subject.path ? `${subject.path}${subject.isFolder ? '/' : ''}` : shortPath(this.view, this.root);
+    const label = subject.path
+      ? `${subject.path}${subject.isFolder ? '/' : ''}`
+      : placeLabel(this.view, this.disk.machine, this.root);
     this.#show({ subject, pane: new DiffView(this.view, this.#tree, subject.path, label) });
   }
 
@@ -108,7 +112,10 @@ export class TreeView implements CardView {
 
   #showFile(subject: Subject): void {
     const { root } = this;
-    this.#show({ subject, pane: new FileView(this.view, join(root, subject.path), { root, label: subject.path }) });
+    this.#show({
+      subject,
+      pane: new FileView(this.view, this.disk, join(root, subject.path), { root, label: subject.path }),
+    });
   }
 
   #show(opened: { subject: Subject; pane: FileView | DiffView } | undefined): void {
