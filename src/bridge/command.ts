@@ -46,6 +46,13 @@ export class Exit {
   ) {}
 }
 
+interface JobFacts {
+  readonly shell?: string;
+  readonly summary: string;
+  /** It changes nothing, so it is ended when its caller stops waiting. */
+  readonly endsWithCall?: boolean;
+}
+
 interface Declaration<Args extends Params, Options extends Params, Who extends Callers, Data> {
   /** One to three words. */
   readonly name: string;
@@ -67,9 +74,9 @@ interface Declaration<Args extends Params, Options extends Params, Who extends C
   instead?(input: Values<Args & Options>, context: Context<Who>): readonly string[] | undefined;
   /** What the user must allow when a card calls it. Asked again after an approval, so it must have no effect. */
   needs?(input: Values<Args & Options>, context: Context<Who> & { caller: Card }): Need[] | Promise<Need[]>;
-  /** In place of `run`, for a command in a shell: always a stored job, whose output the caller follows. */
+  /** In place of `run`, for a program or a command in a shell: always a stored job, whose output the caller follows. */
   readonly job?: {
-    describe(input: Values<Args & Options>): { shell: string; summary: string };
+    describe(input: Values<Args & Options>, context: Context<Who>): JobFacts | Promise<JobFacts>;
     execute(input: Values<Args & Options>, context: Context<Who>, execution: Execution): Promise<number>;
   };
   /** Its result is what `--json` prints. Left out of commands that the client program carries out itself. */

@@ -184,10 +184,11 @@ export class Gate implements Executor {
     return approver.sift(caller, applyLocks(canvas, caller.id, needs, settings.phrases(context.workspace)));
   }
 
-  #submit({ command, input, context, cards }: Admitted, needs: Need[]): Promise<Exit> {
+  async #submit({ command, input, context, cards }: Admitted, needs: Need[]): Promise<Exit> {
     const { call, caller, workspace, jobs } = context;
     const stdin = typeof call.stdin === 'string' ? undefined : call.stdin.toString();
-    const { shell, summary = `octo ${call.args.join(' ')}` } = command.job?.describe(input) ?? {};
+    const facts = await command.job?.describe(input, context);
+    const { shell, endsWithCall, summary = `octo ${call.args.join(' ')}` } = facts ?? {};
     const fields = {
       workspace: workspace.id,
       caller: caller?.id ?? null,
@@ -196,7 +197,7 @@ export class Gate implements Executor {
       shell,
       needs,
     };
-    const how = { timeoutMs: input.timeout as number | undefined, isOwnCall: true, isShellJob: shell !== undefined };
+    const how = { timeoutMs: input.timeout as number | undefined, isOwnCall: true, isProgram: !!facts, endsWithCall };
     return followJob(context, how, (watch) => jobs.submit(fields, watch));
   }
 }

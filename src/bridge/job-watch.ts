@@ -2,7 +2,7 @@
 import { EXIT } from '../core/failure.ts';
 import type { Job } from '../core/operations/job.ts';
 import type { Jobs, Watch } from '../core/operations/jobs.ts';
-import { shellWord } from '../core/text.ts';
+import { shellWord, withoutControls } from '../core/text.ts';
 import { waiterOf } from './call.ts';
 import { Exit, type Context } from './command.ts';
 import { WAIT_MS } from './params.ts';
@@ -19,7 +19,9 @@ function standing(job: Job, jobs: Jobs, follow: string | undefined): Standing {
   if (ending) return { ...ending, code: ending.outcome === 'refused' ? EXIT.refused : EXIT.failed };
   const later = job.caller
     ? `The outcome will reach you as a message${follow ? `, or by: ${follow}` : '.'}`
-    : `To go on following it: ${follow}`;
+    : follow
+      ? `To go on following it: ${follow}`
+      : 'It goes on in the background.';
   const pending = (outcome: string, state: string) => ({ outcome, code: EXIT.timeout, message: `${state} ${later}` });
   if (job.stage === 'asking')
     return pending('approval-pending', 'approval pending: the user has not answered yet. Do not ask again.');
@@ -34,12 +36,13 @@ export async function followJob(
   {
     timeoutMs = WAIT_MS,
     isOwnCall,
-    isShellJob,
-  }: { timeoutMs: number | undefined; isOwnCall: boolean; isShellJob: boolean },
+    isProgram,
+    endsWithCall,
+  }: { timeoutMs: number | undefined; isOwnCall: boolean; isProgram: boolean; endsWithCall?: boolean },
   watch: (watch: Watch) => Promise<Job>,
 ): Promise<Exit> {
   const collected: Uint8Array[] = [];
-  const print = json && isShellJob ? (piece: Uint8Array) => void collected.push(piece) : call.out;
+  const print = json && isProgram ? (piece: Uint8Array) => void collected.push(piece) : call.out;
   const job = await watch({ ...waiterOf(call, timeoutMs), print });
   const shell = canvas.card(job.shell ?? '');
   let state = standing(job, jobs, shell && `${call.program} run --wait ${shellWord(shell.name)}`);
@@ -50,13 +53,21 @@ export async function followJob(
     state = { outcome: 'not-run', code: EXIT.timeout, message: `It was not run: ${reason}` };
   }
 
+  if (endsWithCall && state.outcome === 'running') {
+    await jobs.abandon(job.id);
+    const message = `It had not finished after ${timeoutMs / 1000} s, and was ended. Ask for less, or give --timeout.`;
+    state = { outcome: 'timed-out', code: EXIT.timeout, message };
+  }
+
+  const errors = job.ending?.errors;
+  if (errors && !(json && isProgram)) call.err(call.printsToTerminal ? withoutControls(errors) : errors);
   const { outcome, code, message } = state;
-  const output = isShellJob ? Buffer.concat(collected).toString() : undefined;
+  const output = isProgram ? Buffer.concat(collected).toString() : undefined;
   // Any other command has printed its own JSON, if it ran.
-  const isPrinted = !isShellJob && outcome === 'exited';
+  const isPrinted = !isProgram && outcome === 'exited';
   return new Exit(
     code,
     message,
-    isPrinted ? undefined : { outcome, exitCode: job.ending?.exitCode ?? null, output, message },
+    isPrinted ? undefined : { outcome, exitCode: job.ending?.exitCode ?? null, output, errors, message },
   );
 }

@@ -140,7 +140,7 @@ const runWait = defineCommand({
     // One that was withdrawn or finished in full view must not hide an earlier one that goes on.
     const job = own.findLast((one) => jobs.hasUnread(one)) ?? own.at(-1);
     if (!job) throw new Failure('failed', `You have run nothing in ${quoted(shell.name)} to follow. Start with "run".`);
-    return followJob(context, { timeoutMs: timeout, isOwnCall: false, isShellJob: true }, (watch) =>
+    return followJob(context, { timeoutMs: timeout, isOwnCall: false, isProgram: true }, (watch) =>
       jobs.watch(job, watch),
     );
   },

@@ -41,6 +41,12 @@ function approvalAlert(job: Job): Alert {
     { key: 't', label: 'Anything for 15 minutes', args: [...approve, '--for', '15m'] },
     { key: 'f', label: 'Set Free', args: [...approve, '--free'] },
   ];
+  const lock = ['lock', `#${job.needs[0]?.account?.card}`];
+  const passesOn = job.needs.map(({ account }) => account?.passesOn);
+  const unlocking = [
+    ...(passesOn.includes('free') ? [] : [{ key: 'r', label: 'Set Free reading', args: [...lock, 'read'] }]),
+    { key: 't', label: 'Unlock for 15 minutes', args: [...lock, 'free', '--for', '15m'] },
+  ];
   return {
     id: `approval ${job.id} ${job.needs.map(({ target }) => target).join()}`,
     kind: 'approval',
@@ -52,6 +58,7 @@ function approvalAlert(job: Job): Alert {
     choices: [
       { key: 'y', label: 'Yes, once', args: approve },
       ...(job.needs.some(({ lock }) => lock) ? standing : []),
+      ...(passesOn.every(Boolean) ? unlocking : []),
       { key: 'n', label: 'No', args: ['deny', String(job.id), '--'], prompt: WHY_NOT },
     ],
   };

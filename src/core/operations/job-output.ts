@@ -10,7 +10,7 @@ export class JobOutput {
 
   constructor(private readonly dir: string) {}
 
-  append(job: number, text: string): void {
+  append(job: number, text: string | Uint8Array): void {
     const file = this.#open.get(job) ?? { fd: fs.openSync(this.#file(job), 'a', 0o600), size: 0 };
     this.#open.set(job, file);
     if (file.size > OUTPUT_BYTES) return;

@@ -12,6 +12,10 @@ const need = z.object({
   text: z.string(),
   /** The id of the shell whose lock decides. Without one, the user is always asked. */
   lock: z.optional(z.string()),
+  /** Shown below the text, and part of what is approved. A team file's `allow` does not see it. */
+  about: z.optional(z.string()),
+  /** The cloud account whose lock decides, and the least lock on which this passes. With none, it always asks. */
+  account: z.optional(z.object({ card: z.string(), passesOn: z.optional(z.enum(['read', 'free'])) })),
 });
 
 export type Need = z.infer<typeof need>;
@@ -44,6 +48,8 @@ const job = z.object({
       outcome: z.enum(['exited', 'refused', 'failed', 'unknown']),
       exitCode: z.optional(z.int()),
       message: z.optional(z.string()),
+      /** The end of its standard error, where that is apart from its output. */
+      errors: z.optional(z.string()),
       at: z.number(),
       mail: mailState,
     }),
@@ -56,4 +62,5 @@ export const JOB_FORMAT = { folder: 'jobs', version: 1, schema: job };
 
 export const isAsking = ({ stage, ending }: Job): boolean => stage === 'asking' && !ending;
 
-export const approvalText = ({ needs }: Job): string => [...new Set(needs.map(({ text }) => text))].join('\n');
+export const approvalText = ({ needs }: Job): string =>
+  [...new Set(needs.flatMap(({ text, about }) => (about ? [text, about] : text)))].join('\n');

@@ -15,12 +15,15 @@ export const MOST_OPEN_JOBS = 100;
 const KEPT = { count: 100, bytes: 256 * 1024 * 1024 };
 /** How much output goes into a message; an agent's context is dear. */
 const TAIL_BYTES = 8000;
+const KEPT_ERRORS = 64 * 1024;
 
 export interface Execution {
   readonly signal: AbortSignal;
   /** To be awaited just before the first effect. Throws if the job may no longer go ahead. */
   readonly start: () => Promise<void>;
-  readonly print: (text: string) => void;
+  readonly print: (text: string | Uint8Array) => void;
+  /** For standard error, which the caller gets when the job has ended. */
+  readonly complain: (text: string) => void;
   /** Says what it is waiting for, in words that fit after "it was not run:". */
   readonly wait: (reason: string) => void;
 }
@@ -36,7 +39,7 @@ export interface Watch extends Waiter {
   readonly print: (output: Uint8Array) => Promise<void> | void;
 }
 
-const sameNeed = (a: Need, b: Need) => a.text === b.text && a.lock === b.lock;
+const sameNeed = (a: Need, b: Need) => a.text === b.text && a.about === b.about && a.lock === b.lock;
 
 export class Jobs implements LetterSource {
   readonly changed = new Emitter();
@@ -183,6 +186,11 @@ export class Jobs implements LetterSource {
     return true;
   }
 
+  /** Ends a job that has begun, for a caller that has been told so. */
+  abandon(id: number): Promise<void> {
+    return this.#end(id, { outcome: 'failed', message: 'It was ended.' }, true);
+  }
+
   letters(): Letter[] {
     return this.unsettled().flatMap((job): Letter | [] => {
       const { id, caller, ending } = job;
@@ -261,7 +269,9 @@ export class Jobs implements LetterSource {
       signal.throwIfAborted();
       await this.records.update(job.id, { stage: 'started' });
     };
-    const print = (text: string) => {
+    let errors: string | undefined;
+    const complain = (text: string) => void (errors = ((errors ?? '') + text).slice(-KEPT_ERRORS));
+    const print = (text: string | Uint8Array) => {
       if (signal.aborted) return;
       try {
         this.output.append(job.id, text);
@@ -272,9 +282,9 @@ export class Jobs implements LetterSource {
       }
     };
     executor
-      .execute(job, { signal, start, print, wait: (reason) => (running.waitsFor = reason) })
+      .execute(job, { signal, start, print, complain, wait: (reason) => (running.waitsFor = reason) })
       .then(
-        (exitCode) => this.#end(job.id, { outcome: 'exited', exitCode }),
+        (exitCode) => this.#end(job.id, { outcome: 'exited', exitCode, errors }),
         (error: unknown) => {
           const isRefused = error instanceof Failure && error.kind === 'refused';
           const outcome = error instanceof UnknownOutcome ? 'unknown' : isRefused ? 'refused' : 'failed';
@@ -296,14 +306,18 @@ export class Jobs implements LetterSource {
     this.services.journal.record('job-ended', { job: id, outcome: ending.outcome, exitCode: ending.exitCode });
   }
 
-  #message({ id, workspace, summary, read }: Job, { exitCode, message }: JobEnding) {
+  #message({ id, workspace, summary, read, shell }: Job, { exitCode, message, errors = '' }: JobEnding) {
     const say = this.services.settings.phrases(this.services.canvas.workspace(workspace));
     const from = Math.max(read, this.output.size(id) - TAIL_BYTES);
-    const body = [summary, message ?? say.exitCode(exitCode ?? 0), this.output.read(id, from).toString()];
+    const body = [
+      summary,
+      message ?? say.exitCode(exitCode ?? 0),
+      this.output.read(id, from).toString() + errors.slice(-TAIL_BYTES),
+    ];
     return {
       header: say.outcome(id),
       body: asData(body.join('\n').trimEnd()),
-      footer: from > read ? say.outputCut : '',
+      footer: from > read ? (shell ? say.outputCut : say.outputEnd) : '',
     };
   }
 

@@ -25,6 +25,10 @@ export function allows(rule: string, action: string): boolean {
 export const actionOf = ({ reason, text }: Need): string =>
   `${reason.replace(/^Asked to /, '').replaceAll('"', '')}: ${text}`;
 
+/** What always asks on a cloud account is allowed only by a rule that spells out what it is, as in `delete on `. */
+export const headOf = (need: Need): string =>
+  need.account && !need.account.passesOn ? actionOf(need).replace(/(?<= on ).*/s, '') : '';
+
 /** With `.` for the agent's own folder, which differs from one checkout or run to the next. */
 export const fromFolder = (dir: string, action: string): string =>
   action.replace(new RegExp(`(?<![\\w./-])${literally(dir)}(?![\\w.-])`, 'g'), '.');

@@ -9,7 +9,7 @@ import type { Need } from '../operations/job.ts';
 import type { Outbox } from '../operations/outbox.ts';
 import type { Requests, RequestServices } from '../operations/requests.ts';
 import { quoted } from '../text.ts';
-import { actionOf, allowLine, allows, fromFolder, ruleFor } from './allow.ts';
+import { actionOf, allowLine, allows, fromFolder, headOf, ruleFor } from './allow.ts';
 
 /** A dialog that is only read off a screen may turn out to be none. */
 const DIALOG_MS = 5000;
@@ -44,9 +44,12 @@ export class Approver {
 
   /** The needs that are left for the user. Throws if there are some, and no user. */
   sift(caller: Card, needs: readonly Need[]): Need[] {
-    const left = needs.filter((need) => this.#uncovered(caller, [actionOf(need)]).length > 0);
+    const left = needs.filter((need) => this.#uncovered(caller, [actionOf(need)], headOf(need)).length > 0);
     if (left.length === 0 || !this.services.home.isTemporary) return left;
-    const refusal = this.#refuse(caller, this.#uncovered(caller, left.map(actionOf)));
+    const refusal = this.#refuse(
+      caller,
+      left.flatMap((need) => this.#uncovered(caller, [actionOf(need)], headOf(need))),
+    );
     throw new Failure('refused', `This needs the user's approval, and nobody is there. ${remedyFor(refusal)}`);
   }
 
@@ -61,8 +64,9 @@ export class Approver {
     return (isTerminalCard(root) && root.allow) || [];
   }
 
-  #uncovered(card: Card, actions: readonly string[]): string[] {
-    const rules = this.#rules(card);
+  /** Only rules that start with `head` count. */
+  #uncovered(card: Card, actions: readonly string[], head = ''): string[] {
+    const rules = this.#rules(card).filter((rule) => rule.startsWith(head));
     const shown = (action: string) => (isTerminalCard(card) ? fromFolder(card.dir, action) : action);
     return actions.filter((one) => !rules.some((rule) => allows(rule, shown(one)) || allows(rule, one))).map(shown);
   }
