@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-// Times cards on servers, against an sshd of its own on loopback. Arguments are the numbers of hosts and of cards on each.
+// Times cards on servers, against an sshd of its own on loopback. Arguments are the numbers of hosts and of cards on each,
+// then the megabytes and the small files to copy.
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -8,11 +9,12 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { Client } from './lib/client.js';
+import { copies, copyRows } from './lib/copies.js';
 import { typingLatencies } from './lib/measures.js';
 import { PROMPT } from './lib/workspace.js';
 
 const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
-const [HOSTS = 10, CARDS = 5] = process.argv.slice(2).map(Number).filter(Boolean);
+const [HOSTS = 10, CARDS = 5, megabytes = 500, files = 5000] = process.argv.slice(2).map(Number).filter(Boolean);
 const ECHO_ROUNDS = 3;
 
 const dir = fs.mkdtempSync('/tmp/octopus-bench-');
@@ -135,14 +137,16 @@ async function fleet(sshd) {
 const sshd = await startSshd();
 try {
   const [keys, many] = [await echo(), await fleet(sshd)];
+  const copied = await copies({ octopus, config, host: 'direct', near, far, megabytes, files });
   const rows = [
     ['key echo, ssh -t host tmux', `${keys.sshTmuxMs.toFixed(2)} ms`],
     ['key echo, a remote card', `${keys.octopusMs.toFixed(2)} ms (${keys.ratio.toFixed(2)}x)`],
     [`${many.cards} cards on ${HOSTS} hosts: open`, `${many.openMs.toFixed(0)} ms`],
     ['  back after a cut', `${many.afterCutMs.toFixed(0)} ms`],
     ['  back after Octopus is killed', `${many.afterKillMs.toFixed(0)} ms`],
+    ...copyRows(copied),
   ];
-  if (process.argv.includes('--json')) console.log(JSON.stringify({ echo: keys, fleet: many }));
+  if (process.argv.includes('--json')) console.log(JSON.stringify({ echo: keys, fleet: many, copies: copied }));
   else for (const [what, figure] of rows) console.log(what.padEnd(36) + figure);
 } finally {
   await octopus('stop').catch(() => {});

@@ -118,7 +118,8 @@ const copy = defineCommand({
     // What is wrong with the files is told only once the caller may touch them.
     const source = await spotOf(from, context);
     const ends = await judge(planTo(source, to, force, context), context).catch(async () => {
-      return { from: await realSpot(source), to: await realSpot(await spotOf(to, context)) };
+      const real = (spot: Spot) => realSpot(spot).catch(() => spot);
+      return { from: await real(source), to: await real(await spotOf(to, context)) };
     });
     const text = describe(ends, force);
     const own = { from: !from.shell, to: !to.shell };
