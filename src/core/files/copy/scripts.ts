@@ -10,8 +10,11 @@ export const REFUSED = { kind: 70, file: 71, dot: 72 };
 
 const PRELUDE = 'export LC_ALL=C COPYFILE_DISABLE=1; unset TAR_OPTIONS';
 
-/** BusyBox has none of these options. */
-const tarFlags = (flags: string) => `flags='${flags} -b 128'; tar $flags -cf /dev/null /dev/null 2>/dev/null || flags=`;
+/** Sets `flags` to the first of these that this tar knows. BusyBox's knows none. */
+const tarFlags = (...choices: string[]) =>
+  `for flags in ${choices.map((one) => `'${one} -b 128'`).join(' ')} ''; do
+    tar $flags -cf /dev/null /dev/null 2>/dev/null && break
+  done`;
 
 export const stagedPath = ({ to }: Plan, stage: string): string => path.join(stage, path.basename(to.path));
 
@@ -20,8 +23,10 @@ export const removal = (stage: string): string =>
 
 export function sending({ from, to, source }: Plan): string {
   if (source.kind === 'file') return `${PRELUDE}; exec cat <${word(from.path)}`;
-  // Every tar reads GNU's format. pax has finer times. A log that grows meanwhile is no reason to fail.
-  return `${PRELUDE}; ${tarFlags(`--format=${from.machine === to.machine ? 'pax' : 'gnu'}`)}
+  // Every tar reads GNU's format, which has two names. pax has finer times.
+  const formats = from.machine === to.machine ? ['pax'] : ['gnu', 'gnutar'];
+  // A log that grows meanwhile is no reason to fail.
+  return `${PRELUDE}; ${tarFlags(...formats.map((format) => `--format=${format}`))}
     cd ${word(from.path)} || exit
     { said=$(tar $flags -cf - . 2>&1 >&3); code=$?; } 3>&1
     [ $code = 0 ] && exit
@@ -37,7 +42,7 @@ export function receiving(plan: Plan, stage: string): string {
     kind === 'file'
       ? `cat >${staged} || exit
          [ $(wc -c <${staged}) -ge ${size} ] || { echo 'the file ended early' >&2; exit 1; }`
-      : `${tarFlags('')}
+      : `${tarFlags('--delay-directory-restore', '')}
          mkdir ${staged} && cd ${staged} && tar $flags -xopf - && cat >/dev/null || exit`;
   return `${PRELUDE}; mkdir -p ${word(path.dirname(stage))} && mkdir -m 700 ${word(stage)} || exit
     trap ${word(`cd /; ${removal(stage)}`)} EXIT; trap 'exit 1' HUP INT PIPE TERM
