@@ -67,6 +67,15 @@ hold() {
   exec sleep 2147483647
 }
 
+# attend BEAT SECONDS COMMAND...: runs tmux's client for as long as Octopus keeps making the file BEAT.
+# Behind a link that has gone silent the client would stop reading, and tmux would hold every program up for it.
+attend() {
+  beat=$1 seconds=$2 && shift 2
+  { while sleep "$seconds" && rm "$beat"; do :; done; kill -s KILL 0; } </dev/null >/dev/null 2>&1 &
+  "$@"
+  kill -s KILL 0
+}
+
 # modes FOLDER FILE...: the last word on each mode that tmux does not tell of.
 modes() {
   folder=$1 && shift

@@ -91,7 +91,7 @@ export class Screens implements ViewHost {
     view.detachAsked.on(() => this.#detach(link, this.farewell));
     client.rearranged.on(() => this.#fitTerminals());
     client.toldColors.on((colors) => {
-      this.#colors = colors;
+      this.#colors = this.core.machines.colors = colors;
       for (const { id } of this.core.canvas.workspaces.flatMap(({ cards }) => cards)) this.#tellColors(id);
     });
     this.#returnTo(view, start.env.OCTO_PLACE);

@@ -103,6 +103,7 @@ export async function startServers<Name extends string>(wanted: Record<Name, Ser
       HostName 127.0.0.1
       UserKnownHostsFile ${knownHosts}
       GlobalKnownHostsFile /dev/null
+      ConnectTimeout 5
       ServerAliveInterval 1\n`;
   const config = writeFile(path.join(dir, 'config'), hosts.join('') + common);
   const servers = Object.fromEntries(entries.map(([name], at) => [name, started[at]])) as Record<Name, TestServer>;

@@ -4,6 +4,7 @@ import { Emitter } from '../events.ts';
 import type { Home } from '../home.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Records } from '../store/records.ts';
+import { DEFAULT_COLORS } from '../terminal/palette.ts';
 import { LOCAL, type Environment, type Machine } from './machine.ts';
 import type { ServerRecord } from './servers.ts';
 import { SshMachine } from './ssh/machine.ts';
@@ -29,6 +30,8 @@ export class Machines {
   readonly callers = new Emitter<{ machine: string; socket: Duplex }>();
   /** Set by the screen. Gives nothing while nobody is attached. */
   prompter: () => Prompter | undefined = () => undefined;
+  /** Set by the screen, for the programs that ask a server's tmux. */
+  colors = DEFAULT_COLORS;
   readonly #servers = new Map<string, SshMachine>();
 
   constructor(
@@ -55,6 +58,7 @@ export class Machines {
       destination: () => record()?.destination ?? name,
       prompter: () => this.prompter(),
       isUsed: () => hasCards(name) || Boolean(record()?.debts.length),
+      colors: () => this.colors,
       onCaller: (socket) => this.callers.emit({ machine: name, socket }),
       debts: { get: () => record()?.debts ?? [], set: (debts) => record() && this.#keep(name, { debts: [...debts] }) },
     });

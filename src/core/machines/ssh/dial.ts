@@ -25,7 +25,11 @@ export interface Connection {
   /** Aborts with a `LinkProblem` when the connection has ended. */
   readonly ended: AbortSignal;
   readonly banner: string;
+  readonly config: HostConfig;
 }
+
+/** An agent or a ProxyCommand may be waiting for the user in a window of its own. */
+const LOGIN_MS = 60_000;
 
 function throughCommand({ proxyCommand = '', alias }: HostConfig, env: Environment, life: AbortController): Duplex {
   // In a session of its own it has no terminal to prompt on, and all that it starts can be ended together.
@@ -76,7 +80,8 @@ async function logIn(config: HostConfig, jump: Client | undefined, dialling: Dia
   const fail = (error: unknown) => life.abort(problemOf(error, alias));
   let [isAsking, isReady, banner] = [false, false, ''];
   const late = new LinkProblem(`${alias} does not answer.`, 'Check that it is up, and your network or VPN.');
-  const deadline = setTimeout(() => isAsking || isReady || fail(late), config.connectMs);
+  const giveUpAfter = (ms: number) => setTimeout(() => isAsking || isReady || fail(late), ms);
+  let deadline = giveUpAfter(config.proxyCommand ? Math.max(config.connectMs, LOGIN_MS) : config.connectMs);
   life.signal.addEventListener('abort', () => clearTimeout(deadline));
   const ask: Ask | undefined =
     prompter && !config.isBatch
@@ -124,6 +129,8 @@ async function logIn(config: HostConfig, jump: Client | undefined, dialling: Dia
       checkHostKey(config, known, key, ask)
         .then(() => {
           trusted = key;
+          clearTimeout(deadline);
+          if (!life.signal.aborted) deadline = giveUpAfter(LOGIN_MS);
           if (!life.signal.aborted) verdict(true);
         }, fail)
         .catch(fail);
@@ -148,7 +155,7 @@ async function logIn(config: HostConfig, jump: Client | undefined, dialling: Dia
   isReady = true;
   clearTimeout(deadline);
   watchForSilence(socket, config, life);
-  return { client, banner };
+  return { client, banner, config };
 }
 
 /** Rejects once the signal aborts, whatever becomes of the work. */

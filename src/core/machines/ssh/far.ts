@@ -25,6 +25,8 @@ export interface Far extends Facts {
   readonly client: Client;
   readonly sessions: Sessions;
   readonly errands: Errands;
+  /** How long a silence means that the link is dead. */
+  readonly silenceMs: number;
   /** Aborts with a `LinkProblem`. */
   readonly ended: AbortSignal;
 }

@@ -85,5 +85,9 @@ export async function checkHostKey(config: HostConfig, known: readonly KnownKey[
       throw new LinkProblem(unknown, `To decide, open one of its cards or run "octopus servers test".`, true);
     }
   }
-  remember(config, key);
+  try {
+    remember(config, key);
+  } catch {
+    // As with ssh, a known_hosts that cannot be written only means being asked again.
+  }
 }

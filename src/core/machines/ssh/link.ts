@@ -140,16 +140,15 @@ export class SshLink {
         id: services.id(),
         // The user who reconnects may have mended their profile.
         env: prompter ? undefined : this.facts?.env,
-        forwardsAgent: Boolean(route.at(-1)?.forwardedAgent),
         onCaller: services.onCaller,
       });
       life.signal.throwIfAborted();
       far.errands.closed.on(() => life.abort(dropped(name)));
       this.facts = this.far = far;
-      await this.resume(far);
     } finally {
       clearTimeout(deadline);
     }
+    await this.resume(this.need());
   }
 
   #fell(problem: LinkProblem): void {

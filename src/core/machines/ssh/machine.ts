@@ -18,6 +18,7 @@ import { quote } from './script.ts';
 import { Terminals } from './tmux/terminals.ts';
 
 export interface SshServices extends LinkServices {
+  readonly colors: Host['colors'];
   /** Kept across restarts. */
   readonly debts: { get(): readonly Debt[]; set(debts: readonly Debt[]): void };
 }
@@ -28,7 +29,11 @@ const STOP_MS = 8000;
 /** A server that `ssh NAME` reaches. */
 export class SshMachine implements Machine {
   readonly #link: SshLink;
-  readonly #host: Host = { need: () => this.#link.need(), owe: (debt) => this.#owe(debt) };
+  readonly #host: Host = {
+    need: () => this.#link.need(),
+    owe: (debt) => this.#owe(debt),
+    colors: () => this.services.colors(),
+  };
   readonly files = new SftpFiles(this.#host);
   readonly #held = new Terminals(this.#host);
   readonly #plain = new Map<string, PlainPty>();

@@ -17,15 +17,13 @@ export interface Preparation {
   readonly id: string;
   /** From an earlier link. */
   readonly env: Environment | undefined;
-  readonly forwardsAgent: boolean;
   readonly onCaller: (socket: Duplex) => void;
 }
 
 /** The shortest limit on a socket's path, which is macOS's. */
 const LONGEST_SOCKET_PATH = 103;
 const LOGIN_SHELL_MS = 10_000;
-const OF_ONE_SESSION =
-  /^(_|SHLVL|PWD|OLDPWD|PS1|SSH_AUTH_SOCK|SSH_TTY|TERM|TMUX\w*(?<!_TMPDIR)|COLUMNS|LINES|OCTO_\w+|octo_\w+)$/;
+const OF_ONE_SESSION = /^(_|SHLVL|PWD|OLDPWD|PS1|SSH_TTY|TERM|TMUX\w*(?<!_TMPDIR)|COLUMNS|LINES|OCTO_\w+|octo_\w+)$/;
 
 const variablesIn = (printed: string): Environment =>
   Object.fromEntries(
@@ -62,10 +60,12 @@ async function loginVariables(sessions: Sessions, errands: Errands): Promise<Env
   });
   const login = variablesIn(printed);
   const folders = new Set([login.PATH, plain.PATH].flatMap((list) => list?.split(':') ?? []));
-  return { ...plain, ...login, PATH: [...folders].join(':') };
+  const { SSH_AUTH_SOCK: agent, ...rest }: Environment = { ...plain, ...login, PATH: [...folders].join(':') };
+  // A forwarded agent goes with its link. One that the profile names stays.
+  return agent && !plain.SSH_AUTH_SOCK ? { ...rest, SSH_AUTH_SOCK: agent } : rest;
 }
 
-function installScript(home: Home): string {
+function installScript(home: Home, env: Environment): string {
   const put = (from: string, to: string) => {
     const text = fs.readFileSync(path.join(PACKAGE_ROOT, from), 'utf8').trimEnd();
     // By rename, since a shell that is running the old script reads it as it goes. `cat` names a full disk.
@@ -79,7 +79,8 @@ function installScript(home: Home): string {
     ${put('bin/octo', 'bin/octo')}
     ${put('bin/far.sh', 'far.sh')}
     rm -f run/octopus.sock run/ssh-agent
-    [ -z "$SSH_AUTH_SOCK" ] || ln -s "$SSH_AUTH_SOCK" run/ssh-agent`;
+    agent=\${SSH_AUTH_SOCK:-${quote(env.SSH_AUTH_SOCK ?? '')}}
+    [ -z "$agent" ] || ln -s "$agent" run/ssh-agent`;
 }
 
 export function diskProblem(name: string, folder: string, error: unknown): LinkProblem {
@@ -120,7 +121,7 @@ export async function prepare(connection: Connection, sessions: Sessions, wanted
   const start = (agentForward: boolean) =>
     startScript(sessions, 'export octo_path="$PATH" PATH="$PATH:/usr/bin:/bin"; exec /bin/sh', { agentForward });
   // A server may refuse the agent.
-  const shell = await (wanted.forwardsAgent ? start(true).catch(() => start(false)) : start(false));
+  const shell = await (connection.config.forwardedAgent ? start(true).catch(() => start(false)) : start(false));
   const errands = new Errands(shell.channel, ended);
   const [env, about] = await Promise.all([
     wanted.env ?? loginVariables(sessions, errands),
@@ -131,11 +132,24 @@ export async function prepare(connection: Connection, sessions: Sessions, wanted
   // sshd would take a colon for the end of a host's name.
   const isFit = Buffer.byteLength(usual.socket) <= LONGEST_SOCKET_PATH && !/[:#]/.test(usual.root);
   const home = isFit ? usual : new Home(`/tmp/octopus-${Number(user)}-${wanted.id}`);
-  const installed = errands.run(installScript(home)).catch((error: unknown) => {
+  const installed = errands.run(installScript(home, env)).catch((error: unknown) => {
     throw diskProblem(name, home.root, error);
   });
   const [tools] = await Promise.all([findTools(name, errands, env), installed]);
   const noBridge = await unlessAborted(forwardBridge(name, connection, home, wanted.onCaller), ended);
   const noise = connection.banner + shell.noise;
-  return { client: connection.client, sessions, errands, ended, env, home, hostname, ...tools, noBridge, noise };
+  const silenceMs = connection.config.aliveMs * (connection.config.aliveCount + 1);
+  return {
+    client: connection.client,
+    silenceMs,
+    sessions,
+    errands,
+    ended,
+    env,
+    home,
+    hostname,
+    ...tools,
+    noBridge,
+    noise,
+  };
 }

@@ -45,9 +45,11 @@ test('files behave as local ones do, even behind a noisy rc file and a fish logi
   const sftp = ['/usr/lib/openssh/sftp-server', '/usr/libexec/sftp-server'].find((file) => fs.existsSync(file));
   const banner = writeFile(path.join(scratchDir(), 'banner'), 'Authorised use only\n');
   const sshd = `Banner ${banner}\nSubsystem sftp ${sftp}\nForceCommand exec fish -N -c "$SSH_ORIGINAL_COMMAND"`;
-  const { alpha, env } = await startServers({ alpha: { sshd } });
+  const { alpha, env } = await startServers({ alpha: { sshd, env: { SHELL: 'fish' } } });
+  writeFile(path.join(alpha.home, '.config/fish/config.fish'), 'status is-login; and set -x FROM_FISH yes');
   writeFile(path.join(alpha.home, '.bashrc'), 'echo Welcome; printf "no end of line"; echo warning >&2\n');
   const machine = await openMachines(env).online('alpha');
+  expect(machine.env.FROM_FISH).toBe('yes');
   expect(machine.facts.noise).toMatch(/Authorised.*Welcome.*warning/s);
   expect(await run(machine, 'echo clean')).toEqual({ code: 0, out: 'clean\n', err: '' });
   const plain = watch(machine.openPty(sh(machine, 'echo clean'), SIZE));

@@ -17,7 +17,7 @@ test.each([
     path.join(alpha.home, '.tmux.conf'),
     'set -g default-command false\nset-hook -g after-new-window kill-server\n',
   );
-  const { online, stop } = openMachines(env);
+  const { machines, online, stop } = openMachines(env);
   const machine = await online('alpha');
   expect(machine.keepsTerminals).toBe(!without);
 
@@ -49,6 +49,14 @@ test.each([
   expect(probe.raw().replaceAll('\r', '')).toContain(numbers(1, 50000));
   expect(probe.pty.backlog).toBe(0);
 
+  const asking = `stty raw -echo; printf '\\033]11;?\\a'; head -c 23 | tail -c 18`;
+  machines.colors = { foreground: 0x111111, background: 0xfdf6e3 };
+  if (!without) {
+    const painter = watch(machine.openPty(sh(machine, asking), SIZE, 'colors'));
+    await painter.exits(0);
+    expect(painter.text()).toMatch(/rgb:fd(fd)?\/f6/);
+  }
+
   const lost = watch(machine.openPty({ ...launch, dir: '/no/such/folder' }, SIZE, 'three'));
   await lost.exits(126);
   expect(lost.text()).toContain('/no/such/folder');
@@ -62,7 +70,7 @@ test.each([
 });
 
 test.each(['reset', 'silence'])('what is printed during a cut by %s comes once, exits included', async (cut) => {
-  const { alpha, env } = await startServers({ alpha: {}, jump: {} });
+  const { alpha, env } = await startServers({ alpha: {} });
   const machine = await openMachines(env).online('alpha');
   const open = (key: string, script: string) => watch(machine.openPty(sh(machine, `echo up; ${script}`), SIZE, key));
   const steady = open('steady', `n=0; until [ -e enough ]; do echo $((n += 1)); sleep 0.02; done; echo end; cat`);
@@ -91,15 +99,15 @@ test.each(['reset', 'silence'])('what is printed during a cut by %s comes once, 
   await steady.shows('typed\ntyped');
 });
 
-test('after a flood during a cut, the end of it is shown and the screen is right', async () => {
+test('a silent link holds up no flood, and afterwards the end of it is shown and the screen is right', async () => {
   const { alpha, env } = await startServers({ alpha: {} });
   const machine = await openMachines(env).online('alpha');
   const flood = `printf '\\033[?2004h'; yes "$(printf '\\033[m%.0s' $(seq 300))" | head -c 9500000; printf '\\033[H\\033[Jover'`;
   const shell = watch(machine.openPty(sh(machine, `echo up; ${waitFor('go')}; ${flood}; : >gone; cat`), SIZE, 'flood'));
   await shell.shows('up');
-  alpha.reset();
-  await reaches(machine, 'offline');
+  alpha.silence();
   writeFile(path.join(alpha.home, 'go'), '');
+  await reaches(machine, 'offline');
   await expect.poll(() => fs.existsSync(path.join(alpha.home, 'gone'))).toBe(true);
   alpha.restore();
   await reaches(machine, 'online');

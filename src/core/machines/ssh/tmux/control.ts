@@ -12,6 +12,9 @@ interface Request {
   readonly done: (outcome: Replies | Error) => void;
 }
 
+/** Far above a whole scrollback, so that only a broken server reaches it. */
+const MOST_EVENT_BYTES = 64 * 1024 * 1024;
+
 /** One word for tmux's own parser. */
 export const tmuxWord = (word: string): string =>
   `"${word.replace(/["\\$]/g, '\\$&').replace(/[\p{Cc}]/gu, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`)}"`;
@@ -31,7 +34,14 @@ export class Control {
   ) {
     this.attached = new Promise((resolve, reject) => {
       let said = '';
-      const parser = new ControlParser((event) => (event.kind === 'attached' ? resolve() : this.#handle(event)));
+      let undigested = 0;
+      const parser = new ControlParser((event) => {
+        undigested = 0;
+        if (event.kind === 'attached') resolve();
+        else this.#handle(event);
+      });
+      const take = (chunk: Buffer) =>
+        (undigested += chunk.length) > MOST_EVENT_BYTES ? channel.close() : parser.write(chunk);
       const close = (failure: Error) => {
         if (this.#failure) return;
         reject((this.#failure = failure));
@@ -39,7 +49,7 @@ export class Control {
         this.closed.emit();
       };
       channel.stderr.on('data', (chunk) => (said = lastWords(said + String(chunk)))).resume();
-      channel.on('data', (chunk: Buffer) => this.#failure ?? parser.write(chunk)).resume();
+      channel.on('data', (chunk: Buffer) => this.#failure ?? take(chunk)).resume();
       channel.on('close', () => close(new Failure('failed', `tmux on the server has ended${said && `: ${said}`}.`)));
       ended.addEventListener('abort', () => close(ended.reason as Error));
     });

@@ -54,7 +54,7 @@ export class HeldPty extends FarPty {
       await leaveLaunch(tmux.far, folder, launch, `echo $$ >${quote(`${folder}/pid`)}`);
       this.#position = { round: 0, offset: 0 };
       try {
-        await tmux.open(this.key, this.size, (window) => this.#follow(tmux, window));
+        await tmux.open(this.key, this.size, this.host.colors(), (window) => this.#follow(tmux, window));
         await this.#learnPid(tmux);
       } catch (error) {
         // Whether it started shows when the link is back.

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Size } from '../../machine.ts';
+import type { DefaultColors } from '../../../terminal/palette.ts';
 import { helper, type Far } from '../far.ts';
 import { killTree } from '../processes.ts';
 import { quote, startScript } from '../script.ts';
@@ -47,13 +48,17 @@ export class TmuxServer {
 
   static async attach(far: Far): Promise<TmuxServer> {
     const tmux = tmuxLine(far);
-    // The client of a link that went silent is still there, and tmux would hold programs up for it.
-    const script = `unset TMUX SSH_AUTH_SOCK; cd /
+    const beat = far.home.path('run', `beat-${randomBytes(4).toString('hex')}`);
+    // The client of a link that went silent may still be there.
+    const script = `unset TMUX SSH_AUTH_SOCK; cd /; rm -f ${quote(far.home.path('run'))}/beat-*
       for pid in $(${tmux} list-clients -F '#{?client_control_mode,#{client_pid},}' 2>/dev/null); do kill -s KILL "$pid"; done
-      exec ${tmux} -C new-session -A -s ${SESSION} -n idle sleep 2147483647`;
+      exec ${helper(far, 'attend', beat, Math.ceil(far.silenceMs / 1000))} ${tmux} -C new-session -A -s ${SESSION} -n idle sleep 2147483647`;
     const control = new Control((await startScript(far.sessions, script)).channel, far.ended);
     await control.attached;
     control.send(OPTIONS.map((option) => `set -g ${option}`));
+    const sendBeat = () => control.send(['set-buffer -b beat .', `save-buffer -b beat ${tmuxWord(beat)}`]);
+    const beating = setInterval(sendBeat, far.silenceMs / 3).unref();
+    control.closed.on(() => clearInterval(beating));
     return new TmuxServer(far, control);
   }
 
@@ -70,10 +75,18 @@ export class TmuxServer {
   }
 
   /** `opened` is called before any of its output is handled. */
-  async open(key: string, { cols, rows }: Size, opened: (window: Window) => void): Promise<void> {
+  async open(
+    key: string,
+    { cols, rows }: Size,
+    colors: DefaultColors,
+    opened: (window: Window) => void,
+  ): Promise<void> {
     const token = randomBytes(8).toString('hex');
     const target = `${SESSION}:=${key}_${token}`;
     const keeper = ['/bin/sh', this.far.home.path('far.sh'), 'hold', terminalFolder(this.far, key), token];
+    const hex = (color: number) => `#${color.toString(16).padStart(6, '0')}`;
+    // What tmux says when a program asks for the terminal's colours.
+    this.control.send([`set -g window-style "fg=${hex(colors.foreground)},bg=${hex(colors.background)}"`]);
     const commands = [
       `set -g default-size ${cols}x${rows}`,
       `new-window -d -P -F ${WINDOW_FORMAT} -t ${SESSION}: -n ${key}_${token} ${keeper.map(tmuxWord).join(' ')}`,

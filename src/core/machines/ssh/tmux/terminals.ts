@@ -1,4 +1,5 @@
 import type { Launch, Size } from '../../machine.ts';
+import type { DefaultColors } from '../../../terminal/palette.ts';
 import type { Far } from '../far.ts';
 import type { Debt, Host } from '../host.ts';
 import { quote } from '../script.ts';
@@ -18,6 +19,10 @@ export class Terminals implements Holder {
 
   owe(debt: Debt): void {
     this.host.owe(debt);
+  }
+
+  colors(): DefaultColors {
+    return this.host.colors();
   }
 
   async tmux(): Promise<TmuxServer> {
