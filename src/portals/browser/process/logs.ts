@@ -1,0 +1,87 @@
+// What a portal's pages have logged, fetched and downloaded. No bodies and no headers: those carry passwords.
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Download, Request } from 'playwright-core';
+import type { Tab } from './tab.ts';
+
+const MOST = { entries: 200, characters: 2000, downloads: 100 };
+
+export interface Fetch {
+  readonly method: string;
+  readonly url: string;
+  readonly type: string;
+  status?: number;
+  failure?: string;
+}
+
+export class Logs {
+  readonly console: { level: string; text: string }[] = [];
+  readonly network: Fetch[] = [];
+  /** By the file that each will be. */
+  readonly downloading = new Map<string, Promise<unknown>>();
+  downloaded: string | undefined;
+  readonly #fetches = new WeakMap<Request, Fetch>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly note: (text: string) => void,
+    private readonly onDownloaded: () => void,
+  ) {}
+
+  follow(tab: Tab, whyFailed: (request: Request) => string): void {
+    const { page } = tab;
+    page.on('console', (message) => keep(this.console, { level: message.type(), text: message.text().slice(0, MOST.characters) }));
+    page.on('pageerror', ({ stack, message }) => keep(this.console, { level: 'uncaught', text: (stack || message).slice(0, MOST.characters) }));
+    page.on('download', (download) => this.#save(download));
+    const count = (request: Request, step: number) => {
+      if (request.resourceType() === 'eventsource') return;
+      tab.pendingRequests = Math.max(0, tab.pendingRequests + step);
+      tab.requestedAt = Date.now();
+    };
+    page.on('request', (request) => {
+      const url = request.url().replace(/^(https?:\/\/)[^/]*@/, '$1');
+      const fetch = { method: request.method(), url: url.slice(0, MOST.characters), type: request.resourceType() };
+      this.#fetches.set(request, keep(this.network, fetch));
+      count(request, 1);
+    });
+    page.on('response', (response) => Object.assign(this.#fetches.get(response.request()) ?? {}, { status: response.status() }));
+    page.on('requestfinished', (request) => count(request, -1));
+    page.on('requestfailed', (request) => {
+      Object.assign(this.#fetches.get(request) ?? {}, { failure: whyFailed(request) });
+      count(request, -1);
+    });
+  }
+
+  /** Oldest first. */
+  downloads(): { name: string; file: string; bytes: number }[] {
+    const names = fs.existsSync(this.folder) ? fs.readdirSync(this.folder) : [];
+    return names
+      .map((name) => ({ name, file: path.join(this.folder, name), stats: fs.statSync(path.join(this.folder, name)) }))
+      .sort((a, b) => a.stats.mtimeMs - b.stats.mtimeMs)
+      .map(({ name, file, stats }) => ({ name, file, bytes: stats.size }));
+  }
+
+  #save(download: Download): void {
+    for (const { file } of this.downloads().slice(0, 1 - MOST.downloads)) fs.rmSync(file);
+    if (this.downloading.size >= MOST.downloads) return void download.cancel();
+    const wanted = download.suggestedFilename().replace(/^[.-]|[/\\\p{Cc}\p{Cf}]/gu, '_').slice(-80) || 'download';
+    const { name, ext } = path.parse(wanted);
+    let file = path.join(this.folder, wanted);
+    for (let number = 2; fs.existsSync(file) || this.downloading.has(file); number++) file = path.join(this.folder, `${name}-${number}${ext}`);
+    this.note(`Downloading ${path.basename(file)}; see "portal downloads".`);
+    const saved = download.saveAs(file).then(
+      () => {
+        this.downloaded = file;
+        this.onDownloaded();
+        return download.delete();
+      },
+      () => this.note(`The download of ${path.basename(file)} failed.`),
+    );
+    this.downloading.set(file, saved.finally(() => this.downloading.delete(file)));
+  }
+}
+
+function keep<Entry>(log: Entry[], entry: Entry): Entry {
+  if (log.push(entry) > MOST.entries) log.shift();
+  return entry;
+}
