@@ -77,6 +77,7 @@ const plotFiles = () =>
 
 /** What runs in a process or a thread of its own, by its name in dist/. */
 const APART = {
+  'portal-process': 'src/portals/browser/process/main.ts',
   'picture-worker': 'src/tui/pictures/worker.ts',
 };
 const apartFiles = async () =>

@@ -1,20 +1,24 @@
 // The parts that nothing else knows of. They are built on the core, and reach the user through their commands.
 import { bindingCommands } from './bridge/commands/bindings.ts';
 import { missionCommands } from './bridge/commands/missions.ts';
+import { portalCommands } from './bridge/commands/portal/index.ts';
 import { Bindings } from './core/bindings/bindings.ts';
 import type { Core, OpenRecords } from './core/core.ts';
 import type { Dispose } from './core/events.ts';
 import { Missions } from './core/missions/missions.ts';
+import { createPortalServices } from './portals/services.ts';
 
 export type Leaves = ReturnType<typeof createLeaves>;
 
 export function createLeaves(open: OpenRecords, core: Core) {
   const [missions, bindings] = [new Missions(open, core), new Bindings(open, core)];
-  return { missions, bindings, start: (): Dispose[] => [missions.start(), bindings.grants.start()] };
+  const services = createPortalServices(core);
+  return { missions, bindings, services, start: (): Dispose[] => [missions.start(), bindings.grants.start(), ...services.start()] };
 }
 
 /** Without `leaves`, the commands serve only for help and the reference. */
 export const leafCommands = (leaves?: Leaves) => [
+  ...portalCommands(() => leaves!.services.portals),
   ...missionCommands(() => leaves!.missions),
   ...bindingCommands(() => leaves!.bindings),
 ];

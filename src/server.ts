@@ -10,6 +10,7 @@ import { Emitter, type Events } from './core/events.ts';
 import type { Home } from './core/home.ts';
 import type { Environment } from './core/machines/machine.ts';
 import { createLeaves } from './leaves.ts';
+import type { PortalServices } from './portals/services.ts';
 import { tableFor } from './table.ts';
 import { KEY_RULES } from './tui/commands.ts';
 import { acceptRelay } from './tui/link/relay.ts';
@@ -19,6 +20,7 @@ export interface Server {
   readonly core: Core;
   readonly gate: Gate;
   readonly screens: Screens;
+  readonly services: PortalServices;
   /** Carries the environment of the server that is to follow, if one is. */
   readonly stopped: Events<Environment | undefined>;
   stop(): Promise<void>;
@@ -43,7 +45,7 @@ export async function startServer(
 
   const model = createCore(home, env, KEY_RULES);
   const leaves = createLeaves(model.records, model.core);
-  const screens: Screens = new Screens(model.core, () => gate);
+  const screens: Screens = new Screens(model.core, () => gate, leaves.services);
   const stopped = new Emitter<Environment | undefined>();
   let stopping: Promise<void> | undefined;
   const stop = (successorEnv?: Environment) => {
@@ -51,7 +53,7 @@ export async function startServer(
     listener.removeAllListeners('request').removeAllListeners('upgrade');
     quick.close();
     screens.stop(successorEnv !== undefined);
-    return (stopping ??= model.stop().then(() => {
+    return (stopping ??= Promise.all([model.stop(), leaves.services.stop()]).then(() => {
       fs.rmSync(home.socket, { force: true });
       listener.close();
       model.core.journal.record('stopped');
@@ -65,5 +67,5 @@ export async function startServer(
   listener.on('request', createListener(gate, quick)).on('upgrade', acceptRelay(gate));
   model.start(gate, leaves.start());
   model.core.journal.record('started', { pid: process.pid });
-  return { core: model.core, gate, screens, stopped, stop };
+  return { core: model.core, gate, screens, services: leaves.services, stopped, stop };
 }

@@ -35,6 +35,7 @@ export class Screens implements ViewHost {
   constructor(
     readonly core: Core,
     readonly gate: ViewHost['gate'],
+    readonly services: ViewHost['services'],
   ) {
     const { canvas, cards, editors, journal, machines } = core;
     const prompter = screenPrompter(() => this.#latest[0]?.view);

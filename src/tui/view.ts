@@ -7,6 +7,7 @@ import { Failure, messageOf } from '../core/failure.ts';
 import type { Environment, Size } from '../core/machines/machine.ts';
 import type { Terminal } from '../core/terminal/terminal.ts';
 import { oneLine, quoted } from '../core/text.ts';
+import type { PortalServices } from '../portals/services.ts';
 import { COMMANDS } from './commands.ts';
 import { geometryOf, type Geometry } from './geometry.ts';
 import { Keymap, type Bound } from './keymap.ts';
@@ -25,6 +26,7 @@ export interface ViewHost {
   readonly core: Core;
   /** A function, since the gate is built after the screens. */
   readonly gate: () => Gate;
+  readonly services: PortalServices;
   /** By workspace, where the latest client was. */
   readonly lastPlaces: Map<string, Place>;
 }
@@ -142,6 +144,10 @@ export class View {
       this.#keymap = new Keymap(COMMANDS, bindings, leader, (bound) => this.perform(bound));
     }
     return this.#keymap;
+  }
+
+  get services(): PortalServices {
+    return this.host.services;
   }
 
   get gate(): Gate {

@@ -51,6 +51,10 @@ function describe(card: Card, { alerts, cards, counts, notes, settings, workspac
       const summary = `file (${type}), ${size === undefined ? 'missing' : byteSize(size)}, ${card.path} on ${card.machine}`;
       return { ...base, type, size, path: card.path, summary };
     }
+    case 'portal': {
+      const { url, title } = card;
+      return { ...base, url, title, summary: ['portal', title && quoted(title), url?.slice(0, PREVIEW_CHARACTERS) ?? 'no page yet'].filter(Boolean).join(', ') };
+    }
     case 'tree':
       return { ...base, path: card.path, summary: `tree, ${card.path} on ${card.machine}` };
   }

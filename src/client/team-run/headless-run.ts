@@ -11,12 +11,13 @@ import type { TeamEvent } from '../../core/teams/progress.ts';
 import { writeArtifact } from '../../core/teams/report/folder.ts';
 import { junitOf } from '../../core/teams/report/junit.ts';
 import { takePatches } from '../../core/teams/report/patches.ts';
-import { Artifacts, type Report } from '../../core/teams/report/report.ts';
+import { Artifacts, fileName, type Report } from '../../core/teams/report/report.ts';
 import { summaryOf } from '../../core/teams/report/summary.ts';
 import { artifactsOf } from '../../core/teams/report/transcripts.ts';
 import { openGroup, runTasks, type TeamOutcome } from '../../core/teams/schedule.ts';
 import type { Secrets } from '../../core/teams/secrets.ts';
 import type { Team } from '../../core/teams/team.ts';
+import type { PortalServices } from '../../portals/services.ts';
 import { exportMap } from '../../tui/map/export.ts';
 import { WORKSPACE } from './homes.ts';
 
@@ -31,6 +32,7 @@ interface Setting {
   readonly folder: string;
   readonly secrets: Secrets;
   readonly tell: (event: TeamEvent) => void;
+  readonly services: PortalServices;
 }
 
 export class HeadlessRun {
@@ -84,6 +86,7 @@ export class HeadlessRun {
   async finish({ tasks, usage, reason, ...outcome }: TeamOutcome): Promise<Report> {
     const { id, env, folder, secrets } = this.setting;
     for (const card of this.#workspace.cards) this.#keep(card);
+    await Promise.all(this.#workspace.cards.map((card) => this.#picture(card)));
     const mermaid = await this.#drawMap('map.mmd', true);
     await this.#drawMap('map.txt', false);
     // First, so that nothing changes a file while its patch is made.
@@ -130,6 +133,15 @@ export class HeadlessRun {
 
   #keep(card: Card): void {
     for (const artifact of artifactsOf(card, this.core)) this.#artifacts.add(artifact);
+  }
+
+  async #picture(card: Card): Promise<void> {
+    try {
+      const content = await this.setting.services.pictureOf(card);
+      if (content) this.#artifacts.add({ path: `pictures/${fileName(card.name)}.png`, content });
+    } catch (error) {
+      this.#complain(`There is no picture of ${JSON.stringify(card.name)}: ${messageOf(error)}`);
+    }
   }
 
   async #drawMap(file: string, isMermaid: boolean): Promise<string | undefined> {

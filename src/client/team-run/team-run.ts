@@ -75,7 +75,7 @@ async function run(own: Home, input: Input & { json: boolean }, secrets: Secrets
   try {
     tell({ type: 'started', run: id, team: team.name, tasks: team.tasks.length });
     for (const text of team.warnings) tell({ type: 'problem', text });
-    const headless = new HeadlessRun(server.core, team, { id, env, folder, secrets, tell });
+    const headless = new HeadlessRun(server.core, team, { id, env, folder, secrets, tell, services: server.services });
     const outcome = await headless.work({ signal: stopped.controller.signal, strict: input.strict });
     const { ok, exitCode, tasks } = await headless.finish({
       ...outcome,

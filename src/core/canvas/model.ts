@@ -78,6 +78,16 @@ const card = z.discriminatedUnion('kind', [
   z.object({ ...common, kind: z.literal('note') }),
   z.object({ ...common, kind: z.literal('file'), path: z.string() }),
   z.object({ ...common, kind: z.literal('tree'), path: z.string() }),
+  z.object({
+    ...common,
+    kind: z.literal('portal'),
+    /** Where it was last, and the title of that page. */
+    url: z.optional(z.string()),
+    title: z.optional(z.string()),
+    /** Without one, it has a profile of its own. */
+    profile: z.optional(z.string()),
+    viewport: z.optional(z.string()),
+  }),
 ]);
 
 export type Card = z.infer<typeof card>;

@@ -5,8 +5,10 @@ import { DRIVERS } from '../agents/drivers.ts';
 import { checkFolder } from '../cards/programs.ts';
 import { applyDefinition } from '../definitions/apply.ts';
 import { findDefinition } from '../definitions/library.ts';
+import { messageOf } from '../failure.ts';
 import { typedPath, upToGitRoot } from '../files/paths.ts';
 import { findProgram } from '../machines/local.ts';
+import { addressOf, profileNamed, viewportNamed } from '../web.ts';
 import { quoted } from '../text.ts';
 import type { CardEntries, CardEntry } from './schema.ts';
 import type { Named, Text } from './shapes.ts';
@@ -105,6 +107,22 @@ function linkedPath({ name, line, value }: Named<CardEntry & { kind: 'file' | 't
   throw new Problem(value.path.line, `There is no ${value.kind === 'tree' ? 'folder' : 'file'} ${target}.`);
 }
 
+function portalFields(entry: CardEntry & { kind: 'portal' }, { variables }: Scope) {
+  function read(given: Text | undefined, convert: (text: string) => string | undefined): string | undefined {
+    const text = given && variables.text(given);
+    try {
+      return text === undefined ? text : convert(text);
+    } catch (error) {
+      throw new Problem(given!.line, messageOf(error));
+    }
+  }
+  return {
+    url: read(entry.url, (text) => addressOf(text).href),
+    profile: read(entry.profile, profileNamed),
+    viewport: read(entry.viewport, viewportNamed),
+  };
+}
+
 export function readCard({ name, line, value }: Named<CardEntry>, scope: Scope): TeamCard {
   const { variables } = scope;
   const common = {
@@ -124,6 +142,8 @@ export function readCard({ name, line, value }: Named<CardEntry>, scope: Scope):
       const own = { command: value.command && variables.command(value.command), restarts: value.restart ?? false };
       return { name, line, ...rest, fields: { kind: 'shell', ...common, ...fields, ...own } };
     }
+    case 'portal':
+      return { name, line, fields: { kind: 'portal', ...common, ...portalFields(value, scope) } };
     case 'note':
       return { name, line, text: value.text && variables.text(value.text), fields: { kind: 'note', ...common } };
     case 'file':

@@ -59,6 +59,12 @@ const CARD_KEYS = {
   note: { text: about('What it starts with', text), ...common },
   file: { path: about('The file', text), ...common },
   tree: { path: about('The folder', text), ...common },
+  portal: {
+    url: about('The page that it starts on', text),
+    profile: about('Portals with the same profile share their sign-ins', text),
+    viewport: about("The page's size: desktop, mobile or like 1024x768", text),
+    ...common,
+  },
 } satisfies Record<CardKind, Keys>;
 
 export type CardEntries = { [Kind in CardKind]: Values<(typeof CARD_KEYS)[Kind]> };

@@ -1,5 +1,5 @@
 // What the server and a profile's process (process/) say to each other.
-import type { Viewport } from './address.ts';
+import type { Viewport } from '../../core/web.ts';
 import type { Item, Line, Writing } from './page-api.ts';
 
 /** Goes with every call, so that a process which has just started can take up the portal where it was. */

@@ -210,6 +210,20 @@ function askNew(view: View, kind: 'note' | 'file' | 'tree', entry: Entry): void 
   });
 }
 
+function askNewPortal(view: View): void {
+  const place = placing(view);
+  const url = new Entry('Address', { about: 'Optional. Such as localhost:3000, example.com or gmail' });
+  const name = new Entry('Name', { fallback: () => unusedName('Web', view.workspace.cards) });
+  const profile = new Entry('Profile', { about: 'Optional. Portals with the same profile share their sign-ins.' });
+  const given = (word: string, { value }: Entry) => (value ? [word + value] : []);
+  showForm(view, {
+    title: 'New portal',
+    verb: 'make',
+    fields: () => [url, name, profile, ...place.fields],
+    submit: () => place.make(['portal', ...given('--profile=', profile), '--', name.value, ...given('', url)]),
+  });
+}
+
 export function reopenNote(view: View): void {
   const reopen = ({ id }: Card) => view.run(['reopen', `#${id}`]).then(() => view.open(id));
   view.dialog = new Picker<Card>({
@@ -232,6 +246,7 @@ export function askNewCard(view: View): void {
     { key: 'n', label: 'Note', note: 'shared by you and agents', run: () => askNew(view, 'note', title) },
     { key: 'f', label: 'File', note: 'for agents to fetch', run: () => askNew(view, 'file', file) },
     { key: 't', label: 'Tree', note: 'a folder for agents to fetch from', run: () => askNew(view, 'tree', folder) },
+    { key: 'p', label: 'Portal', note: 'a browser for you and agents', run: () => askNewPortal(view) },
     view.workspace.closed.length > 0 && {
       key: 'u',
       label: 'Closed note…',

@@ -15,6 +15,7 @@ export const KIND_MARKS: Readonly<Record<CardKind, string>> = {
   note: '≡',
   file: '□',
   tree: '▤',
+  portal: '◍',
 };
 export const ALERT_MARK = '▲';
 export const DONE_MARK = '✓';

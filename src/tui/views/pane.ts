@@ -31,6 +31,7 @@ const spaced = (text: Text): Text => text && [' ', text, ' '];
 
 function subtitleOf(view: View, card: Card, ownTitle = ''): string {
   const { cards } = view.core;
+  if (card.kind === 'portal') return oneLine(card.title ?? '');
   if (!isTerminalCard(card)) return '';
   const isPlain = card.kind === 'shell' && !card.command && presentKind(card, cards) === 'shell';
   const usual = oneLine((card.role ?? (isPlain ? shortPath(view, card.dir) : presentTitle(card, cards))).slice(0, 200));

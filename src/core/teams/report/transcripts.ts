@@ -17,7 +17,7 @@ function textOf(entry: Entry): string {
   }
 }
 
-/** What a card leaves to the report, while it is still open. A kind that can be pictured gives `pictures/NAME.png`. */
+/** What a card leaves to the report, while it is still open. */
 export function artifactsOf(card: Card, { cards, notes }: Core): Artifact[] {
   const transcript = (content: string, extension: string) => [
     { path: `transcripts/${fileName(card.name)}.${extension}`, content: `${content.trimEnd()}\n` },
@@ -32,6 +32,7 @@ export function artifactsOf(card: Card, { cards, notes }: Core): Artifact[] {
     case 'note':
       return transcript(notes.peek(card.id).toString(), 'md');
     case 'file':
+    case 'portal':
     case 'tree':
       return [];
   }

@@ -2,7 +2,7 @@
 import type { ElementHandle } from 'playwright-core';
 import { Failure } from '../../../core/failure.ts';
 import { quoted } from '../../../core/text.ts';
-import { bareHost } from '../address.ts';
+import { bareHost } from '../../../core/web.ts';
 import { elementText } from '../words.ts';
 import type { Call } from './call.ts';
 import { ask, askAll, handleOf, soon } from './frames.ts';

@@ -1,7 +1,7 @@
 // The process of one profile: its Chromium, and the portals that use it.
 import { Failure } from '../../../core/failure.ts';
 import { serve, type Host } from '../../chromium/serve.ts';
-import { viewportOf } from '../address.ts';
+import { viewportOf } from '../../../core/web.ts';
 import pageScript from '../page/main.ts?page';
 import type { Gesture, News, Permission, Seat, Terms, Wish } from '../wire.ts';
 import { ACTING } from './acting.ts';

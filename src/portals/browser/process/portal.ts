@@ -4,7 +4,7 @@ import { Emitter } from '../../../core/events.ts';
 import { Failure } from '../../../core/failure.ts';
 import { oneLine, quoted } from '../../../core/text.ts';
 import { plainMessage } from '../../chromium/serve.ts';
-import { isWebPage, viewportOf, type Viewport } from '../address.ts';
+import { isWebPage, viewportOf, type Viewport } from '../../../core/web.ts';
 import type { News, Seat } from '../wire.ts';
 import { soon } from './frames.ts';
 import { Logs } from './logs.ts';

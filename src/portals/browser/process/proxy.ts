@@ -6,7 +6,7 @@ import http from 'node:http';
 import net from 'node:net';
 import { pipeline, type Duplex } from 'node:stream';
 import { hasCode, messageOf } from '../../../core/failure.ts';
-import { bareHost, isLinkLocal, isLoopback } from '../address.ts';
+import { bareHost, isLinkLocal, isLoopback } from '../../../core/web.ts';
 import { CONNECTED, NOT_CONNECTED } from '../socks.ts';
 
 const MOST_REMEMBERED = 200;

@@ -1,7 +1,7 @@
 // One page, and what Playwright does not tell of it.
 import type { CDPSession, Page } from 'playwright-core';
 import { Emitter, until } from '../../../core/events.ts';
-import type { Viewport } from '../address.ts';
+import type { Viewport } from '../../../core/web.ts';
 import { soon } from './frames.ts';
 
 const ANSWER_MS = 1500;

@@ -6,6 +6,7 @@ import { SCROLL_KEYS } from '../../widgets/pager.ts';
 import type { CardView } from './card-view.ts';
 import { ChatView } from './chat/chat.ts';
 import { copyText } from './copy.ts';
+import { PORTAL_COMMANDS } from './portal/commands.ts';
 import { askSearch } from './search-prompt.ts';
 import { TreeView } from './tree/tree.ts';
 
@@ -109,4 +110,5 @@ export const CARD_VIEW_COMMANDS: readonly ViewCommand[] = [
     ['tree-close', ['q', 'Left', 'h'], 'back to the tree', onTree((tree) => tree.back())],
     diff, send, ROWS.search, again, ROWS.copy, copyPath, source, scroll,
   ]),
+  ...PORTAL_COMMANDS,
 ];

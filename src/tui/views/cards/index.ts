@@ -5,6 +5,7 @@ import type { CardView } from './card-view.ts';
 import { ChatView } from './chat/chat.ts';
 import { FileView } from './file.ts';
 import { NoteView } from './note.ts';
+import { PortalView } from './portal/portal.ts';
 import { programView } from './program.ts';
 import { TreeView } from './tree/tree.ts';
 
@@ -18,6 +19,8 @@ export function viewOfCard(view: View, card: Card): CardView {
       return new NoteView(view, card.id);
     case 'file':
       return new FileView(view, diskOf(view.core.machines.get(card.machine)), card.path);
+    case 'portal':
+      return new PortalView(view, card);
     case 'tree':
       return new TreeView(view, diskOf(view.core.machines.get(card.machine)), card.path);
   }

@@ -1,7 +1,7 @@
-// Which addresses a portal may open. Nothing here touches the network.
+// Which addresses a portal may open, and its other settings. Nothing here touches the network.
 import net from 'node:net';
-import { Failure } from '../../core/failure.ts';
-import { quoted } from '../../core/text.ts';
+import { Failure } from './failure.ts';
+import { quoted } from './text.ts';
 
 export const SHORTCUTS: Readonly<Record<string, string>> = {
   gmail: 'https://mail.google.com/',
@@ -81,14 +81,21 @@ const VIEWPORTS: Readonly<Record<string, Viewport>> = {
   mobile: { width: 390, height: 844 },
 };
 
-export const VIEWPORT_FORMS = 'desktop, mobile or like 1024x768, from 100x100 to 4000x4000';
-
 export function viewportOf(text = 'desktop'): Viewport | undefined {
   if (Object.hasOwn(VIEWPORTS, text)) return VIEWPORTS[text];
   const [width = 0, height = 0] = /^(\d+)x(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
   return Math.min(width, height) >= 100 && Math.max(width, height) <= 4000 ? { width, height } : undefined;
 }
 
+/** As a card stores it: the usual size is none. */
+export function viewportNamed(typed: string): string | undefined {
+  const name = typed.toLowerCase();
+  if (viewportOf(name)) return name === 'desktop' ? undefined : name;
+  throw new Failure('usage', `A size is desktop, mobile or like 1024x768, from 100x100 to 4000x4000, not ${quoted(typed)}.`);
+}
+
 /** It names a folder. */
-export const PROFILE_NAME = /^[a-z\d][\w-]{0,39}$/i;
-export const PROFILE_FORM = 'up to 40 letters, digits, dashes and underscores';
+export function profileNamed(typed: string): string {
+  if (/^[a-z\d][\w-]{0,39}$/i.test(typed)) return typed.toLowerCase();
+  throw new Failure('usage', `A profile's name is up to 40 letters, digits, dashes and underscores, not ${quoted(typed)}.`);
+}

@@ -1,0 +1,48 @@
+import { quoted } from '../../../core/text.ts';
+import { profileNamed } from '../../../core/web.ts';
+import type { Portals } from '../../../portals/browser/portals.ts';
+import { PERMISSIONS } from '../../../portals/browser/wire.ts';
+import { findChromium } from '../../../portals/chromium/find.ts';
+import { defineCommand } from '../../command.ts';
+import { choice, flag, optional, value } from '../../params.ts';
+import { makeCard, newName, printMade } from '../new.ts';
+import { actingCommands, address } from './acting.ts';
+import { readingCommands } from './reading.ts';
+import { actingOn, portal, timeout } from './shared.ts';
+
+export function portalCommands(portals: () => Portals) {
+  const act = actingOn(portals);
+  return [
+    defineCommand({
+      name: 'new portal',
+      summary: 'A portal card: a browser that cabled agents drive, and that the user can watch and sign in to',
+      details: 'Its page is loaded when it is first used or shown.',
+      callers: 'maestro',
+      makesWorkspace: true,
+      args: { name: newName('NAME'), url: optional(address) },
+      options: { profile: optional(value('P', profileNamed), 'Share sign-ins with the portals that have this profile; it outlasts them') },
+      needs({ name, profile }, { workspace }) {
+        const isInReach = workspace.cards.some((card) => card.kind === 'portal' && card.profile === profile);
+        if (!profile || isInReach || !portals().hasProfile(profile)) return [];
+        const text = `make the portal ${quoted(name)} with the sign-ins of the profile ${quoted(profile)}`;
+        return [{ target: profile, reason: 'Asked to use a browser profile that is not part of the workspace', text }];
+      },
+      run({ name, url, profile }, context) {
+        findChromium(context.settings.of(undefined).chromium, context.cards.serverEnv);
+        return makeCard({ kind: 'portal', name, url: url?.href, profile }, context);
+      },
+      print: printMade,
+    }),
+    ...actingCommands(act),
+    ...readingCommands(act),
+    defineCommand({
+      name: 'portal allow',
+      summary: "Let the page's site use the camera, the microphone or notifications",
+      callers: 'user',
+      args: { portal, permission: choice(PERMISSIONS) },
+      options: { off: flag('Take that back'), timeout },
+      run: (input, context) => act(input, context, 'allow', input.permission, !input.off),
+      print: ({ origin, allowed }) => `${origin} may use: ${allowed.join(', ') || 'none of them'}.`,
+    }),
+  ];
+}

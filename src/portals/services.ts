@@ -1,0 +1,21 @@
+// What keeps the cards that stand for something outside Octopus. Building it starts nothing.
+import type { Card } from '../core/canvas/model.ts';
+import type { Core } from '../core/core.ts';
+import type { Dispose } from '../core/events.ts';
+import { Portals } from './browser/portals.ts';
+
+export type PortalServices = ReturnType<typeof createPortalServices>;
+
+export function createPortalServices(core: Core) {
+  const portals = new Portals(core);
+  return {
+    portals,
+    start: (): Dispose[] => [portals.start()],
+    stop: (): Promise<unknown> => Promise.all([portals.stop()]),
+    /** A PNG, for the kinds that have one. */
+    async pictureOf(card: Card): Promise<Buffer | undefined> {
+      if (card.kind === 'portal') return portals.pictureOf(card);
+      return undefined;
+    },
+  };
+}
