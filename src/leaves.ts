@@ -13,7 +13,12 @@ export type Leaves = ReturnType<typeof createLeaves>;
 export function createLeaves(open: OpenRecords, core: Core) {
   const [missions, bindings] = [new Missions(open, core), new Bindings(open, core)];
   const services = createPortalServices(core);
-  return { missions, bindings, services, start: (): Dispose[] => [missions.start(), bindings.grants.start(), ...services.start()] };
+  return {
+    missions,
+    bindings,
+    services,
+    start: (): Dispose[] => [missions.start(), bindings.grants.start(), ...services.start()],
+  };
 }
 
 /** Without `leaves`, the commands serve only for help and the reference. */

@@ -57,12 +57,18 @@ export function addressOf(typed: string): URL {
   const url = !isPath && URL.canParse(whole) ? new URL(whole) : undefined;
   if (isPath || (url && !/^https?:$/.test(url.protocol))) {
     const what = isPath ? 'files' : `${url?.protocol} ones`;
-    throw new Failure('refused', `A portal opens http and https addresses only, not ${what}. Serve a file on localhost to see it.`);
+    throw new Failure(
+      'refused',
+      `A portal opens http and https addresses only, not ${what}. Serve a file on localhost to see it.`,
+    );
   }
   const isNear = url && (isLoopback(url.hostname) || net.isIP(bareHost(url.hostname)) !== 0 || url.port !== '');
   if (!url || !(scheme || isNear || url.hostname.includes('.'))) {
     const shortcuts = Object.keys(SHORTCUTS).join(', ');
-    throw new Failure('usage', `${quoted(text)} is not an address such as example.com or localhost:3000, nor one of: ${shortcuts}.`);
+    throw new Failure(
+      'usage',
+      `${quoted(text)} is not an address such as example.com or localhost:3000, nor one of: ${shortcuts}.`,
+    );
   }
   if (!scheme && !isNear) url.protocol = 'https:';
   return url;
@@ -91,11 +97,17 @@ export function viewportOf(text = 'desktop'): Viewport | undefined {
 export function viewportNamed(typed: string): string | undefined {
   const name = typed.toLowerCase();
   if (viewportOf(name)) return name === 'desktop' ? undefined : name;
-  throw new Failure('usage', `A size is desktop, mobile or like 1024x768, from 100x100 to 4000x4000, not ${quoted(typed)}.`);
+  throw new Failure(
+    'usage',
+    `A size is desktop, mobile or like 1024x768, from 100x100 to 4000x4000, not ${quoted(typed)}.`,
+  );
 }
 
 /** It names a folder. */
 export function profileNamed(typed: string): string {
   if (/^[a-z\d][\w-]{0,39}$/i.test(typed)) return typed.toLowerCase();
-  throw new Failure('usage', `A profile's name is up to 40 letters, digits, dashes and underscores, not ${quoted(typed)}.`);
+  throw new Failure(
+    'usage',
+    `A profile's name is up to 40 letters, digits, dashes and underscores, not ${quoted(typed)}.`,
+  );
 }

@@ -2,7 +2,8 @@ import type { Card } from '../core/canvas/model.ts';
 import type { View } from './view.ts';
 
 /** After the leader; or with no leader, where no program takes the keys. */
-export type Scope = 'leader' | 'ended' | 'note' | 'file' | 'tree' | 'tree-file' | 'chat' | 'chat-read' | 'portal' | 'empty';
+export type Scope =
+  'leader' | 'ended' | 'note' | 'file' | 'tree' | 'tree-file' | 'chat' | 'chat-read' | 'portal' | 'empty';
 
 export interface ViewCommand {
   readonly name: string;

@@ -53,7 +53,14 @@ function describe(card: Card, { alerts, cards, counts, notes, settings, workspac
     }
     case 'portal': {
       const { url, title } = card;
-      return { ...base, url, title, summary: ['portal', title && quoted(title), url?.slice(0, PREVIEW_CHARACTERS) ?? 'no page yet'].filter(Boolean).join(', ') };
+      return {
+        ...base,
+        url,
+        title,
+        summary: ['portal', title && quoted(title), url?.slice(0, PREVIEW_CHARACTERS) ?? 'no page yet']
+          .filter(Boolean)
+          .join(', '),
+      };
     }
     case 'tree':
       return { ...base, path: card.path, summary: `tree, ${card.path} on ${card.machine}` };

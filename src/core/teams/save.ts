@@ -87,7 +87,13 @@ function entryOf(card: Card, scope: Scope): object {
     case 'portal': {
       // What follows the path is often a token, and a team file is for sharing.
       const url = card.url && text(card.url.replace(/^(https?:\/\/)[^/]*@/, '$1').replace(/[?#].*/s, ''));
-      return { kind: 'portal', url, profile: card.profile, viewport: card.viewport, ...common } satisfies Entry<'portal'>;
+      return {
+        kind: 'portal',
+        url,
+        profile: card.profile,
+        viewport: card.viewport,
+        ...common,
+      } satisfies Entry<'portal'>;
     }
     case 'note':
       return { kind: 'note', ...common, text: text(scope.core.notes.peek(card.id).toString()) } satisfies Entry<'note'>;

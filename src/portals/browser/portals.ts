@@ -71,13 +71,22 @@ export class Portals {
       .find((other) => isTerminalCard(other) && other.machine !== machine.name)?.machine;
   }
 
-  async act<Name extends Verb>(card: PortalCard, verb: Name, args: VerbArgs<Name>, order: Order): Promise<VerbResult<Name>> {
+  async act<Name extends Verb>(
+    card: PortalCard,
+    verb: Name,
+    args: VerbArgs<Name>,
+    order: Order,
+  ): Promise<VerbResult<Name>> {
     const { caller, timeoutMs, signal, answer } = order;
     if (caller && caller.machine !== this.core.machine.name) this.#farUsers.set(profileOf(card), caller.id);
     const lost = verb !== 'open' && this.#pages.get(card.id);
     const terms = { deadline: Date.now() + Math.min(timeoutMs, 2 ** 30), answer };
     const limits = { timeoutMs: timeoutMs + GRACE_MS, signal };
-    const result = (await this.#browserOf(card).call('act', [this.#seatOf(card), verb, args, terms], limits)) as VerbResult<Name>;
+    const result = (await this.#browserOf(card).call(
+      'act',
+      [this.#seatOf(card), verb, args, terms],
+      limits,
+    )) as VerbResult<Name>;
     if (!lost || lost === 'open') return result;
     const why = lost === 'crashed' ? 'had crashed' : 'had stopped for being idle';
     return { ...result, notes: [`The browser ${why}, so the page was loaded anew.`, ...result.notes] };

@@ -24,7 +24,9 @@ const isField = ({ role, value }: Element) => value !== undefined || /^(password
 /** A label is left out where its field has the same name. */
 export function snapshotLine({ pieces, heading, depth = 0 }: PageLine): string {
   const names = pieces.flatMap((piece) => (typeof piece !== 'string' && isField(piece) ? piece.name : []));
-  const words = pieces.map((piece) => (typeof piece !== 'string' ? elementText(piece) : names.includes(oneLine(piece)) ? '' : oneLine(piece)));
+  const words = pieces.map((piece) =>
+    typeof piece !== 'string' ? elementText(piece) : names.includes(oneLine(piece)) ? '' : oneLine(piece),
+  );
   return '  '.repeat(depth) + [heading && '#'.repeat(heading), ...words].filter(Boolean).join(' ');
 }
 

@@ -12,7 +12,14 @@ export interface Parcel {
 }
 
 const en = {
-  kinds: { note: 'the note', file: 'the file', tree: 'the folder', portal: 'the page in the portal', shell: 'the terminal', agent: 'the terminal of' },
+  kinds: {
+    note: 'the note',
+    file: 'the file',
+    tree: 'the folder',
+    portal: 'the page in the portal',
+    shell: 'the terminal',
+    agent: 'the terminal of',
+  },
   within: (path: string, card: string) => `${path} in ${card}`,
   look: (thing: string) => `Please look at ${thing}.`,
   about: (thing: string) => `This is about ${thing}.`,
@@ -23,7 +30,14 @@ const en = {
 };
 
 const pt: typeof en = {
-  kinds: { note: 'a nota', file: 'o arquivo', tree: 'a pasta', portal: 'a página no portal', shell: 'o terminal', agent: 'o terminal de' },
+  kinds: {
+    note: 'a nota',
+    file: 'o arquivo',
+    tree: 'a pasta',
+    portal: 'a página no portal',
+    shell: 'o terminal',
+    agent: 'o terminal de',
+  },
   within: (path, card) => `${path} (veja ${card})`,
   look: (thing) => `Por favor, veja ${thing}.`,
   about: (thing) => `Isto é sobre ${thing}.`,

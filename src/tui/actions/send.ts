@@ -32,7 +32,12 @@ function warningOf(view: View, card: Card, agent: Card): string {
   if ('lock' in card && isShellNow(card, view.core.cards))
     return `This cables the shell ${it} to ${that}, which can then ${SHELL_RIGHTS[card.lock]}.`;
   if ('lock' in card) return `This cables ${it} to ${that}. Each can then read the other's screen and ask it for work.`;
-  const rights = { note: 'read and change it', file: 'read it', tree: 'read all that is in its folder', portal: 'use its browser, with your sign-ins there' }[card.kind];
+  const rights = {
+    note: 'read and change it',
+    file: 'read it',
+    tree: 'read all that is in its folder',
+    portal: 'use its browser, with your sign-ins there',
+  }[card.kind];
   return `This cables ${it} to ${that}, which can then ${rights}.`;
 }
 

@@ -18,7 +18,14 @@ export interface BoxLook {
   readonly previewOf?: ((card: Card, rows: number) => readonly Text[]) | undefined;
 }
 
-const KIND_COLORS = { agent: 'coral', shell: 'green', note: 'yellow', file: 'blue', tree: 'blue' } as const;
+const KIND_COLORS = {
+  agent: 'coral',
+  shell: 'green',
+  note: 'yellow',
+  file: 'blue',
+  tree: 'blue',
+  portal: 'cyan',
+} as const;
 
 export const colorOf = (chart: Chart, card: Card): Style =>
   chart.theme.color(card.color ?? KIND_COLORS[kindOf(chart, card)]);

@@ -8,7 +8,14 @@ import { notesOn } from './notes.ts';
 /** Mermaid reads Markdown, HTML and its own directives even in quotes, so all punctuation that may act is a number. */
 const asText = (text: string) => text.replace(/[^\w ,.'/()+\P{ASCII}-]|_/gu, (mark) => `#${mark.charCodeAt(0)};`);
 
-const SHAPES = { agent: ['(', ')'], shell: ['[', ']'], note: ['>', ']'], file: ['[/', '/]'], tree: ['[[', ']]'] };
+const SHAPES = {
+  agent: ['(', ')'],
+  shell: ['[', ']'],
+  note: ['>', ']'],
+  file: ['[/', '/]'],
+  tree: ['[[', ']]'],
+  portal: ['([', '])'],
+};
 const CLASSES = { amber: ':::waiting', green: ':::done' };
 
 export function mapMermaid(chart: Chart): string {

@@ -76,7 +76,9 @@ export class Previews {
       case 'file':
         return this.#later(card, async (disk) => [byteSize((await disk.open(card.path)).size)]);
       case 'portal':
-        return [card.title, card.url?.replace(/^https?:\/\//, '') ?? 'No page yet'].flatMap((line) => (line ? oneLine(line.slice(0, 200)) : [])).slice(0, rows);
+        return [card.title, card.url?.replace(/^https?:\/\//, '') ?? 'No page yet']
+          .flatMap((line) => (line ? oneLine(line.slice(0, 200)) : []))
+          .slice(0, rows);
       case 'tree':
         return this.#later(card, (disk) => entriesOf(disk, card.path)).slice(0, rows);
     }

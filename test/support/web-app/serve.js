@@ -18,11 +18,13 @@ const PAGES = {
   '/about': '<title>Terms</title><h1>Terms</h1><p>Be kind.',
   '/popup': `<title>Payment</title><button onclick="opener.postMessage('Paid');window.close()">Approve</button>`,
   '/frame': `<input aria-label="Code" size=8> <button onclick="this.after(' Applied '+this.previousElementSibling.value)">Apply</button>`,
-  '/loop': '<title>Loop</title><button onclick="for(;;);">Once</button><button onclick="setInterval(()=>{for(;;);})">Always</button>',
+  '/loop':
+    '<title>Loop</title><button onclick="for(;;);">Once</button><button onclick="setInterval(()=>{for(;;);})">Always</button>',
   '/huge': `<title>Huge</title>${'<section><b>a</b><i>b</i><a href="#">link</a><span>word</span></section>'.repeat(20_000)}<p>The very end`,
   '/escapes': `<body><script>const bad='x\\x1b]0;owned\\x07\\x1b[2J\\x9b31my';document.title=bad;console.log(bad);localStorage[bad]=bad;
     for(const tag of['h1','button','p'])document.body.appendChild(document.createElement(tag)).textContent=bad</script>`,
-  '/moving': '<title>Moving</title><h1 id=n>0</h1><script>setInterval(()=>{n.textContent++;document.body.style.background=`hsl(${n.textContent*7} 70% 80%)`},30)</script>',
+  '/moving':
+    '<title>Moving</title><h1 id=n>0</h1><script>setInterval(()=>{n.textContent++;document.body.style.background=`hsl(${n.textContent*7} 70% 80%)`},30)</script>',
 };
 
 let script;
@@ -39,12 +41,14 @@ export async function serveWebApp() {
   const orders = [];
   const server = http.createServer(async (request, response) => {
     const { pathname, searchParams } = new URL(request.url, 'http://localhost');
-    const send = (status, body, headers) => response.writeHead(status, { 'content-type': 'text/html; charset=utf-8', ...headers }).end(body);
+    const send = (status, body, headers) =>
+      response.writeHead(status, { 'content-type': 'text/html; charset=utf-8', ...headers }).end(body);
     const user = /session=(\w+)/.exec(request.headers.cookie)?.[1] ?? '';
     if (pathname === '/hang') return;
     if (pathname === '/app.js') return send(200, bundle(), { 'content-type': 'text/javascript' });
     if (pathname === '/to') return send(302, '', { location: searchParams.get('url') });
-    if (pathname === '/report.csv') return send(200, 'a,b\n', { 'content-disposition': 'attachment', 'content-type': 'text/csv' });
+    if (pathname === '/report.csv')
+      return send(200, 'a,b\n', { 'content-disposition': 'attachment', 'content-type': 'text/csv' });
     if (pathname === '/login') {
       const isRight = searchParams.get('password') === PASSWORD;
       return isRight ? send(200, '', { 'set-cookie': `session=${searchParams.get('user')}; HttpOnly` }) : send(401, '');

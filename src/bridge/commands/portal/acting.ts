@@ -27,13 +27,22 @@ const printLoaded = (result: Standing & { status?: number }) =>
 
 const printDone = (done: string) => (result: Standing & { element?: { role: string; name: string } }) => {
   const { element } = result;
-  return told(result, `${[done, element?.role, element?.name && quoted(element.name)].filter(Boolean).join(' ')}. Now at: ${placeLine(result)}`);
+  return told(
+    result,
+    `${[done, element?.role, element?.name && quoted(element.name)].filter(Boolean).join(' ')}. Now at: ${placeLine(result)}`,
+  );
 };
 
 /** Whether the user must allow an agent to go there. */
 export const addressNeeds = (url: URL, { name }: Pick<PortalCard, 'name'>) =>
   isLinkLocal(url.hostname)
-    ? [{ target: url.host, reason: "Asked to open a link-local address, where a cloud gives out this machine's keys", text: `open ${url.href} in ${quoted(name)}` }]
+    ? [
+        {
+          target: url.host,
+          reason: "Asked to open a link-local address, where a cloud gives out this machine's keys",
+          text: `open ${url.href} in ${quoted(name)}`,
+        },
+      ]
     : [];
 
 export const actingCommands = (act: Act) => [
@@ -45,7 +54,8 @@ export const actingCommands = (act: Act) => [
     args: { portal, url: address },
     options: { timeout },
     needs: ({ portal, url }) => addressNeeds(url, portal),
-    run: (input, context) => act(input, context, 'open', input.url.href, !context.caller || isLinkLocal(input.url.hostname)),
+    run: (input, context) =>
+      act(input, context, 'open', input.url.href, !context.caller || isLinkLocal(input.url.hostname)),
     print: printLoaded,
   }),
   ...(['back', 'forward', 'reload'] as const).map((verb) =>
@@ -63,14 +73,16 @@ export const actingCommands = (act: Act) => [
     defineCommand({
       name: `portal ${verb}`,
       summary: `${verb === 'click' ? 'Click' : 'Move the pointer to'} an element, or the point X Y`,
-      details: 'REF is a reference from a snapshot, such as e12. SELECTOR is CSS or `text=WORDS`, in any frame or shadow root.',
+      details:
+        'REF is a reference from a snapshot, such as e12. SELECTOR is CSS or `text=WORDS`, in any frame or shadow root.',
       callers: 'anyone',
       args: { portal, target: word('REF|SELECTOR|X'), y: optional(pixels('Y')) },
       options: ACTING_OPTIONS,
       run(input, context) {
         const { target, y } = input;
         if (y === undefined) return act(input, context, verb, target);
-        if (!/^\d+$/.test(target) || y < 0) throw new Failure('usage', 'A point is two whole numbers, X and Y, from 0 up.');
+        if (!/^\d+$/.test(target) || y < 0)
+          throw new Failure('usage', 'A point is two whole numbers, X and Y, from 0 up.');
         return act(input, context, 'point', verb === 'click' ? verb : 'move', Number(target), y);
       },
       print: printDone(verb === 'click' ? 'Clicked' : 'Hovered'),
@@ -84,7 +96,8 @@ export const actingCommands = (act: Act) => [
       args: { portal, target, text: anyText('TEXT') },
       options: { enter: flag('Press Enter afterwards'), ...ACTING_OPTIONS },
       run(input, context) {
-        if (verb === 'type' && input.text.length > MOST_KEYS) throw new Failure('usage', `That is over ${MOST_KEYS} keys. Use "portal fill".`);
+        if (verb === 'type' && input.text.length > MOST_KEYS)
+          throw new Failure('usage', `That is over ${MOST_KEYS} keys. Use "portal fill".`);
         return act(input, context, 'write', verb, input.target, input.text, input.enter);
       },
       print: printDone(verb === 'fill' ? 'Filled' : 'Typed into'),
@@ -136,9 +149,16 @@ export const actingCommands = (act: Act) => [
   defineCommand({
     name: 'portal press',
     summary: 'Press keys, such as Enter, Shift+Tab or Mod+A',
-    details: '`Mod` is ⌘ where Octopus runs on a Mac, and Ctrl elsewhere. A password field takes only Tab, Enter and Escape.',
+    details:
+      '`Mod` is ⌘ where Octopus runs on a Mac, and Ctrl elsewhere. A password field takes only Tab, Enter and Escape.',
     callers: 'anyone',
-    args: { portal, keys: many(value('KEYS', (given) => given.trim().split(/\s+/).map(chordOf)), { atLeast: 1 }) },
+    args: {
+      portal,
+      keys: many(
+        value('KEYS', (given) => given.trim().split(/\s+/).map(chordOf)),
+        { atLeast: 1 },
+      ),
+    },
     options: ACTING_OPTIONS,
     run: (input, context) => act(input, context, 'press', input.keys.flat()),
     print: printDone('Pressed'),
@@ -158,18 +178,29 @@ export const actingCommands = (act: Act) => [
       const { where, selector, by, to } = input;
       const end = (['top', 'bottom'] as const).find((one) => one === where?.toLowerCase());
       const amount = end ?? (/^[+-]?\d+(px)?$/i.test(where ?? '') ? parseInt(where!) : undefined);
-      const [ways, lists] = [[amount, by, to], [amount === undefined ? where : undefined, selector]] as const;
+      const [ways, lists] = [
+        [amount, by, to],
+        [amount === undefined ? where : undefined, selector],
+      ] as const;
       const [way, ...others] = ways.filter((one) => one !== undefined);
       if (way === undefined || others.length > 0 || lists.every(Boolean))
-        throw new Failure('usage', 'Give PIXELS, top or bottom; or a list (REF or --selector S) with --by PX or --to top|bottom.');
+        throw new Failure(
+          'usage',
+          'Give PIXELS, top or bottom; or a list (REF or --selector S) with --by PX or --to top|bottom.',
+        );
       return act(input, context, 'scroll', lists.find(Boolean), way);
     },
-    print: (result) => told(result, result.most > 0 ? `Scrolled to ${result.y} of ${result.most} pixels.` : 'There is nothing to scroll there.'),
+    print: (result) =>
+      told(
+        result,
+        result.most > 0 ? `Scrolled to ${result.y} of ${result.most} pixels.` : 'There is nothing to scroll there.',
+      ),
   }),
   defineCommand({
     name: 'portal viewport',
     summary: "Set the page's size",
-    details: 'With `desktop` (1280x800, the default) the page fits the pane while the user works in it. `mobile` is a phone with touch, 390x844.',
+    details:
+      'With `desktop` (1280x800, the default) the page fits the pane while the user works in it. `mobile` is a phone with touch, 390x844.',
     callers: 'anyone',
     args: { portal, size: value('desktop|mobile|WxH', viewportNamed) },
     options: { timeout },
@@ -187,7 +218,8 @@ export const actingCommands = (act: Act) => [
     args: { portal },
     options: { timeout },
     run: (input, context) => act(input, context, 'tabs'),
-    print: (result) => told(result, ...result.tabs.map((tab) => `${tab.current ? '*' : ' '} ${tab.number}  ${placeLine(tab)}`)),
+    print: (result) =>
+      told(result, ...result.tabs.map((tab) => `${tab.current ? '*' : ' '} ${tab.number}  ${placeLine(tab)}`)),
   }),
   defineCommand({
     name: 'portal tab',

@@ -20,7 +20,12 @@ export function portalCommands(portals: () => Portals) {
       callers: 'maestro',
       makesWorkspace: true,
       args: { name: newName('NAME'), url: optional(address) },
-      options: { profile: optional(value('P', profileNamed), 'Share sign-ins with the portals that have this profile; it outlasts them') },
+      options: {
+        profile: optional(
+          value('P', profileNamed),
+          'Share sign-ins with the portals that have this profile; it outlasts them',
+        ),
+      },
       needs({ name, profile }, { workspace }) {
         const isInReach = workspace.cards.some((card) => card.kind === 'portal' && card.profile === profile);
         if (!profile || isInReach || !portals().hasProfile(profile)) return [];

@@ -23,5 +23,8 @@ export function chordOf(typed: string): string {
   const letter = held.length > 0 ? /^[!-~]$/.test(last) && last.toLowerCase() : [...last].length === 1 && last;
   const parts = [...held.map((word) => among(MODIFIERS, word)), letter || among(KEYS, last)];
   if (parts.every(Boolean)) return parts.join('+');
-  throw new Failure('usage', `${quoted(typed)} is not a key such as Enter, Tab, Escape, Down, a, Shift+Tab or Mod+A. For a text, use "portal type".`);
+  throw new Failure(
+    'usage',
+    `${quoted(typed)} is not a key such as Enter, Tab, Escape, Down, a, Shift+Tab or Mod+A. For a text, use "portal type".`,
+  );
 }

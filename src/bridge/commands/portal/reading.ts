@@ -30,7 +30,10 @@ const limit = optional(
 
 const pngFile = value('FILE', (given) => {
   if (/(\.png|\/|^\.)$/i.test(given)) return given;
-  throw new Failure('usage', `${quoted(given)} is no linked portal, nor a name that ends in .png, nor a folder with a / at its end.`);
+  throw new Failure(
+    'usage',
+    `${quoted(given)} is no linked portal, nor a name that ends in .png, nor a folder with a / at its end.`,
+  );
 });
 
 const listing = ({ lines, ...rest }: VerbResult<'snapshot'>) => ({
@@ -53,7 +56,8 @@ export const readingCommands = (act: Act) => [
     args: { portal },
     options: { all: flag('With all its text, and every row of long lists'), selector, timeout },
     run: async (input, context) => listing(await act(input, context, 'snapshot', input.selector, input.all)),
-    print: (result) => `${placeLine(result)}\n${printCut('Scroll on, or use --selector or "portal find".')(result)}`.trimEnd(),
+    print: (result) =>
+      `${placeLine(result)}\n${printCut('Scroll on, or use --selector or "portal find".')(result)}`.trimEnd(),
   }),
   defineCommand({
     name: 'portal find',
@@ -83,7 +87,8 @@ export const readingCommands = (act: Act) => [
     },
     run(input, context) {
       const { selector, text, gone, url, idle } = input;
-      if (!(selector ?? text ?? gone ?? url ?? idle)) throw new Failure('usage', 'Say what to wait for: --selector, --text, --gone, --url or --idle.');
+      if (!(selector ?? text ?? gone ?? url ?? idle))
+        throw new Failure('usage', 'Say what to wait for: --selector, --text, --gone, --url or --idle.');
       return act(input, context, 'wait', { selector, text, gone, url, idle });
     },
     print: (result) => told(result, `Ready. Now at: ${placeLine(result)}`),
@@ -91,7 +96,8 @@ export const readingCommands = (act: Act) => [
   defineCommand({
     name: 'portal watch',
     summary: 'Print the lines that are new, as soon as there are any',
-    details: 'New means since the last `watch`, or since just before the actions that followed the last `snapshot`, `text` or `wait`.',
+    details:
+      'New means since the last `watch`, or since just before the actions that followed the last `snapshot`, `text` or `wait`.',
     callers: 'anyone',
     args: { portal },
     options: { timeout: optional(seconds, `How long to wait (default ${WATCH_MS / 1000})`) },
@@ -123,7 +129,8 @@ export const readingCommands = (act: Act) => [
     callers: 'anyone',
     args: { portal, file: optional(pngFile) },
     options: { full: flag('The whole page'), element: optional(word('REF'), 'Only this element'), timeout },
-    needs: ({ file }, context) => writingNeeds({ typed: file, name: 'screenshot.png', force: true }, context, 'a screenshot'),
+    needs: ({ file }, context) =>
+      writingNeeds({ typed: file, name: 'screenshot.png', force: true }, context, 'a screenshot'),
     async run(input, context) {
       if (input.full && input.element) throw new Failure('usage', 'Give --full or --element, not both.');
       const { png, ...rest } = await act(input, context, 'screenshot', input.element, input.full);
@@ -149,7 +156,16 @@ export const readingCommands = (act: Act) => [
     options: { clear, timeout },
     run: (input, context) => act(input, context, 'network', input.clear),
     print: (result) =>
-      told(result, orNone(result.requests.map(({ method, url, type, status, failure }) => oneLine(`${status ?? (failure ? 'failed' : 'pending')} ${method} ${url} (${[type, failure].filter(Boolean).join(': ')})`)))),
+      told(
+        result,
+        orNone(
+          result.requests.map(({ method, url, type, status, failure }) =>
+            oneLine(
+              `${status ?? (failure ? 'failed' : 'pending')} ${method} ${url} (${[type, failure].filter(Boolean).join(': ')})`,
+            ),
+          ),
+        ),
+      ),
   }),
   defineCommand({
     name: 'portal downloads',
@@ -158,16 +174,23 @@ export const readingCommands = (act: Act) => [
     callers: 'anyone',
     args: { portal, name: optional(word('NAME')), dest: optional(word('DEST')) },
     options: { force, timeout },
-    needs: ({ name, dest, force }, context) => (name ? writingNeeds({ typed: dest, name, force }, context, 'a download') : []),
+    needs: ({ name, dest, force }, context) =>
+      name ? writingNeeds({ typed: dest, name, force }, context, 'a download') : [],
     async run(input, context) {
       const { downloads: all, ...rest } = await act(input, context, 'downloads');
       const downloads = all.map(({ name, bytes }) => ({ name, bytes }));
       if (!input.name) return { ...rest, downloads, path: undefined };
       const found = all.find(({ name }) => name === input.name);
-      if (!found) throw new Failure('failed', `No download is called ${quoted(input.name)}. "portal downloads" lists them.`);
-      if (found.bytes > DOWNLOAD_BYTES) throw new Failure('failed', `That is over ${byteSize(DOWNLOAD_BYTES)}. The user has it at ${found.file}`);
+      if (!found)
+        throw new Failure('failed', `No download is called ${quoted(input.name)}. "portal downloads" lists them.`);
+      if (found.bytes > DOWNLOAD_BYTES)
+        throw new Failure('failed', `That is over ${byteSize(DOWNLOAD_BYTES)}. The user has it at ${found.file}`);
       const destination = { typed: input.dest, name: found.name, force: input.force };
-      return { ...rest, downloads, path: await writeCallerFile(destination, await fs.promises.readFile(found.file), context) };
+      return {
+        ...rest,
+        downloads,
+        path: await writeCallerFile(destination, await fs.promises.readFile(found.file), context),
+      };
     },
     print({ path, downloads, ...rest }) {
       const lines = downloads.map(({ name, bytes }) => `${name}  (${byteSize(bytes)})`);
@@ -181,7 +204,13 @@ export const readingCommands = (act: Act) => [
     args: { portal },
     options: { values, timeout },
     run: (input, context) => act(input, context, 'cookies', input.values),
-    print: (result) => told(result, orNone(result.cookies.map(({ name, value, domain, path }) => `${pair(name, value)}  (${oneLine(domain + path)})`))),
+    print: (result) =>
+      told(
+        result,
+        orNone(
+          result.cookies.map(({ name, value, domain, path }) => `${pair(name, value)}  (${oneLine(domain + path)})`),
+        ),
+      ),
   }),
   defineCommand({
     name: 'portal storage',
@@ -190,12 +219,14 @@ export const readingCommands = (act: Act) => [
     args: { portal },
     options: { values, timeout },
     run: (input, context) => act(input, context, 'storage', input.values),
-    print: (result) => told(result, orNone(result.entries.map(({ area, name, value }) => `${area}: ${pair(name, value)}`))),
+    print: (result) =>
+      told(result, orNone(result.entries.map(({ area, name, value }) => `${area}: ${pair(name, value)}`))),
   }),
   defineCommand({
     name: 'portal eval',
     summary: 'Run JavaScript in the page and print its value; refused while a password field shows',
-    details: 'As in the console, `await` works at the top and the last expression is the value. JS may come on standard input.',
+    details:
+      'As in the console, `await` works at the top and the last expression is the value. JS may come on standard input.',
     callers: 'anyone',
     args: { portal, script: text('JS') },
     options: { isolated: flag("Apart from the page's own variables; it sees the same document"), ...ACTING_OPTIONS },
@@ -203,6 +234,10 @@ export const readingCommands = (act: Act) => [
       const { json, ...rest } = await act(input, context, 'eval', input.script, input.isolated);
       return { ...rest, value: json === undefined || rest.truncated ? json : (JSON.parse(json) as unknown) };
     },
-    print: ({ value, ...rest }) => printCut('Ask for less.')({ ...rest, text: typeof value === 'string' ? value : (JSON.stringify(value) ?? 'undefined') }),
+    print: ({ value, ...rest }) =>
+      printCut('Ask for less.')({
+        ...rest,
+        text: typeof value === 'string' ? value : (JSON.stringify(value) ?? 'undefined'),
+      }),
   }),
 ];

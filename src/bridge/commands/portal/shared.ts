@@ -31,8 +31,18 @@ export type Act = ReturnType<typeof actingOn>;
 
 export const actingOn =
   (portals: () => Portals) =>
-  <Name extends Verb>({ portal, timeout = USUAL_MS, accept, answer }: Input, { caller, call }: Context, verb: Name, ...args: VerbArgs<Name>) =>
-    portals().act(portal, verb, args, { caller, timeoutMs: timeout, signal: call.signal, answer: answer ?? (accept ? '' : undefined) });
+  <Name extends Verb>(
+    { portal, timeout = USUAL_MS, accept, answer }: Input,
+    { caller, call }: Context,
+    verb: Name,
+    ...args: VerbArgs<Name>
+  ) =>
+    portals().act(portal, verb, args, {
+      caller,
+      timeoutMs: timeout,
+      signal: call.signal,
+      answer: answer ?? (accept ? '' : undefined),
+    });
 
 export const placeLine = ({ title, url }: Pick<Standing, 'title' | 'url'>) =>
   oneLine([title, url.length > 300 ? `${url.slice(0, 300)}…` : url].filter(Boolean).join(' · '));

@@ -41,7 +41,8 @@ export function disarm(): boolean {
 
 function scrollerAround(start: Element | null | undefined): Element | undefined {
   for (let element = start; element && element !== document.documentElement; element = parentOf(element)) {
-    if (element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(element).overflowY)) return element;
+    if (element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(element).overflowY))
+      return element;
   }
   return undefined;
 }

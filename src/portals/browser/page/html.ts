@@ -13,7 +13,8 @@ export const html: PageApi['html'] = (id, most) => {
   function addChildren(parent: Node): void {
     for (let child = parent.firstChild; child && out.length <= most; child = child.nextSibling) {
       if (child instanceof Element) add(child);
-      else if (child instanceof Text) out += /^(SCRIPT|STYLE)$/.test(parent.nodeName) ? child.data : escaped(child.data, /[&<]/g);
+      else if (child instanceof Text)
+        out += /^(SCRIPT|STYLE)$/.test(parent.nodeName) ? child.data : escaped(child.data, /[&<]/g);
     }
   }
   function add(element: Element): void {

@@ -7,16 +7,26 @@ const LONGEST = { name: 120, value: 500, options: 50 };
 const ROLES =
   /^(button|link|checkbox|radio|switch|tab|menuitem\w*|option|treeitem|textbox|searchbox|combobox|slider|spinbutton)$/;
 const BY_TAG = new Map(
-  Object.entries({ button: 'button', summary: 'button', textarea: 'textbox', select: 'select', iframe: 'frame', frame: 'frame' }),
+  Object.entries({
+    button: 'button',
+    summary: 'button',
+    textarea: 'textbox',
+    select: 'select',
+    iframe: 'frame',
+    frame: 'frame',
+  }),
 );
 const BY_TYPE = new Map([
   ...['button', 'submit', 'reset', 'image'].map((type) => [type, 'button'] as const),
-  ...['checkbox', 'radio', 'file', 'range', 'color', 'date', 'time', 'month', 'week'].map((type) => [type, type] as const),
+  ...['checkbox', 'radio', 'file', 'range', 'color', 'date', 'time', 'month', 'week'].map(
+    (type) => [type, type] as const,
+  ),
 ]);
 export const FIELDS = 'input, textarea, select';
 
 export function roleOf(element: Element): string | undefined {
-  if (element instanceof HTMLInputElement) return isPassword(element) ? 'password' : (BY_TYPE.get(element.type) ?? 'textbox');
+  if (element instanceof HTMLInputElement)
+    return isPassword(element) ? 'password' : (BY_TYPE.get(element.type) ?? 'textbox');
   const given = ROLES.exec(element.getAttribute('role') ?? '')?.[0];
   if (element.localName === 'a') return given ?? (element.hasAttribute('href') ? 'link' : undefined);
   const isEditor = element.hasAttribute('contenteditable') && (element as HTMLElement).isContentEditable;
@@ -85,7 +95,12 @@ function lookOf(element: Element, role: string, name: string): string {
   if (role === 'frame') return role;
   let row = element.closest('li, tr, [role=row], [role=listitem]');
   const parent = parentOf(element);
-  if (!row && parent?.className && [parent.previousElementSibling, parent.nextElementSibling].some((other) => other?.className === parent.className)) row = parent;
+  if (
+    !row &&
+    parent?.className &&
+    [parent.previousElementSibling, parent.nextElementSibling].some((other) => other?.className === parent.className)
+  )
+    row = parent;
   return [role, name, row && row !== element ? squeezed(wordsIn(row, 60)).slice(0, 60) : ''].join('\n');
 }
 
@@ -111,7 +126,9 @@ export function itemOf(element: Element, fallbackRole = 'element'): Item {
     name,
     value: valueOf(element, role)?.slice(0, LONGEST.value),
     href: role === 'link' ? element.getAttribute('href')?.slice(0, LONGEST.value) : undefined,
-    options: options?.slice(0, states.includes('focused') ? 1000 : LONGEST.options).map(({ label }) => label.slice(0, LONGEST.name)),
+    options: options
+      ?.slice(0, states.includes('focused') ? 1000 : LONGEST.options)
+      .map(({ label }) => label.slice(0, LONGEST.name)),
     states: states.length > 0 ? states : undefined,
   };
 }

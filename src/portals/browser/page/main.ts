@@ -16,7 +16,9 @@ function withText(words: string): Element[] {
   const wanted = squeezed(words.replace(/^(["'])(.*)\1$/s, '$2')).toLowerCase();
   const textOf = (element: Element) => squeezed(element.textContent).toLowerCase();
   const has = (element: Element) => textOf(element).includes(wanted);
-  const found = queryAll(':not(html, head, head *, script, style)').filter((one) => has(one) && ![...one.children].some(has));
+  const found = queryAll(':not(html, head, head *, script, style)').filter(
+    (one) => has(one) && ![...one.children].some(has),
+  );
   const exact = found.filter((element) => textOf(element) === wanted);
   return exact.length > 0 ? exact : found;
 }
@@ -33,7 +35,11 @@ const query: PageApi['query'] = (selector) => {
   }
   const visible = all.filter(isVisible);
   const found = visible.length > 0 ? visible : all;
-  return { items: found.slice(0, MOST_FOUND).map((one) => itemOf(one)), count: found.length, isVisible: visible.length > 0 };
+  return {
+    items: found.slice(0, MOST_FOUND).map((one) => itemOf(one)),
+    count: found.length,
+    isVisible: visible.length > 0,
+  };
 };
 
 function storage() {

@@ -137,7 +137,10 @@ export class Outliner {
     const pieces: (string | Item)[] = [];
     for (const piece of raw) {
       const last = pieces.at(-1);
-      if (typeof piece !== 'string') pieces.push(withCaret({ ...itemOf(piece.element, 'clickable'), isGroup: piece.isGroup || undefined }, piece.element));
+      if (typeof piece !== 'string')
+        pieces.push(
+          withCaret({ ...itemOf(piece.element, 'clickable'), isGroup: piece.isGroup || undefined }, piece.element),
+        );
       else if (typeof last === 'string') pieces[pieces.length - 1] = last + piece;
       else pieces.push(piece);
     }

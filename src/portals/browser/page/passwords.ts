@@ -6,7 +6,8 @@ let last: { field: Element; value: string } | undefined;
 
 export function isPassword(element: Element | null): boolean {
   const field = element instanceof HTMLLabelElement ? element.control : element;
-  if (!(field instanceof HTMLInputElement) || /^(checkbox|radio|button|submit|file|range)$/.test(field.type)) return false;
+  if (!(field instanceof HTMLInputElement) || /^(checkbox|radio|button|submit|file|range)$/.test(field.type))
+    return false;
   const isOne =
     field.type === 'password' ||
     known.has(field) ||

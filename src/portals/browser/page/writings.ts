@@ -14,7 +14,8 @@ function isOnTop(element: Element, { x, y, width, height }: Box): boolean {
   const middle = (Math.max(0, x) + Math.min(innerWidth, x + width)) / 2;
   const hit = innermost((root) => root.elementFromPoint(middle, y + height / 2));
   if (hit === null || isWithin(hit, element)) return true;
-  if (isWithin(element, hit)) return getComputedStyle(element).pointerEvents === 'none' || element instanceof HTMLSlotElement;
+  if (isWithin(element, hit))
+    return getComputedStyle(element).pointerEvents === 'none' || element instanceof HTMLSlotElement;
   // A link is often stretched, unseen, over a whole card.
   return hit.localName === 'a' && getComputedStyle(hit).backgroundColor === 'rgba(0, 0, 0, 0)';
 }
@@ -36,11 +37,20 @@ function controlOf(element: Element, role: string): Writing | undefined {
   const whole = { x, y, width, height, ...looksOf(element) };
   if (role === 'checkbox' || role === 'radio') {
     const [off, on] = role === 'radio' ? ['( )', '(•)'] : ['[ ]', '[x]'];
-    return { ...whole, text: field.checked ? on : off, color: undefined, isCentred: true, caret: hasFocus ? 1 : undefined };
+    return {
+      ...whole,
+      text: field.checked ? on : off,
+      color: undefined,
+      isCentred: true,
+      caret: hasFocus ? 1 : undefined,
+    };
   }
   if (role === 'button') {
-    const text = element instanceof HTMLInputElement ? itemOf(element).name : squeezed((element as HTMLElement).innerText ?? '');
-    return text && height < 56 ? { ...whole, text, isShaded: true, isCentred: true, isUnderlined: hasFocus } : undefined;
+    const text =
+      element instanceof HTMLInputElement ? itemOf(element).name : squeezed((element as HTMLElement).innerText ?? '');
+    return text && height < 56
+      ? { ...whole, text, isShaded: true, isCentred: true, isUnderlined: hasFocus }
+      : undefined;
   }
   const value = role === 'password' ? '•'.repeat(field.value.length) : (valueOf(element, role) ?? '');
   const room = Math.max(1, Math.floor(width / 6.5) - 2);
@@ -51,7 +61,13 @@ function controlOf(element: Element, role: string): Writing | undefined {
   const caret = hasFocus ? (field.selectionStart ?? value.length) : undefined;
   const start = Math.max(0, (caret ?? 0) - room);
   const text = (value || field.placeholder || '').slice(start, start + room + 1);
-  return { ...whole, text, isShaded: true, caret: caret === undefined ? caret : caret - start, ...(!value && { color: 0x70757d }) };
+  return {
+    ...whole,
+    text,
+    isShaded: true,
+    caret: caret === undefined ? caret : caret - start,
+    ...(!value && { color: 0x70757d }),
+  };
 }
 
 export const writings: PageApi['writings'] = () => {
@@ -88,7 +104,11 @@ export const writings: PageApi['writings'] = () => {
     const role = roleOf(element);
     if (role && element.matches('input, textarea, select, button, iframe, frame')) {
       const box = element.getBoundingClientRect();
-      if (!isOnScreen(role === 'frame' ? new DOMRect(box.x, Math.max(0, box.y), box.width, 2) : box) || visibility !== 'visible') return;
+      if (
+        !isOnScreen(role === 'frame' ? new DOMRect(box.x, Math.max(0, box.y), box.width, 2) : box) ||
+        visibility !== 'visible'
+      )
+        return;
       if (role === 'frame') {
         const [x, y] = [box.x + element.clientLeft, box.y + element.clientTop];
         return void found.frames.push({ id: itemOf(element).id, x, y, width: box.width, height: box.height });

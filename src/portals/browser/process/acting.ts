@@ -19,7 +19,8 @@ const passwordRefusal = () =>
     'That is a password field, which agents never type into or read. Ask the user to sign in in this portal\'s pane, and wait with "portal wait".',
   );
 
-const hasPasswordFocus = async ({ tab }: Call) => (await askAll(tab.page, 'passwords', [])).some(({ value }) => value.isFocused);
+const hasPasswordFocus = async ({ tab }: Call) =>
+  (await askAll(tab.page, 'passwords', [])).some(({ value }) => value.isFocused);
 
 /** Takes the page over from the user, unless that would send the rest of their password somewhere else. */
 export async function takeOver(call: Call): Promise<void> {
@@ -33,13 +34,17 @@ export async function takeOver(call: Call): Promise<void> {
 async function acting<Result>(call: Call, act: () => Promise<Result>): Promise<Result> {
   const { tab } = call;
   await takeOver(call);
-  if (!tab.seen && (await ask(tab.page.mainFrame(), 'elementCount', [])).value < SMALL_PAGE) tab.seen = await linesOf(call);
+  if (!tab.seen && (await ask(tab.page.mainFrame(), 'elementCount', [])).value < SMALL_PAGE)
+    tab.seen = await linesOf(call);
   const result = await act();
   await call.settle();
   return result;
 }
 
-export async function withHandle<T>({ frame, id, documentId }: Found, use: (handle: ElementHandle) => Promise<T>): Promise<T> {
+export async function withHandle<T>(
+  { frame, id, documentId }: Found,
+  use: (handle: ElementHandle) => Promise<T>,
+): Promise<T> {
   const handle = await handleOf(frame, id, documentId);
   if (!handle) throw new Error('not attached');
   return use(handle).finally(() => void handle.dispose());
@@ -117,7 +122,8 @@ export const ACTING = {
   step: (call: Call, way: 'back' | 'forward') => navigate(call, () => step(call, way)),
   reload: (call: Call) => navigate(call, () => reload(call)),
   click: (call: Call, target: string) => on(call, target, (found) => click(call, found)),
-  hover: (call: Call, target: string) => on(call, target, (found) => withHandle(found, (handle) => handle.hover(call.limits))),
+  hover: (call: Call, target: string) =>
+    on(call, target, (found) => withHandle(found, (handle) => handle.hover(call.limits))),
 
   point: (call: Call, how: 'click' | 'move', x: number, y: number) =>
     acting(call, async () => {
@@ -150,13 +156,20 @@ export const ACTING = {
     on(call, target, (found) =>
       withHandle(found, async (handle) => {
         if (found.element.role !== 'select')
-          throw new Failure('failed', `${elementText(found.element)} is no select element. Click it, and then the option.`);
+          throw new Failure(
+            'failed',
+            `${elementText(found.element)} is no select element. Click it, and then the option.`,
+          );
         type Select = { options: Iterable<{ label: string; value: string }> };
-        const options = await handle.evaluate((select) => [...(select as Select).options].map(({ label, value }) => [label, value]));
+        const options = await handle.evaluate((select) =>
+          [...(select as Select).options].map(({ label, value }) => [label, value]),
+        );
         const chosen = wanted.map((text) => {
           const exact = options.findIndex((words) => words.includes(text));
-          const index = exact >= 0 ? exact : options.findIndex(([label]) => label?.toLowerCase() === text.toLowerCase());
-          if (index < 0) throw new Failure('failed', `There is no option ${quoted(text)} in ${elementText(found.element)}.`);
+          const index =
+            exact >= 0 ? exact : options.findIndex(([label]) => label?.toLowerCase() === text.toLowerCase());
+          if (index < 0)
+            throw new Failure('failed', `There is no option ${quoted(text)} in ${elementText(found.element)}.`);
           return { index };
         });
         await handle.selectOption(chosen, call.limits);
@@ -186,7 +199,10 @@ export const ACTING = {
       const frame = found?.frame ?? call.tab.page.mainFrame();
       const { value } = await ask(frame, 'scroll', [found?.id, to], found?.documentId);
       // A list that draws only the rows in view does so by the second frame.
-      await soon(500, frame.evaluate('new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))'));
+      await soon(
+        500,
+        frame.evaluate('new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))'),
+      );
       return value;
     }),
 
@@ -196,7 +212,12 @@ export const ACTING = {
   },
 
   async tabs({ portal, tab: current }: Call) {
-    const tabs = portal.tabs.map(async (tab, at) => ({ number: at + 1, url: tab.url.slice(0, 2000), title: await tab.title(), current: tab === current }));
+    const tabs = portal.tabs.map(async (tab, at) => ({
+      number: at + 1,
+      url: tab.url.slice(0, 2000),
+      title: await tab.title(),
+      current: tab === current,
+    }));
     return { tabs: await Promise.all(tabs) };
   },
 

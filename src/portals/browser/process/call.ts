@@ -45,15 +45,22 @@ export class Call {
 
 /** Playwright's log of an action ends with why it could not be done. */
 function obstacleIn(error: unknown): string | undefined {
-  const pattern = /element is (?:not \w+|outside of the viewport)|<.{1,200}intercepts pointer events|did not find some options/g;
-  return String(error).match(pattern)?.at(-1)?.replace(/ value="[^"]*"/g, '');
+  const pattern =
+    /element is (?:not \w+|outside of the viewport)|<.{1,200}intercepts pointer events|did not find some options/g;
+  return String(error)
+    .match(pattern)
+    ?.at(-1)
+    ?.replace(/ value="[^"]*"/g, '');
 }
 
 function failureOf(error: unknown, call: Call | undefined): Failure {
   if (error instanceof Failure) return error;
   const text = plainMessage(error);
   if (error instanceof Error && /^(Timeout|Abort)Error$/.test(error.name))
-    return new Failure('timeout', `Time ran out: ${obstacleIn(error) ?? call?.story ?? 'the page was still being loaded'}.`);
+    return new Failure(
+      'timeout',
+      `Time ran out: ${obstacleIn(error) ?? call?.story ?? 'the page was still being loaded'}.`,
+    );
   if (/crashed/i.test(text)) return new Failure('failed', 'The page crashed. The next call has a new tab.');
   if (/not attached/.test(text)) return new Failure('failed', 'The element has left the page. Take a new snapshot.');
   return new Failure('failed', /has been closed/.test(text) ? 'The tab closed meanwhile.' : text.slice(0, 2000));
@@ -86,9 +93,11 @@ export async function carryOut<Result>(
 
   let hasCrashed = false;
   crashed.on(() => (hasCrashed = true));
-  const cutShort = until([crashed], () => hasCrashed, { timeoutMs: Math.max(0, deadline - Date.now()), signal }).then(() => {
-    throw hasCrashed ? new Error('crashed') : new DOMException('', 'TimeoutError');
-  });
+  const cutShort = until([crashed], () => hasCrashed, { timeoutMs: Math.max(0, deadline - Date.now()), signal }).then(
+    () => {
+      throw hasCrashed ? new Error('crashed') : new DOMException('', 'TimeoutError');
+    },
+  );
   try {
     const result = await Promise.race([work(), cutShort]);
     return secrets.mask({ ...(await portal.tell()), ...result, notes: portal.takeNotes() });

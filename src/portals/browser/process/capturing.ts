@@ -28,20 +28,34 @@ const AS_JSON = `function (most) {
 
 async function evaluate(call: Call, expression: string, isIsolated: boolean): Promise<string | undefined> {
   const { cdp, mainFrameId } = call.tab;
-  const world = isIsolated ? await cdp.send('Page.createIsolatedWorld', { frameId: mainFrameId, worldName: 'octo' }) : undefined;
+  const world = isIsolated
+    ? await cdp.send('Page.createIsolatedWorld', { frameId: mainFrameId, worldName: 'octo' })
+    : undefined;
   const common = { objectGroup: 'eval', awaitPromise: true };
   // As in the console: `await` works at the top, and `const` may be declared again.
-  let { result, exceptionDetails } = await cdp.send('Runtime.evaluate', { ...common, expression, contextId: world?.executionContextId, replMode: true });
+  let { result, exceptionDetails } = await cdp.send('Runtime.evaluate', {
+    ...common,
+    expression,
+    contextId: world?.executionContextId,
+    replMode: true,
+  });
   if (result.subtype === 'promise' && !exceptionDetails)
     ({ result, exceptionDetails } = await cdp.send('Runtime.awaitPromise', { promiseObjectId: result.objectId! }));
   if (result.objectId && !exceptionDetails) {
     const { objectId } = result;
-    const asJson = await cdp.send('Runtime.callFunctionOn', { objectId, functionDeclaration: AS_JSON, arguments: [{ value: 2 * USUAL_CHARACTERS }] });
+    const asJson = await cdp.send('Runtime.callFunctionOn', {
+      objectId,
+      functionDeclaration: AS_JSON,
+      arguments: [{ value: 2 * USUAL_CHARACTERS }],
+    });
     return (asJson.result.value as string | undefined) ?? JSON.stringify(result.description);
   }
   if (!exceptionDetails) return JSON.stringify(result.unserializableValue ?? result.value);
-  const { description, value } = exceptionDetails.exception ?? {};
-  throw new Failure('failed', `The script threw ${(description ?? String(value)).slice(0, 2000)}`);
+  const { exception } = exceptionDetails;
+  throw new Failure(
+    'failed',
+    `The script threw ${(exception?.description ?? String(exception?.value)).slice(0, 2000)}`,
+  );
 }
 
 export const CAPTURING = {
@@ -55,8 +69,14 @@ export const CAPTURING = {
     try {
       if (found) return { png: await withHandle(found, (handle) => handle.screenshot(call.limits)) };
       const { width = 0, height = 0 } = isFull ? (await tab.cdp.send('Page.getLayoutMetrics')).cssContentSize : {};
-      const clip = Math.max(width, height) > TALLEST ? { x: 0, y: 0, width: Math.min(width, 4000), height: Math.min(height, TALLEST) } : undefined;
-      if (clip) portal.note(`The page is ${Math.round(width)}x${Math.round(height)}, and only its first part is in the picture.`);
+      const clip =
+        Math.max(width, height) > TALLEST
+          ? { x: 0, y: 0, width: Math.min(width, 4000), height: Math.min(height, TALLEST) }
+          : undefined;
+      if (clip)
+        portal.note(
+          `The page is ${Math.round(width)}x${Math.round(height)}, and only its first part is in the picture.`,
+        );
       return { png: await page.screenshot({ ...call.limits, fullPage: isFull, clip, caret: 'initial' }) };
     } finally {
       void askAll(page, 'veil', [false]);
@@ -69,7 +89,10 @@ export const CAPTURING = {
     // A script can reach the pop-ups and frames of its own site.
     const fields = await Promise.all(portal.tabs.map(({ page }) => askAll(page, 'passwords', [])));
     if (fields.flat().some(({ value }) => value.hasField)) {
-      throw new Failure('refused', 'A script could read or fill the password field that this portal shows, so none is run. Use the other verbs, or ask the user to sign in.');
+      throw new Failure(
+        'refused',
+        'A script could read or fill the password field that this portal shows, so none is run. Use the other verbs, or ask the user to sign in.',
+      );
     }
     tab.isScripted = true;
     call.story = 'the script did not end';

@@ -24,7 +24,10 @@ export async function ask<Name extends keyof PageApi>(
 ): Promise<Answer<Awaited<ReturnType<PageApi[Name]>>>> {
   for (;;) {
     try {
-      return { frame, ...(JSON.parse(await frame.evaluate<string>(expression(method, args, documentId))) as Answer<never>) };
+      return {
+        ...(JSON.parse(await frame.evaluate<string>(expression(method, args, documentId))) as Answer<never>),
+        frame,
+      };
     } catch (error) {
       if (frame.isDetached() || !/context was destroyed|Cannot find context/.test(String(error))) throw error;
     }
@@ -50,7 +53,10 @@ export async function askAll<Name extends keyof PageApi>(page: Page, method: Nam
   return [main, ...rest.filter((answer) => answer !== undefined)];
 }
 
-export async function frameIn({ frame, documentId }: Omit<Answer<unknown>, 'value'>, id: number): Promise<Frame | undefined> {
+export async function frameIn(
+  { frame, documentId }: Omit<Answer<unknown>, 'value'>,
+  id: number,
+): Promise<Frame | undefined> {
   const handle = await handleOf(frame, id, documentId);
   const inner = await handle?.contentFrame();
   void handle?.dispose();

@@ -48,7 +48,9 @@ async function perform(call: Call, gesture: Gesture): Promise<Reaction | void> {
       await click(call, await call.find(gesture.ref, 'act'));
       return focusedSelect(call);
     case 'choose':
-      await withHandle(await call.find(gesture.ref, 'act'), (handle) => handle.selectOption({ index: gesture.index }, call.limits));
+      await withHandle(await call.find(gesture.ref, 'act'), (handle) =>
+        handle.selectOption({ index: gesture.index }, call.limits),
+      );
       return;
     case 'key': {
       if (gesture.text === 'Enter') portal.shared.secrets.keep();
@@ -100,7 +102,10 @@ export async function takeGesture(portal: Portal, gesture: Gesture, signal: Abor
   const done = (turns.get(portal) ?? Promise.resolve()).then(async () => {
     const call = new Call(portal, await portal.tab(), signal, Date.now() + limitMs);
     const ended = new AbortController();
-    const interrupted = until([portal.changed], () => portal.dialog !== undefined, { timeoutMs: limitMs, signal: ended.signal });
+    const interrupted = until([portal.changed], () => portal.dialog !== undefined, {
+      timeoutMs: limitMs,
+      signal: ended.signal,
+    });
     const reaction = await Promise.race([perform(call, gesture), interrupted.then(() => undefined)])
       .catch((error: unknown) => {
         // The pane shows why a page did not load, and a click may close its own tab.

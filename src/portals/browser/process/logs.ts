@@ -30,8 +30,12 @@ export class Logs {
 
   follow(tab: Tab, whyFailed: (request: Request) => string): void {
     const { page } = tab;
-    page.on('console', (message) => keep(this.console, { level: message.type(), text: message.text().slice(0, MOST.characters) }));
-    page.on('pageerror', ({ stack, message }) => keep(this.console, { level: 'uncaught', text: (stack || message).slice(0, MOST.characters) }));
+    page.on('console', (message) =>
+      keep(this.console, { level: message.type(), text: message.text().slice(0, MOST.characters) }),
+    );
+    page.on('pageerror', ({ stack, message }) =>
+      keep(this.console, { level: 'uncaught', text: (stack || message).slice(0, MOST.characters) }),
+    );
     page.on('download', (download) => this.#save(download));
     const count = (request: Request, step: number) => {
       if (request.resourceType() === 'eventsource') return;
@@ -44,7 +48,9 @@ export class Logs {
       this.#fetches.set(request, keep(this.network, fetch));
       count(request, 1);
     });
-    page.on('response', (response) => Object.assign(this.#fetches.get(response.request()) ?? {}, { status: response.status() }));
+    page.on('response', (response) =>
+      Object.assign(this.#fetches.get(response.request()) ?? {}, { status: response.status() }),
+    );
     page.on('requestfinished', (request) => count(request, -1));
     page.on('requestfailed', (request) => {
       Object.assign(this.#fetches.get(request) ?? {}, { failure: whyFailed(request) });
@@ -64,10 +70,15 @@ export class Logs {
   #save(download: Download): void {
     for (const { file } of this.downloads().slice(0, 1 - MOST.downloads)) fs.rmSync(file);
     if (this.downloading.size >= MOST.downloads) return void download.cancel();
-    const wanted = download.suggestedFilename().replace(/^[.-]|[/\\\p{Cc}\p{Cf}]/gu, '_').slice(-80) || 'download';
+    const wanted =
+      download
+        .suggestedFilename()
+        .replace(/^[.-]|[/\\\p{Cc}\p{Cf}]/gu, '_')
+        .slice(-80) || 'download';
     const { name, ext } = path.parse(wanted);
     let file = path.join(this.folder, wanted);
-    for (let number = 2; fs.existsSync(file) || this.downloading.has(file); number++) file = path.join(this.folder, `${name}-${number}${ext}`);
+    for (let number = 2; fs.existsSync(file) || this.downloading.has(file); number++)
+      file = path.join(this.folder, `${name}-${number}${ext}`);
     this.note(`Downloading ${path.basename(file)}; see "portal downloads".`);
     const saved = download.saveAs(file).then(
       () => {
@@ -77,7 +88,10 @@ export class Logs {
       },
       () => this.note(`The download of ${path.basename(file)} failed.`),
     );
-    this.downloading.set(file, saved.finally(() => this.downloading.delete(file)));
+    this.downloading.set(
+      file,
+      saved.finally(() => this.downloading.delete(file)),
+    );
   }
 }
 

@@ -60,7 +60,7 @@ async function open({ launch, tell, profile: folder, beforeClose }: Host<News>) 
   return {
     act(seat: Seat, name: keyof Verbs, args: unknown[], terms: Terms, signal: AbortSignal): Promise<unknown> {
       const portal = portalAt(seat);
-      const verb = VERBS[name] as (call: Call, ...args: unknown[]) => Promise<object>;
+      const verb = (VERBS as Record<string, unknown>)[name] as (call: Call, ...args: unknown[]) => Promise<object>;
       if (name === 'open') portal.isBegun = true;
       return carryOut(portal, (call) => verb(call, ...args), terms, signal);
     },

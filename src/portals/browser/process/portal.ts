@@ -57,7 +57,11 @@ export class Portal {
     public seat: Seat,
   ) {
     this.refs = new Refs(() => shared.profile.newRef());
-    this.logs = new Logs(seat.downloads, (text) => this.note(text), () => this.changed.emit());
+    this.logs = new Logs(
+      seat.downloads,
+      (text) => this.note(text),
+      () => this.changed.emit(),
+    );
     this.changed.on(() => (this.#tellTimer ??= setTimeout(() => void this.tell(), TELL_AFTER_MS)));
   }
 
@@ -122,7 +126,10 @@ export class Portal {
   async tell(): Promise<{ url: string; title: string }> {
     this.#tellTimer = void clearTimeout(this.#tellTimer);
     const tab = this.#current;
-    const place = this.shared.secrets.mask({ url: tab?.url.slice(0, 8192) ?? '', title: oneLine((await tab?.title()) ?? '') });
+    const place = this.shared.secrets.mask({
+      url: tab?.url.slice(0, 8192) ?? '',
+      title: oneLine((await tab?.title()) ?? ''),
+    });
     if (/^https?:/.test(place.url) && this.#told !== (this.#told = JSON.stringify(place)))
       this.shared.tell({ type: 'moved', id: this.seat.id, ...place });
     return place;
@@ -213,7 +220,12 @@ export class Portal {
       return this.changed.emit();
     }
     const isAccepted = kind === 'alert' || this.answer !== undefined;
-    const outcome = kind === 'alert' ? '' : isAccepted ? ', and it was accepted' : `, and it was cancelled. To agree, do it again with ${kind === 'prompt' ? '--answer TEXT' : '--accept'}`;
+    const outcome =
+      kind === 'alert'
+        ? ''
+        : isAccepted
+          ? ', and it was accepted'
+          : `, and it was cancelled. To agree, do it again with ${kind === 'prompt' ? '--answer TEXT' : '--accept'}`;
     this.note(`The page ${kind === 'alert' ? 'said' : 'asked'} ${quoted(dialog.message().slice(0, 500))}${outcome}.`);
     void (isAccepted ? dialog.accept(this.answer || dialog.defaultValue()) : dialog.dismiss());
   }

@@ -68,7 +68,8 @@ export class Profile {
 
   async #grant(): Promise<void> {
     await this.context.clearPermissions();
-    for (const [origin, allowed] of Object.entries(this.#kept.allowed)) await this.context.grantPermissions(allowed, { origin });
+    for (const [origin, allowed] of Object.entries(this.#kept.allowed))
+      await this.context.grantPermissions(allowed, { origin });
   }
 
   async #saveCookies(): Promise<void> {

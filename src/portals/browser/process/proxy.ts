@@ -19,7 +19,7 @@ export interface Rules {
   readonly isProxied: boolean;
   /** The user has allowed this host. */
   readonly isAllowed: boolean;
-  resolve(host: string): Promise<string[]>;
+  readonly resolve: (host: string) => Promise<string[]>;
 }
 
 export async function routeTo(host: string, { hasServer, isProxied, isAllowed, resolve }: Rules): Promise<Route> {
@@ -53,14 +53,22 @@ async function tunnel({ hostname, port, username, password }: URL, target: strin
 /** To the very addresses that were judged, since a second look-up could give others. */
 async function dial(addresses: readonly string[], port: number): Promise<Duplex> {
   const all = addresses.map((address) => ({ address, family: net.isIP(address) }));
-  const socket = net.connect({ host: 'judged', port, noDelay: true, autoSelectFamily: true, lookup: (_, __, give) => process.nextTick(give, null, all) });
+  const socket = net.connect({
+    host: 'judged',
+    port,
+    noDelay: true,
+    autoSelectFamily: true,
+    lookup: (_, __, give) => process.nextTick(give, null, all),
+  });
   await once(socket, 'connect');
   return socket;
 }
 
 function causeOf(error: unknown): string {
   if (hasCode(error, 'ECONNREFUSED')) return 'nothing is listening there';
-  return hasCode(error, 'ENOTFOUND', 'EAI_AGAIN') ? 'no such host was found' : messageOf(error) || 'it cannot be reached';
+  return hasCode(error, 'ENOTFOUND', 'EAI_AGAIN')
+    ? 'no such host was found'
+    : messageOf(error) || 'it cannot be reached';
 }
 
 export class Proxy {
@@ -70,7 +78,9 @@ export class Proxy {
   readonly #toLoopback = new Set<Duplex>();
   #server: string | undefined;
 
-  constructor(private readonly handOver: (socket: net.Socket, to: { server: string; host: string; port: number }) => void) {}
+  constructor(
+    private readonly handOver: (socket: net.Socket, to: { server: string; host: string; port: number }) => void,
+  ) {}
 
   set server(name: string | undefined) {
     if (name !== this.#server) for (const socket of this.#toLoopback) socket.destroy();
@@ -88,7 +98,8 @@ export class Proxy {
   /** Chromium says only that the proxy failed. */
   whyFailed(url: string): string | undefined {
     const host = bareHost(new URL(url).hostname);
-    if (this.#server && isLoopback(host)) return `nothing is listening there on ${this.#server}, or that server is offline`;
+    if (this.#server && isLoopback(host))
+      return `nothing is listening there on ${this.#server}, or that server is offline`;
     return this.#causes.get(host);
   }
 
@@ -98,7 +109,10 @@ export class Proxy {
     socket.write(Buffer.from([5, 0]));
     const [request] = (await once(socket, 'data')) as [Buffer];
     if (request.readUInt32BE() !== 0x05010003) return void socket.destroy();
-    const [host, port] = [bareHost(request.toString('latin1', 5, request.length - 2)), request.readUInt16BE(request.length - 2)];
+    const [host, port] = [
+      bareHost(request.toString('latin1', 5, request.length - 2)),
+      request.readUInt16BE(request.length - 2),
+    ];
     try {
       const [server, outer] = [this.#server, outerProxyFor(host)];
       const route = await routeTo(host, {
@@ -108,8 +122,11 @@ export class Proxy {
         resolve: async (name) => (await lookup(name, { all: true })).map(({ address }) => address),
       });
       if (route.via === 'nothing') throw new Error('it is a link-local address, which only the user can allow');
-      if (route.via === 'server') return this.handOver(socket, { server: server!, host: net.isIP(host) ? host : 'localhost', port });
-      const far = await (route.via === 'direct' ? dial(route.addresses, port) : tunnel(outer!, `${net.isIPv6(host) ? `[${host}]` : host}:${port}`));
+      if (route.via === 'server')
+        return this.handOver(socket, { server: server!, host: net.isIP(host) ? host : 'localhost', port });
+      const far = await (route.via === 'direct'
+        ? dial(route.addresses, port)
+        : tunnel(outer!, `${net.isIPv6(host) ? `[${host}]` : host}:${port}`));
       if (route.via === 'direct' && route.addresses.some(isLoopback)) this.#toLoopback.add(far);
       socket.write(CONNECTED);
       pipeline(socket, far, socket, () => this.#toLoopback.delete(far));

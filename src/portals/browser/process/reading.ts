@@ -76,7 +76,10 @@ export const READING = {
     const order = { isBrief: !isAll, mostCharacters: isAll ? ALL_CHARACTERS : USUAL_CHARACTERS };
     const whole = await outline(call, selector, order);
     call.tab.seen = undefined;
-    return listed(whole.isCut ? await outline(call, selector, { ...order, isFromView: true }) : whole, order.mostCharacters);
+    return listed(
+      whole.isCut ? await outline(call, selector, { ...order, isFromView: true }) : whole,
+      order.mostCharacters,
+    );
   },
 
   find: async (call: Call, text: string) => listed(await outline(call, undefined, having(text)), USUAL_CHARACTERS),
@@ -90,7 +93,12 @@ export const READING = {
 
   async html(call: Call, selector: string | undefined, most = USUAL_CHARACTERS) {
     const root = selector === undefined ? undefined : await call.find(selector, 'read');
-    const { value } = await ask(root?.frame ?? call.tab.page.mainFrame(), 'html', [root?.id, most + MARGIN], root?.documentId);
+    const { value } = await ask(
+      root?.frame ?? call.tab.page.mainFrame(),
+      'html',
+      [root?.id, most + MARGIN],
+      root?.documentId,
+    );
     return bounded(call, value, most);
   },
 
@@ -101,7 +109,8 @@ export const READING = {
         Promise.resolve(!tab.isLoading && pattern.test(portal.shared.secrets.mask(tab.url))),
       );
     }
-    if (selector !== undefined) await poll(call, `nothing visible matches ${quoted(selector)}`, () => isShown(call, selector));
+    if (selector !== undefined)
+      await poll(call, `nothing visible matches ${quoted(selector)}`, () => isShown(call, selector));
     if (text !== undefined) await poll(call, `the text ${quoted(text)} did not appear`, () => hasText(call, text));
     if (gone !== undefined) {
       const isThere = isRef(gone) || (await isShown(call, gone).catch(() => false)) ? isShown : hasText;
@@ -141,12 +150,20 @@ export const READING = {
   async cookies({ tab }: Call, hasValues: boolean) {
     const urls = tab.page.frames().flatMap((frame) => (/^https?:/.test(frame.url()) ? frame.url() : []));
     const cookies = urls.length > 0 ? await tab.page.context().cookies(urls) : [];
-    return { cookies: newest(cookies.slice(0, MOST_COOKIES).map(({ value, ...cookie }) => ({ ...cookie, value: hasValues ? value : undefined }))) };
+    return {
+      cookies: newest(
+        cookies
+          .slice(0, MOST_COOKIES)
+          .map(({ value, ...cookie }) => ({ ...cookie, value: hasValues ? value : undefined })),
+      ),
+    };
   },
 
   async storage({ tab }: Call, hasValues: boolean) {
     const { value: entries } = await ask(tab.page.mainFrame(), 'storage', []);
-    return { entries: newest(entries.map(({ value, ...entry }) => ({ ...entry, value: hasValues ? value : undefined }))) };
+    return {
+      entries: newest(entries.map(({ value, ...entry }) => ({ ...entry, value: hasValues ? value : undefined }))),
+    };
   },
 };
 

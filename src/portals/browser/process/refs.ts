@@ -88,13 +88,15 @@ export class Refs {
         const some = found.slice(0, 5).map(({ element }) => `  ${elementText(element)}`);
         throw new Failure('failed', `${quoted(target)} finds ${count} elements. Use a reference:\n${some.join('\n')}`);
       }
-      if (Date.now() > latest) throw new Failure('failed', `Nothing on the page matches ${quoted(target)}. Take a snapshot, or wait for it.`);
+      if (Date.now() > latest)
+        throw new Failure('failed', `Nothing on the page matches ${quoted(target)}. Take a snapshot, or wait for it.`);
     }
   }
 
   async #recall(page: Page, ref: string): Promise<Found> {
     const known = this.#byRef.get(ref);
-    const stale = (why: string) => new Failure('failed', `${ref} is stale: ${why}. Nothing was done; take a new snapshot.`);
+    const stale = (why: string) =>
+      new Failure('failed', `${ref} is stale: ${why}. Nothing was done; take a new snapshot.`);
     if (!known) throw stale('it is from an earlier page, or from no snapshot');
     const { frame, documentId, id, element } = known;
     if (frame.page() !== page) throw stale('it is in another tab');

@@ -41,7 +41,10 @@ export class Secrets {
     if (typeof value === 'string') return value.replace(this.#pattern, MASK) as T;
     if (Array.isArray(value)) return value.map((one: unknown) => this.mask(one)) as T;
     if (typeof value !== 'object' || !value || Buffer.isBuffer(value)) return value;
-    const entries = Object.entries(value).map(([key, one]) => [key, /^(role|ref|file)$/.test(key) ? one : this.mask(one)]);
+    const entries = Object.entries<unknown>(value as Record<string, unknown>).map(([key, one]) => [
+      key,
+      /^(role|ref|file)$/.test(key) ? one : this.mask(one),
+    ]);
     return Object.fromEntries(entries) as T;
   }
 }

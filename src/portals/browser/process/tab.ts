@@ -30,7 +30,8 @@ export class Tab {
     readonly mainFrameId: string,
   ) {
     const whileMain = (isLoading: boolean) => (event: { frameId: string; disposition?: string }) => {
-      if (event.frameId === mainFrameId && (event.disposition ?? 'currentTab') === 'currentTab') this.#setLoading(isLoading);
+      if (event.frameId === mainFrameId && (event.disposition ?? 'currentTab') === 'currentTab')
+        this.#setLoading(isLoading);
     };
     cdp.on('Page.frameRequestedNavigation', whileMain(true));
     cdp.on('Page.frameStartedLoading', whileMain(true));
@@ -47,7 +48,10 @@ export class Tab {
 
   static async of(page: Page): Promise<Tab> {
     const cdp = await page.context().newCDPSession(page);
-    const [{ targetInfo }, { userAgent }] = await Promise.all([cdp.send('Target.getTargetInfo'), cdp.send('Browser.getVersion')]);
+    const [{ targetInfo }, { userAgent }] = await Promise.all([
+      cdp.send('Target.getTargetInfo'),
+      cdp.send('Browser.getVersion'),
+    ]);
     const tab = new Tab(page, cdp, targetInfo.targetId);
     // Many sites turn away a browser that calls itself headless, also when a person is signing in.
     tab.#agent = userAgent.replace('HeadlessChrome', 'Chrome');
@@ -69,7 +73,9 @@ export class Tab {
   async resize(size: Viewport, isPhone: boolean): Promise<void> {
     if (isPhone !== this.#isPhone) {
       this.#isPhone = isPhone;
-      const userAgent = isPhone ? this.#agent.replace(/\(.*?\)/, PHONE).replace('Safari', 'Mobile Safari') : this.#agent;
+      const userAgent = isPhone
+        ? this.#agent.replace(/\(.*?\)/, PHONE).replace('Safari', 'Mobile Safari')
+        : this.#agent;
       void this.cdp.send('Emulation.setTouchEmulationEnabled', { enabled: isPhone });
       await this.cdp.send('Emulation.setUserAgentOverride', { userAgent });
     }

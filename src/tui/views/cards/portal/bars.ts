@@ -22,7 +22,8 @@ export function drawAddressBar(row: Surface, view: View, pane: PortalView): void
   const menu = () => showPortalMenu(view, pane);
   const facts = [
     server && span(`localhost: ${server}`, theme.cable),
-    tabs.length > 1 && clickable(span(`tab ${tabs.findIndex((tab) => tab.isCurrent) + 1}/${tabs.length}`, theme.key), menu),
+    tabs.length > 1 &&
+      clickable(span(`tab ${tabs.findIndex((tab) => tab.isCurrent) + 1}/${tabs.length}`, theme.key), menu),
     clickable(span(pane.isText ? 'page' : 'text', theme.key), () => pane.toggleText()),
     clickable(span('≡ ', theme.key), menu),
   ];
@@ -47,9 +48,18 @@ function questionText(question: Question): string {
 export function drawBanners(body: Surface, view: View, pane: PortalView): void {
   const { question, isOverheard } = pane.sight ?? {};
   if (question) {
-    const yes: Hint = ['Enter', { alert: 'OK', confirm: 'OK', prompt: 'answer', file: 'choose' }[question.kind], () => answer(view, pane, question)];
+    const yes: Hint = [
+      'Enter',
+      { alert: 'OK', confirm: 'OK', prompt: 'answer', file: 'choose' }[question.kind],
+      () => answer(view, pane, question),
+    ];
     const no: Hint = ['Esc', 'cancel', () => pane.send({ type: 'answer', text: undefined })];
-    drawBanner(body, view, span(questionText(question), view.theme.strong), question.kind === 'alert' ? [yes] : [yes, no]);
+    drawBanner(
+      body,
+      view,
+      span(questionText(question), view.theme.strong),
+      question.kind === 'alert' ? [yes] : [yes, no],
+    );
   } else if (isOverheard) {
     const text = 'An agent has run a script here, which could read a password. Reload before you sign in.';
     drawBanner(body, view, span(text, view.theme.alert), [['Ctrl+R', 'reload', () => pane.send({ type: 'reload' })]]);

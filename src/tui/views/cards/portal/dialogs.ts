@@ -14,7 +14,10 @@ import { copyText } from '../copy.ts';
 import type { PortalView } from './portal.ts';
 
 export function askAddress(view: View, pane: PortalView): void {
-  const entry = new Entry('Address', { fallback: () => pane.url, about: 'Such as example.com, localhost:3000 or gmail' });
+  const entry = new Entry('Address', {
+    fallback: () => pane.url,
+    about: 'Such as example.com, localhost:3000 or gmail',
+  });
   showForm(view, {
     title: 'Open',
     verb: 'go',
@@ -61,7 +64,11 @@ export function showPortalMenu(view: View, pane: PortalView): void {
       run: () => pane.send({ type: 'tab', index }),
     })),
     tabs.length > 1 && { key: 'x', label: 'Close this tab', run: () => pane.send({ type: 'close-tab' }) },
-    { key: 'y', label: 'Copy the address', run: () => void view.attempt(() => copyText(view, pane.url, 'the address')) },
+    {
+      key: 'y',
+      label: 'Copy the address',
+      run: () => void view.attempt(() => copyText(view, pane.url, 'the address')),
+    },
     { key: 's', label: 'Send to an agent', run: () => sendToAgent(view, pane.card) },
     ...PERMISSIONS.map((permission) => {
       const isAllowed = allowed.includes(permission);

@@ -97,7 +97,12 @@ export class PortalView implements CardView {
     // With no address there is nothing to start a browser for.
     if (!card.url && !sight && this.#feed.workedAt < 0) {
       const chord = view.keymap.chordOf('portal-address');
-      return drawNotice(body, view.theme, 'No page is open.', `${chord} opens one. So can an agent that is cabled to this portal.`);
+      return drawNotice(
+        body,
+        view.theme,
+        'No page is open.',
+        `${chord} opens one. So can an agent that is cabled to this portal.`,
+      );
     }
     this.#feed.run(this.isText ? 'text' : this.#picture.medium === 'blocks' ? 'lettered' : 'picture');
     this.#fit(body, hasFocus);
@@ -121,7 +126,10 @@ export class PortalView implements CardView {
     if (this.view.keymap.find('portal', id)) return false;
     const question = this.sight?.question;
     const isInField = this.#text.focused?.caret !== undefined;
-    const step = this.isText && (/^Page/.test(id) || (!isInField && /^(Up|Down|Home|End)$/.test(id))) && scrollStep(id, this.#text.rows);
+    const step =
+      this.isText &&
+      (/^Page/.test(id) || (!isInField && /^(Up|Down|Home|End)$/.test(id))) &&
+      scrollStep(id, this.#text.rows);
     const chord = chordOf(key);
     if (question && id === 'Enter') answer(this.view, this, question);
     else if (question && id === 'Escape') this.send({ type: 'answer', text: undefined });
@@ -171,13 +179,15 @@ export class PortalView implements CardView {
     this.#shown = sight;
     if (!sight || !before) return;
     if (sight.url !== before.url) this.#text.toStart();
-    if (sight.downloaded && sight.downloaded !== before.downloaded) queueMicrotask(() => this.view.say(`Downloaded to ${sight.downloaded}`, 'warning'));
+    if (sight.downloaded && sight.downloaded !== before.downloaded)
+      queueMicrotask(() => this.view.say(`Downloaded to ${sight.downloaded}`, 'warning'));
   }
 
   /** Past the end, the page itself is scrolled, since it may have more to load. */
   #scrollText(rows: number): void {
     const { width, height } = this.#room;
-    if (rows > 0 && this.#text.isAtEnd) this.send({ type: 'wheel', x: width / 2, y: height / 2, dx: 0, dy: 10 * height });
+    if (rows > 0 && this.#text.isAtEnd)
+      this.send({ type: 'wheel', x: width / 2, y: height / 2, dx: 0, dy: 10 * height });
     else this.#text.scroll(rows);
     this.view.changed.emit();
   }

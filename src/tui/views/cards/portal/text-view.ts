@@ -13,7 +13,8 @@ const KEPT_SPACE = '\xa0';
 type Row = (Glyph & { isCursor?: boolean })[];
 
 const plain = (text: string) => withoutControls(text).replace(/[\n\t\u2002]/g, ' ');
-const hasFocus = (piece: string | Element): piece is Element => typeof piece !== 'string' && piece.states?.includes('focused') === true;
+const hasFocus = (piece: string | Element): piece is Element =>
+  typeof piece !== 'string' && piece.states?.includes('focused') === true;
 
 function fieldText(element: Element, theme: Theme): Text {
   const { role, name, value = '', states = [], caret } = element;
@@ -21,7 +22,9 @@ function fieldText(element: Element, theme: Theme): Text {
   const words = shown || (caret === undefined ? plain(name) : '');
   const style = { underline: true, ...(shown ? {} : theme.muted) };
   const filled = words + KEPT_SPACE.repeat(Math.max(1, FIELD_COLS - widthOf(words)));
-  const glyphs = glyphsOf(span(filled, style)).map((glyph, at) => (at === caret ? { ...glyph, isCursor: true } : glyph));
+  const glyphs = glyphsOf(span(filled, style)).map((glyph, at) =>
+    at === caret ? { ...glyph, isCursor: true } : glyph,
+  );
   return [span('[', theme.muted), glyphs, span(']', theme.muted)];
 }
 
@@ -33,7 +36,8 @@ function elementText(element: Element, theme: Theme): Text {
   if (role === 'frame') return span(`┌ ${name || 'frame'}`, theme.muted);
   if (isGroup) return span('› ', { ...theme.color('blue'), ...own });
   if (role === 'link') return span(name || '↗', { ...theme.color('blue'), underline: true, ...own });
-  if (role === 'checkbox' || role === 'switch') return [span(isOn ? '[x]' : `[${KEPT_SPACE}]`, { ...theme.key, ...own }), ' '];
+  if (role === 'checkbox' || role === 'switch')
+    return [span(isOn ? '[x]' : `[${KEPT_SPACE}]`, { ...theme.key, ...own }), ' '];
   if (role === 'radio') return [span(isOn ? '(•)' : `(${KEPT_SPACE})`, { ...theme.key, ...own }), ' '];
   if (role === 'select') return span(`[${plain(value ?? '')} ▾]`, { ...theme.key, ...own });
   if (role === 'file') return span(`[${plain(value || 'Choose a file')}]`, { ...theme.key, ...own });
@@ -100,7 +104,12 @@ export class TextView {
     return { rows, end };
   }
 
-  #layOut({ pieces, heading, isListed, isRemark, depth = 0 }: PageLine, isFirst: boolean, cols: number, theme: Theme): Row[] {
+  #layOut(
+    { pieces, heading, isListed, isRemark, depth = 0 }: PageLine,
+    isFirst: boolean,
+    cols: number,
+    theme: Theme,
+  ): Row[] {
     const style = heading ? { ...(heading <= 2 ? theme.accent : {}), bold: true } : isRemark ? theme.muted : undefined;
     const text = pieces.map((piece, at) =>
       typeof piece === 'string'
