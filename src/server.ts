@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import http from 'node:http';
+import { serveServers } from './bridge/far/bridge.ts';
 import { Gate } from './bridge/gate.ts';
 import { installCommands } from './bridge/install.ts';
 import { createListener } from './bridge/listener.ts';
@@ -52,6 +53,7 @@ export async function startServer(
     // Calls from now on get no answer, and their clients turn to the next server.
     listener.removeAllListeners('request').removeAllListeners('upgrade');
     quick.close();
+    stopServing();
     screens.stop(successorEnv !== undefined);
     return (stopping ??= Promise.all([model.stop(), leaves.services.stop()]).then(() => {
       fs.rmSync(home.socket, { force: true });
@@ -63,8 +65,9 @@ export async function startServer(
 
   const gate = new Gate(model.core, tableFor(screens, leaves), { clientCount: () => screens.count, stop });
   const quick = new QuickRoute(gate, model.core);
+  const stopServing = serveServers(gate);
   installCommands(home);
-  listener.on('request', createListener(gate, quick)).on('upgrade', acceptRelay(gate));
+  listener.on('request', createListener(gate, { quick }).onRequest).on('upgrade', acceptRelay(gate));
   model.start(gate, leaves.start());
   model.core.journal.record('started', { pid: process.pid });
   return { core: model.core, gate, screens, services: leaves.services, stopped, stop };

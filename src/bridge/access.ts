@@ -36,7 +36,20 @@ export const originOf = (cards: Cards, secret: string): Card | undefined =>
 export const actorIn = (cards: Cards, origin: Card): string | undefined =>
   guestOf(origin, cards)?.starter ?? cards.typist(origin.id);
 
-export function identify({ cards, canvas }: Core, { program, secret }: Pick<Call, 'program' | 'secret'>): Identity {
+/** Whoever has broken into a server can send anything, so from there a caller is one of its own cards or nobody. */
+function identifyOn(server: string, { cards, canvas }: Core, secret: string): Identity {
+  const origin = originOf(cards, secret);
+  if (origin?.machine !== server) throw stale();
+  const actor = secret.endsWith(AGENT_MARK) ? undefined : canvas.card(actorIn(cards, origin) ?? '');
+  return { caller: actor?.machine === server ? actor : origin, origin };
+}
+
+export function identify(
+  core: Core,
+  { program, secret, server }: Pick<Call, 'program' | 'secret' | 'server'>,
+): Identity {
+  if (server !== undefined) return identifyOn(server, core, secret);
+  const { cards, canvas } = core;
   if (!secret && program === 'octopus') return { caller: null };
   if (!secret)
     throw new Failure('unavailable', 'This is not an Octopus card. Run octo in a card, or use "octopus as NAME …".');

@@ -6,6 +6,8 @@ export interface Call {
   /** `octo` is always a card; `octopus` is the user unless its secret says otherwise. */
   readonly program: 'octo' | 'octopus';
   readonly secret: string;
+  /** Set when it came by the socket that is forwarded to this server. */
+  readonly server?: string;
   readonly cwd: string;
   readonly args: readonly string[];
   /** Left out until a command asks for it. */

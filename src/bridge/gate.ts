@@ -10,6 +10,7 @@ import { oneLine, quoted } from '../core/text.ts';
 import { authorize, findCard, findOnlyCard, identify, type Identity } from './access.ts';
 import { environmentOf, Resend, stdinOf, type Call } from './call.ts';
 import { Exit, type Command, type Context, type ServerControl } from './command.ts';
+import { checkMachine } from './far-rules.ts';
 import { followJob } from './job-watch.ts';
 import { complain, printResult } from './output.ts';
 import { parse, readInput, type Parsed } from './parse.ts';
@@ -108,6 +109,7 @@ export class Gate implements Executor {
     const { command, words } = parsed;
     const { caller } = identity;
     authorize(command, caller);
+    checkMachine(command.name, caller);
     const workspace =
       canvas.workspace(known.workspace?.id ?? '') ?? known.workspace ?? this.#workspace(call, parsed, identity);
     const meant = known.cards ?? new Map<string, string>();

@@ -1,19 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import type http from 'node:http';
+import type { Writable } from 'node:stream';
 import { exitCodeOf, Failure, messageOf } from '../core/failure.ts';
 import { HAND_BACK_MS } from '../core/operations/waiter.ts';
 import type { Call, Resend } from './call.ts';
 import type { Gate } from './gate.ts';
 import { Mcp } from './mcp.ts';
 import type { QuickRoute } from './quick-route.ts';
-import { decodeCall, encodeOutput, PROTOCOL } from './wire.ts';
+import { decodeCall, encodeOutput, PROTOCOL, type CallFields } from './wire.ts';
 
 /** Above the largest note, even as escaped JSON. */
-const BODY_BYTES = 32 * 1024 * 1024;
+export const BODY_BYTES = 32 * 1024 * 1024;
 /** The shell client learns that it was killed only when it next reads a line. */
 const HEARTBEAT_MS = 250;
 
-async function readBody(request: http.IncomingMessage): Promise<Buffer> {
+export async function readBody(request: http.IncomingMessage): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   await new Promise((resolve, reject) => {
@@ -25,14 +26,27 @@ async function readBody(request: http.IncomingMessage): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-/** Turns HTTP requests on the socket into calls. */
-export function createListener(gate: Gate, quick?: QuickRoute): http.RequestListener {
+export const failureFrames = (error: unknown): string =>
+  `${encodeOutput('e', `octo: ${messageOf(error)}\n`)}x${exitCodeOf(error)}\n`;
+
+/** Turns HTTP requests into calls: those on our own socket, or on the one that is forwarded to `server`. */
+export function createListener(gate: Gate, { quick, server }: { quick?: QuickRoute; server?: string } = {}) {
+  const fieldsIn = (body: Buffer): CallFields => ({
+    ...decodeCall(body),
+    ...(server !== undefined && { server, program: 'octo' }),
+  });
   const mcp = new Mcp(gate);
 
   /** By the name that its client was given, what to do if a call's answer reaches nobody. */
   const lossHandlers = new Map<string, () => void>();
 
-  async function serveCall(body: Buffer, response: http.ServerResponse, left: AbortController): Promise<void> {
+  /** Gives what to do if the answer turns out to have reached nobody. */
+  async function serveCall(
+    body: Buffer,
+    response: Writable,
+    left: AbortController,
+    handle = (call: Call) => gate.handle(call),
+  ) {
     const { signal } = left;
     const name = randomUUID();
     const handBacks: (() => Promise<unknown>)[] = [];
@@ -57,7 +71,7 @@ export function createListener(gate: Gate, quick?: QuickRoute): http.RequestList
         };
         response.on('drain', done).on('close', done);
       });
-    const fields = decodeCall(body);
+    const fields = fieldsIn(body);
     const call: Call = {
       ...fields,
       signal,
@@ -72,7 +86,7 @@ export function createListener(gate: Gate, quick?: QuickRoute): http.RequestList
     response.write(`n${name}\n`);
     lossHandlers.set(name, () => left.abort());
     const heartbeat = setInterval(() => response.writableNeedDrain || send('\n'), HEARTBEAT_MS);
-    const last = await gate.handle(call).then(
+    const last = await handle(call).then(
       (code) => `x${code}`,
       (resend: Resend) => (resend.wanted === 'env' ? 'v' : `i${resend.limit + 1}`),
     );
@@ -85,24 +99,34 @@ export function createListener(gate: Gate, quick?: QuickRoute): http.RequestList
     }
     response.end(`${pending}${last}\n`);
     pending = '';
+    return handBack;
   }
+
+  /** As `serveCall`, for a line of MCP, whose answer is the output. */
+  const serveMcp = (body: Buffer, response: Writable, left: AbortController) =>
+    serveCall(body, response, left, async (call) => {
+      const answer = await mcp.answer(call, call.signal).catch(() => undefined);
+      await call.out(answer ?? '');
+      return Number(answer === undefined);
+    });
 
   async function serve(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
     const left = new AbortController();
     response.on('close', () => response.writableFinished || left.abort());
     const body = await readBody(request);
     if (request.headers['x-octo-missed-fifo']) response.on('close', () => quick?.restock());
-    if (request.url === `/${PROTOCOL}/call`) return serveCall(body, response, left);
+    if (request.url === `/${PROTOCOL}/call`) return void (await serveCall(body, response, left));
     if (request.url === `/${PROTOCOL}/lost`) return void response.end(lossHandlers.get(String(body))?.());
-    if (request.url === `/${PROTOCOL}/mcp`) return void response.end(await mcp.answer(decodeCall(body), left.signal));
+    if (request.url === `/${PROTOCOL}/mcp`) return void response.end(await mcp.answer(fieldsIn(body), left.signal));
     throw new Failure(
       'unavailable',
       `The server speaks protocol ${PROTOCOL}, and this client does not. Run "octopus restart".`,
     );
   }
 
-  return (request, response) =>
-    void serve(request, response).catch((error: unknown) => {
-      response.end(`${encodeOutput('e', `octo: ${messageOf(error)}\n`)}x${exitCodeOf(error)}\n`);
-    });
+  const onRequest: http.RequestListener = (request, response) =>
+    void serve(request, response).catch((error: unknown) => response.end(failureFrames(error)));
+  return { onRequest, serveCall, serveMcp };
 }
+
+export type Listener = ReturnType<typeof createListener>;

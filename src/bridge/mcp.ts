@@ -70,11 +70,11 @@ export class Mcp {
     return controller.signal.aborted ? '' : line(id, answer);
   }
 
-  async #tools({ secret }: CallFields, signal: AbortSignal) {
+  async #tools({ secret, server }: CallFields, signal: AbortSignal) {
     const { toolsFor, EVERY_AGENTS } = await import('./mcp-tools.ts');
     const { core } = this.gate;
     const card = originOf(core.cards, secret);
-    if (!card) return EVERY_AGENTS;
+    if (!card || card.machine !== (server ?? card.machine)) return EVERY_AGENTS;
     const tools = await toolsFor(card, core, signal);
     core.cards.program(card.id)?.agent?.toolsListed?.();
     return tools;
@@ -87,7 +87,11 @@ export class Mcp {
     this.#cancelled.add(key);
   }
 
-  async #callTool({ secret, cwd }: CallFields, params: Record<string, unknown>, signal: AbortSignal): Promise<Answer> {
+  async #callTool(
+    { secret, server, cwd }: CallFields,
+    params: Record<string, unknown>,
+    signal: AbortSignal,
+  ): Promise<Answer> {
     const result = (text: string, isError: boolean) => ({ result: { content: [{ type: 'text', text }], isError } });
     const tool = (await import('./mcp-tools.ts')).toolCalled(String(params.name));
     const line = tool.lineFor(params.arguments);
@@ -98,6 +102,7 @@ export class Mcp {
     const code = await this.gate.handle({
       program: 'octo',
       secret,
+      server,
       cwd,
       args: line.args,
       env: {},

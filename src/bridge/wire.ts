@@ -7,6 +7,7 @@
 // The answer is lines: `o` or `e` with escaped output, `i` with a byte limit or `v` to call again with that,
 //   `x` with the exit code, and empty lines that let the client notice that it has been killed. The first is `n` with
 //   a name for the call: curl outlives a killed script, and posting the name to `/v1/lost` hands the answer back.
+// From a server, a call may be repeated after a cut: see far/held-call.ts.
 import { Failure } from '../core/failure.ts';
 import type { Call } from './call.ts';
 
@@ -16,7 +17,10 @@ const END_MARK = '\0octo-end-of-input';
 /** A shell reads a line a byte at a time, and its printf takes it as one argument. */
 const FRAME_BYTES = 2048;
 
-export type CallFields = Pick<Call, 'program' | 'secret' | 'cwd' | 'args' | 'env' | 'stdin' | 'printsToTerminal'>;
+export type CallFields = Pick<
+  Call,
+  'program' | 'secret' | 'server' | 'cwd' | 'args' | 'env' | 'stdin' | 'printsToTerminal'
+>;
 
 export function encodeCall({ program, secret, cwd, args, env, stdin, printsToTerminal }: CallFields): Buffer {
   const hasInput = typeof stdin !== 'string';

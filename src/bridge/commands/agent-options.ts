@@ -1,7 +1,8 @@
 // What the commands that start an agent share.
 import { checkAgent, DRIVERS } from '../../core/agents/drivers.ts';
+import { environmentOn } from '../../core/cards/environment.ts';
 import { Failure, messageOf } from '../../core/failure.ts';
-import { findProgram } from '../../core/machines/local.ts';
+import type { Spot } from '../../core/files/spot.ts';
 import type { Context } from '../command.ts';
 import { optional, value } from '../params.ts';
 
@@ -18,14 +19,13 @@ export const model = optional(
 export async function chooseDriver(
   agent: string | undefined,
   command: string | undefined,
-  dir: string,
+  { machine, path: dir }: Spot,
   context: Context,
 ): Promise<string> {
   if (agent && command) throw new Failure('usage', 'Give --agent or --command, not both.');
   if (agent ?? command) return agent ?? 'command';
-  const [env, { machine }] = [context.launchEnv(), context];
-  const onPath = DRIVERS.find(({ program }) => findProgram(program, env, dir));
-  if (onPath) return onPath.name;
+  const env = environmentOn(machine, context.launchEnv());
+  for (const { name, program } of DRIVERS) if (await machine.which(program, env, dir)) return name;
   const causes = [];
   for (const { name } of DRIVERS) {
     try {

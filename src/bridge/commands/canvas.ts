@@ -5,6 +5,7 @@ import { sameName, unusedName } from '../../core/canvas/names.ts';
 import { placed } from '../../core/canvas/placement.ts';
 import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/cards/presence.ts';
 import { Failure } from '../../core/failure.ts';
+import { onMachine } from '../../core/machines/link.ts';
 import { counted, oneLine, quoted } from '../../core/text.ts';
 import { branchLine } from '../../core/worktrees/words.ts';
 import { findCard } from '../access.ts';
@@ -26,7 +27,7 @@ const canvas = defineCommand({
   summary: "The workspace's cards with their ids and roles, its cables and its groups",
   details:
     'With `--json`: `{workspace, cards: [{id, name, kind, state, machine}], cables: [[name, name]], groups: [{name, cards}]}`. ' +
-    'A state is `starting`, `idle`, `working`, `waiting` (it needs the user), `done` or `stopped` (until the user has seen that), or `exited`.',
+    'A state is `starting`, `idle`, `working`, `waiting` (it needs the user), `done` or `stopped` (until the user has seen that), `offline` (with `outage`) or `exited`.',
   callers: 'maestro',
   async run(_, { workspace, canvas, alerts, cards, counts }) {
     await counts.countAround(workspace.cards);
@@ -39,6 +40,8 @@ const canvas = defineCommand({
       worktree: counts.around(one),
       exitCode: one.exitCode,
       failure: cards.failure(one.id),
+      outage: cards.outage(one.id),
+      warnings: cards.machineOf(one.id).warnings,
     });
     return {
       workspace: workspace.name,
@@ -64,6 +67,8 @@ const canvas = defineCommand({
     const rows = cards.map((one) => {
       const notes = [
         one.kind === 'agent' && one.program,
+        onMachine(one.machine).trim(),
+        one.outage,
         one.maestro && 'Maestro',
         one.role,
         one.lock && `lock: ${one.lock}`,
@@ -226,13 +231,15 @@ const reopen = defineCommand({
 const reconnect = defineCommand({
   name: 'reconnect',
   summary: "Start a card's program again; an agent resumes its conversation",
+  details:
+    'On a card that is offline it connects to the server at once, and leaves a program that still runs there alone.',
   callers: 'user',
   args: { target: card('NAME', ['shell', 'agent']) },
   async run({ target }, { cards }) {
-    await cards.reconnect(target.id);
-    return { id: target.id, name: target.name };
+    const restarted = await cards.reconnect(target.id, { mayPrompt: true });
+    return { id: target.id, name: target.name, restarted };
   },
-  print: ({ name }) => `Started ${quoted(name)} again.`,
+  print: ({ name, restarted }) => (restarted ? `Started ${quoted(name)} again.` : `${quoted(name)} is online again.`),
 });
 
 const maestro = defineCommand({

@@ -1,9 +1,11 @@
 // Agent definitions: listing them, making one, and starting a card as one.
 import type { AgentSpec } from '../../core/agents/agent.ts';
 import { DRIVERS } from '../../core/agents/drivers.ts';
+import { environmentOn } from '../../core/cards/environment.ts';
 import type { Place } from '../../core/definitions/library.ts';
 import { isMcpName, isPartial, resolved, type ToolList } from '../../core/definitions/tools.ts';
 import { Failure } from '../../core/failure.ts';
+import type { Spot } from '../../core/files/spot.ts';
 import { oneLine, quoted } from '../../core/text.ts';
 import { defineCommand, type Context } from '../command.ts';
 import { columns, complain } from '../output.ts';
@@ -14,7 +16,12 @@ import { configuredTools } from './tools.ts';
 const SHOWN_CHARACTERS = 70;
 
 const library = () => import('../../core/definitions/library.ts');
-const placeOf = ({ home, call, launchEnv }: Context, dir = call.cwd): Place => ({ home, dir, env: launchEnv() });
+
+/** Definitions are read on this machine. For a folder on a server, they are the workspace's. */
+function placeOf({ home, call, caller, workspace, machine, launchEnv }: Context, spot?: Spot): Place {
+  const isHere = (spot?.machine.name ?? caller?.machine ?? machine.name) === machine.name;
+  return { home, dir: isHere ? (spot?.path ?? call.cwd) : workspace.dir, env: environmentOn(machine, launchEnv()) };
+}
 
 export const asDefinition = optional(word('DEF'), 'Start it as this agent definition, with its prompt and tools');
 
@@ -32,7 +39,7 @@ const notFound = (names: readonly string[]) => `No built-in tool or configured M
 /** The spec for a new agent in `dir`. It has no more than the calling card, which is told where it falls short. */
 export async function agentFor(
   given: Omit<AgentSpec, 'driver'> & { agent?: string; as?: string },
-  dir: string,
+  dir: Spot,
   context: Context,
 ) {
   const { agent, as, ...rest } = given;

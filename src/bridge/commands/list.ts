@@ -4,6 +4,7 @@ import path from 'node:path';
 import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
 import { cabledTo } from '../../core/canvas/reach.ts';
 import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/cards/presence.ts';
+import { onMachine } from '../../core/machines/link.ts';
 import { byteSize, oneLine, quoted } from '../../core/text.ts';
 import { branchLine } from '../../core/worktrees/words.ts';
 import { defineCommand, defineLocalCommand, type Context } from '../command.ts';
@@ -24,10 +25,10 @@ function describe(card: Card, { alerts, cards, counts, notes, settings, workspac
       const [program, dir] = [presentTitle(card, cards), presentDir(card, cards)];
       const worktree = counts.around(card);
       const parts = [
-        kind === 'agent' ? `agent (${program})` : `shell in ${dir}`,
+        kind === 'agent' ? `agent (${program})${onMachine(card.machine)}` : `shell in ${dir}${onMachine(card.machine)}`,
         card.role,
         isMaestro(card) && 'Maestro',
-        (kind === 'agent' || state === 'working' || state === 'exited') && state,
+        (kind === 'agent' || ['working', 'exited', 'offline'].includes(state)) && state,
         worktree && branchLine(worktree),
         lock && settings.phrases(workspace).lock[lock],
       ];

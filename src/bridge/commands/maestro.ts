@@ -1,24 +1,25 @@
 // Building and leading a team.
 import { DRIVERS, notForChat } from '../../core/agents/drivers.ts';
 import { freeName } from '../../core/canvas/edits.ts';
-import { COLORS, isTerminalCard, type Card, type CardOf } from '../../core/canvas/model.ts';
+import { COLORS, type CardOf } from '../../core/canvas/model.ts';
 import type { NewCard } from '../../core/cards/cards.ts';
-import { presentDir } from '../../core/cards/presence.ts';
-import { runsShell } from '../../core/cards/programs.ts';
-import { checkFolder } from '../../core/cards/programs.ts';
+import { environmentOn } from '../../core/cards/environment.ts';
+import { checkFolderOn, runsShell } from '../../core/cards/programs.ts';
 import { Failure } from '../../core/failure.ts';
-import { findProgram } from '../../core/machines/local.ts';
+import { spotText } from '../../core/files/spot.ts';
+import { isOnline } from '../../core/machines/link.ts';
+import { LOCAL, type Machine } from '../../core/machines/machine.ts';
 import { asData } from '../../core/operations/outbox.ts';
 import { MESSAGE_BYTES } from '../../core/operations/request.ts';
 import { isShellCommand } from '../../core/terminal/shells/detect.ts';
 import { oneLine, quoted } from '../../core/text.ts';
-import { defineCommand, type Context } from '../command.ts';
+import { defineCommand } from '../command.ts';
 import { columns } from '../output.ts';
 import { card, choice, flag, many, optional, word } from '../params.ts';
 import { model } from './agent-options.ts';
 import { agentFor, asDefinition } from './definitions.ts';
-import { folder, folderOf, type Folder } from './folder.ts';
-import { chat, commandLine, makeCard, newName, outsideWorkspace, printMade, worktree } from './new.ts';
+import { fieldsAt, folder, folderAt, newMachineNeed, outsideWorkspace, serverOption } from './folder.ts';
+import { chat, commandLine, makeCard, newName, printMade, worktree } from './new.ts';
 import { sendRequest } from './requests.ts';
 import { afterClosing, printClosed } from './worktrees.ts';
 
@@ -26,18 +27,12 @@ const LONGEST_ROLE = 200;
 /** They go to the program as an argument, which Linux limits to 128 KB. */
 const LONGEST_INSTRUCTIONS = 20_000;
 
-function folderFor(typed: Folder | undefined, context: Context & { caller: Card }): string {
-  const { caller, workspace, cards } = context;
-  if (typed !== undefined) return folderOf(typed, context);
-  return isTerminalCard(caller) ? presentDir(caller, cards) : workspace.dir;
-}
-
 const recruit = defineCommand({
   name: 'recruit',
   summary: 'Open an agent or a shell, cabled to you',
   details:
-    'A recruit inherits your permission mode and tools, and never has more. `--command`, or a folder outside the workspace, asks the ' +
-    'user first. A recruited shell starts on the default lock.',
+    'A recruit inherits your permission mode and tools, and never has more. `--command`, a folder outside the workspace, or a server that has none of your cards, asks the ' +
+    'user first. It is on your own machine unless `--server` names another. A recruited shell starts on the default lock.',
   callers: 'maestro-card',
   args: { name: newName('NAME') },
   options: {
@@ -53,37 +48,40 @@ const recruit = defineCommand({
     model,
     note: many(card('NOTE', ['note']), { about: 'Cable it to this note too (repeatable)' }),
     dir: folder('Its folder (default: yours)'),
+    server: serverOption,
     worktree,
     color: optional(choice(COLORS, 'COLOR'), `Its card's colour: ${COLORS.join(', ')}`),
     terminal: flag('Run it in a terminal, which is the default'),
     chat,
   },
-  needs({ name, agent, command, as, terminal, chat, dir: typed }, context) {
+  async needs({ name, agent, command, as, terminal, chat, ...site }, context) {
     if (chat && terminal) throw new Failure('usage', 'Give --chat or --terminal, not both.');
     if (chat && (command ?? agent === 'shell')) throw notForChat();
     if (as && agent === 'shell') throw new Failure('usage', '--as is for an agent, not a shell.');
-    const dir = folderFor(typed, context);
     freeName(context.workspace, name);
-    const outside = outsideWorkspace(dir, `open ${quoted(name)}`, context);
-    if (outside.length === 0) checkFolder(dir);
+    const doing = `open ${quoted(name)}`;
+    const unknown = newMachineNeed(site, doing, context);
+    const spot = unknown ? undefined : await folderAt(site, context);
+    const outside = spot ? await outsideWorkspace(spot, doing, context) : [unknown!];
+    if (spot && outside.length === 0) await checkFolderOn(spot.machine, spot.path);
     const start = {
       target: name,
-      reason: `Asked to start a program as ${quoted(name)} in ${dir}`,
+      reason: `Asked to start a program as ${quoted(name)}${spot ? ` in ${spotText(spot)}` : ''}`,
       text: command ?? '',
     };
     return [...(command ? [start] : []), ...outside];
   },
   async run(
-    { name, worktree, role, instructions, task, agent, command, as, model, note, dir: typed, color, chat },
+    { name, worktree, role, instructions, task, agent, command, as, model, note, color, chat, ...site },
     context,
   ) {
     if (task && (agent === 'shell' || isShellCommand(command ?? ''))) {
       throw new Failure('usage', 'A shell takes no --task. Recruit it, then use "octo run".');
     }
-    const dir = folderFor(typed, context);
+    const dir = await folderAt(site, context);
     const shared = {
       name,
-      dir,
+      ...fieldsAt(dir),
       color,
       role: role && oneLine(role),
       instructions: instructions && asData(instructions),
@@ -149,15 +147,24 @@ const agents = defineCommand({
   name: 'agents',
   summary: 'The programs that can be opened as agents',
   callers: 'maestro',
-  run: (_, { machine, launchEnv, call }) =>
-    [...DRIVERS, { name: 'shell', title: 'A shell', program: launchEnv().SHELL ?? 'sh' }].map(
-      ({ name, title, program }) => ({
-        machine: machine.name,
-        name,
-        title,
-        path: findProgram(program, launchEnv(), call.cwd) ?? null,
-      }),
-    ),
+  async run(_, { machines, caller, workspace, launchEnv }) {
+    const own = caller?.machine ?? LOCAL;
+    const names = new Set([own, ...(own === LOCAL ? workspace.cards.map(({ machine }) => machine) : [])]);
+    const programsOn = (machine: Machine) => {
+      const env = environmentOn(machine, launchEnv());
+      return [...DRIVERS, { name: 'shell', title: 'A shell', program: env.SHELL ?? 'sh' }].map(
+        async ({ name, title, program }) => {
+          return { machine: machine.name, name, title, path: (await machine.which(program, env, '/')) ?? null };
+        },
+      );
+    };
+    return Promise.all(
+      [...names]
+        .map((name) => machines.get(name))
+        .filter(isOnline)
+        .flatMap(programsOn),
+    );
+  },
   print: (all) =>
     columns([
       ['MACHINE', 'AGENT', 'PROGRAM', 'PATH'],

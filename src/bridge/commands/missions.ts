@@ -54,7 +54,7 @@ async function workersOf(input: Values<typeof CREATE_OPTIONS>, context: Context)
     else {
       const { spec, notes } = await agentFor(
         { agent: driver, as: definition?.name, args: [], isChat: true },
-        place.dir,
+        { machine: context.machine, path: place.dir },
         context,
       );
       for (const note of notes) complain(call, note);

@@ -4,18 +4,17 @@ import { DRIVERS } from '../../core/agents/drivers.ts';
 import type { Card } from '../../core/canvas/model.ts';
 import { nameFrom, unusedName } from '../../core/canvas/names.ts';
 import type { NewCard } from '../../core/cards/cards.ts';
-import { offerSshAgent } from '../../core/cards/environment.ts';
+import { environmentOn } from '../../core/cards/environment.ts';
 import { Failure } from '../../core/failure.ts';
-import { dotFolderIn } from '../../core/files/folder-rule.ts';
-import { isInside, realPath, statOf } from '../../core/files/paths.ts';
-import type { Need } from '../../core/operations/job.ts';
+import { realPath, statOf } from '../../core/files/paths.ts';
+import { onMachine } from '../../core/machines/link.ts';
 import { quoted } from '../../core/text.ts';
 import { defineCommand, type Context } from '../command.ts';
 import { choice, flag, many, optional, value, word } from '../params.ts';
 import { model } from './agent-options.ts';
 import { agentFor, asDefinition } from './definitions.ts';
-import { boundsOf, pathOf } from './files.ts';
-import { folder, folderOf } from './folder.ts';
+import { pathOf } from './files.ts';
+import { folder, fieldsAt, folderAt, outsideWorkspace, serverOption as server } from './folder.ts';
 import { madeWorktree, printWorktree } from './worktrees.ts';
 
 const LARGEST_SIDE = 1000;
@@ -47,9 +46,10 @@ export async function makeCard(
   alsoCabledTo: readonly Card[] = [],
   inWorktree = false,
 ) {
-  const { cards, workspace, caller, home, launchEnv, alerts, worktrees } = context;
-  const env = 'dir' in fields ? { ...launchEnv(), ...worktrees.envAt(fields.dir) } : {};
-  if (!caller) offerSshAgent(home, env, 'command');
+  const { cards, workspace, caller, launchEnv, alerts, worktrees } = context;
+  const machine = context.machines.get(fields.machine);
+  const env =
+    'dir' in fields ? { ...environmentOn(machine, launchEnv()), ...worktrees.envAt(fields.dir, fields.machine) } : {};
   const cables = [...(caller ? [caller] : []), ...alsoCabledTo].map(({ id }) => id);
   const prepare = fields.kind === 'note' ? (id: string) => context.notes.read(id) : undefined;
   const own = { ...fields, recruiter: caller?.id };
@@ -57,32 +57,18 @@ export async function makeCard(
     ? worktrees.createCard(workspace, own, env, cables, context.call.signal)
     : cards.create(workspace, own, env, cables, prepare));
   const made = { id: card.id, name: card.name, kind: card.kind, state: alerts.stateOf(card.id), machine: card.machine };
-  return { ...made, worktree: 'dir' in own ? madeWorktree(card.id, own.dir, context) : undefined };
+  const warnings = 'dir' in own && machine.warnings.length > 0 ? machine.warnings : undefined;
+  return { ...made, warnings, worktree: 'dir' in own ? madeWorktree(card.id, own.dir, context) : undefined };
 }
 
 export function printMade(made: Awaited<ReturnType<typeof makeCard>> & { notes?: string[] }): string {
-  const { kind, name, id, worktree, notes = [] } = made;
-  return [`Made the ${kind} ${quoted(name)} (#${id}).`, ...(worktree ? [printWorktree(worktree)] : []), ...notes].join(
-    '\n',
-  );
-}
-
-/** A Maestro may open cards in its folder, the workspace's and its worktrees, but not where tools run things from. */
-export function outsideWorkspace(target: string, doing: string, context: Context & { caller: Card }): Need[] {
-  const real = realPath(target);
-  const { folder, octopusHome } = boundsOf(context);
-  const trees = context.worktrees.all.filter((tree) => tree.workspace === context.workspace.id);
-  const isWithin = [folder, realPath(context.workspace.dir), ...trees.map(({ root }) => root)].some(
-    (allowed) => isInside(allowed, real) && !dotFolderIn(allowed, real),
-  );
-  if (isWithin && !isInside(octopusHome, real)) return [];
+  const { kind, name, id, machine, worktree, warnings = [], notes = [] } = made;
   return [
-    {
-      target: real,
-      reason: 'Asked to use a folder that is not part of the workspace',
-      text: `${doing} in ${quoted(real)}`,
-    },
-  ];
+    `Made the ${kind} ${quoted(name)} (#${id})${onMachine(machine)}.`,
+    ...(worktree ? [printWorktree(worktree)] : []),
+    ...warnings,
+    ...notes,
+  ].join('\n');
 }
 
 const newShell = defineCommand({
@@ -95,10 +81,13 @@ const newShell = defineCommand({
     command: optional(commandLine, 'Run this in place of $SHELL'),
     restart: flag('Run the command again whenever Octopus starts, where it would only be offered'),
     dir,
+    server,
     size: optional(size, 'Its size while it is not shown (default 120x40)'),
   },
-  run: ({ name, command, restart, dir = '.', size }, context) =>
-    makeCard({ kind: 'shell', name, command, restarts: restart, size, dir: folderOf(dir, context) }, context),
+  async run({ name, command, restart, size, ...site }, context) {
+    const where = fieldsAt(await folderAt(site, context));
+    return makeCard({ kind: 'shell', name, command, restarts: restart, size, ...where }, context);
+  },
   print: printMade,
 });
 
@@ -117,22 +106,28 @@ const newAgent = defineCommand({
     maestro: flag('Make it a Maestro, which reaches the whole workspace and may recruit'),
     worktree,
     dir,
+    server,
   },
-  async run({ name, args, worktree, agent, command, as, model, chat, maestro, dir: typed = '.' }, context) {
+  async run({ name, args, worktree, agent, command, as, model, chat, maestro, ...site }, context) {
     if (args.length > 0 && !context.call.args.includes('--')) {
       throw new Failure(
         'usage',
         `"${args[0]}" is one argument too many. A name with spaces needs quotes; the program's arguments go after --.`,
       );
     }
-    const dir = folderOf(typed, context);
+    const dir = await folderAt(site, context);
     const { spec, notes } = await agentFor(
       { agent, as, command, model, args, isChat: chat || undefined },
       dir,
       context,
     );
     return {
-      ...(await makeCard({ kind: 'agent', name, dir, isMaestro: maestro, agent: spec }, context, [], worktree)),
+      ...(await makeCard(
+        { kind: 'agent', name, ...fieldsAt(dir), isMaestro: maestro, agent: spec },
+        context,
+        [],
+        worktree,
+      )),
       notes,
     };
   },
@@ -187,7 +182,11 @@ const newTree = defineCommand({
   args: { dir: word('DIR') },
   options: { name: cardName },
   needs: ({ dir }, context) =>
-    outsideWorkspace(pathOf({ typed: dir }, context), 'link a tree of all the files', context),
+    outsideWorkspace(
+      { machine: context.machine, path: pathOf({ typed: dir }, context) },
+      'link a tree of all the files',
+      context,
+    ),
   run: ({ dir, name }, context) => linkPath('tree', dir, name, context),
   print: printMade,
 });

@@ -16,7 +16,8 @@ import { card, flag, many, optional, seconds, text, timeout, value, WAIT_MS, who
 
 const HOOK_BYTES = 16 * 1024 * 1024;
 
-const WHY_QUEUED: Record<Obstacle | 'unsent', string> = {
+const WHY_QUEUED: Record<Obstacle | 'unsent' | 'offline', string> = {
+  offline: 'is offline until the link to its server is back',
   unsent: 'has a message that may not have arrived, and the user has been asked about it',
   starting: 'is still starting',
   working: 'is in the middle of a turn',
@@ -31,6 +32,7 @@ const WHY_QUEUED: Record<Obstacle | 'unsent', string> = {
 function waitsFor(request: Request, { cards, outbox }: Context): keyof typeof WHY_QUEUED | undefined {
   if (requestState(request) !== 'queued') return undefined;
   const program = cards.program(request.to);
+  if (cards.outage(request.to)) return 'offline';
   if (program?.guests?.holder?.pane.isAway) return 'suspended';
   if (outbox.stuck().some(({ letter }) => letter.to === request.to)) return 'unsent';
   return cards.state(request.to) === 'starting' ? 'starting' : program?.agent?.obstacle;

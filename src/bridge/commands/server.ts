@@ -9,13 +9,13 @@ import { card, flag, many, value } from '../params.ts';
 
 const CALM_MS = 1000;
 
-const statusOf = ({ canvas, server, journal, installation }: Context) => ({
+const statusOf = ({ canvas, server, journal, installation, call }: Context) => ({
   pid: process.pid,
   version: manifest.version,
   cards: canvas.workspaces.reduce((sum, { cards }) => sum + cards.length, 0),
   clients: server.clientCount(),
   upgraded: installation.look(),
-  problems: journal.problems,
+  problems: call.server === undefined ? journal.problems : [],
 });
 
 const printStatus = ({ pid, version, cards, clients, upgraded, problems }: ReturnType<typeof statusOf>) =>
@@ -46,14 +46,25 @@ const stop = defineCommand({
   name: 'stop',
   summary: 'Save everything, end every program and stop the server',
   callers: 'user',
-  run: (_, { server }) => server.stop().then(() => ({ stopped: true })),
+  details: 'Terminals on servers go on running, and are taken up again at the next start.',
+  options: { all: flag('End the terminals on servers too') },
+  async run({ all }, { server, cards, canvas }) {
+    if (all) cards.keepNone();
+    const left = canvas.workspaces.flatMap((workspace) => workspace.cards).filter(({ id }) => cards.isKept(id)).length;
+    await server.stop();
+    return { stopped: true, ...(left > 0 && { left }) };
+  },
+  print: ({ left }) =>
+    left ? `Left running on servers: ${counted(left, 'card')}. "octopus stop --all" ends those too.` : '',
 });
 
 /** The cards that a restart would cut short. */
 const busyCards = ({ canvas, cards, editors }: Context) =>
   canvas.workspaces
     .flatMap((workspace) => workspace.cards)
-    .filter(({ id }) => editors.terminal(id) ?? ['working', 'waiting'].includes(cards.state(id)));
+    .filter(
+      ({ id }) => editors.terminal(id) ?? (['working', 'waiting'].includes(cards.state(id)) && !cards.isKept(id)),
+    );
 
 const restart = defineCommand({
   name: 'restart',

@@ -3,6 +3,7 @@ import type { TerminalCard } from '../../core/canvas/model.ts';
 import { guestOf } from '../../core/cards/presence.ts';
 import { runsShell, type Program } from '../../core/cards/programs.ts';
 import { Failure } from '../../core/failure.ts';
+import { LOCAL } from '../../core/machines/machine.ts';
 import type { Need } from '../../core/operations/job.ts';
 import { encodeKeys } from '../../core/terminal/key-names.ts';
 import type { ShellObstacle } from '../../core/terminal/shell.ts';
@@ -43,9 +44,15 @@ export const lockOn = ({ id, name }: TerminalCard, doing: string, what: string):
   lock: id,
 });
 
+function checkOnline({ id, name }: Pick<TerminalCard, 'id' | 'name'>, cards: Context['cards']): void {
+  const outage = cards.outage(id);
+  if (outage) throw new Failure('unavailable', `${quoted(name)} is offline. ${outage}`);
+}
+
 async function programOf({ id, name }: TerminalCard, { cards }: Context): Promise<Program> {
   const program = await cards.opened(id);
   if (program) return program;
+  checkOnline({ id, name }, cards);
   throw new Failure(
     'failed',
     `${quoted(name)} is not running. ${cards.failure(id) ?? ''} The user can start it with Reconnect.`,
@@ -95,10 +102,14 @@ const run = defineCommand({
   job: {
     describe: ({ shell, command }) => ({ shell: shell.id, summary: `In ${quoted(shell.name)}: ${command}` }),
     async execute({ shell, command, outside }, context, { signal, start, print, wait }) {
-      const { caller, cards, machine } = context;
+      const { caller, cards } = context;
+      const machine = cards.machineOf(shell.id);
       // Whatever the command starts has the caller's rights, even if it outlives the run.
-      const env: Record<string, string> = caller ? { OCTO_SECRET: agentSecret(cards.secret(caller.id)) } : {};
+      // But a secret never goes to a server that is not its card's: there, the shell's own rights are all that there is.
+      const holder = caller && ([LOCAL, caller.machine].includes(shell.machine) ? caller : shell);
+      const env: Record<string, string> = holder ? { OCTO_SECRET: agentSecret(cards.secret(holder.id)) } : {};
       if (outside) {
+        await machine.ready();
         await start();
         const dir = cards.program(shell.id)?.shell?.dir ?? shell.dir;
         return runOutside(machine, {
@@ -166,6 +177,7 @@ const keys = defineCommand({
   },
   async run({ shell, keys }, context) {
     const { terminal, guests } = await programOf(shell, context);
+    checkOnline(shell, context.cards);
     for (const { data, kind } of encodeKeys(keys, terminal.emulator.modes)) {
       if (!terminal.type(data, kind))
         throw new Failure('failed', `${quoted(shell.name)} has ended, or is not reading its input.`);

@@ -1,12 +1,12 @@
 // Starting a helper, within the bounds of whoever asks.
 import { PERMISSIONS } from '../../core/agents/agent.ts';
 import { DRIVERS } from '../../core/agents/drivers.ts';
-import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
-import { presentDir } from '../../core/cards/presence.ts';
-import { checkFolder, runsShell } from '../../core/cards/programs.ts';
+import { isMaestro, type Card } from '../../core/canvas/model.ts';
+import { checkFolderOn, runsShell } from '../../core/cards/programs.ts';
 import { EXIT, Failure } from '../../core/failure.ts';
 import { dotFolderIn } from '../../core/files/folder-rule.ts';
-import { isInside, realPath } from '../../core/files/paths.ts';
+import { isInside } from '../../core/files/paths.ts';
+import { realSpot, spotText, type Spot } from '../../core/files/spot.ts';
 import type { Need } from '../../core/operations/job.ts';
 import { MOST_DEPTH, MOST_WIDTH } from '../../core/runs/bounds.ts';
 import { publicRun } from '../../core/runs/describe.ts';
@@ -19,7 +19,16 @@ import { defineCommand, Exit, type Context } from '../command.ts';
 import { card, choice, flag, many, optional, text, value, wholeNumber, word, type Values } from '../params.ts';
 import { model } from './agent-options.ts';
 import { agentFor, asDefinition } from './definitions.ts';
-import { folder, folderOf, type Folder } from './folder.ts';
+import {
+  fieldsAt,
+  folder,
+  folderAt,
+  machineFor,
+  newMachineNeed,
+  outsideWorkspace,
+  serverOption,
+  type Site,
+} from './folder.ts';
 import { commandLine } from './new.ts';
 import { awaitRuns, exitCodeFor, show } from './run-access.ts';
 
@@ -66,6 +75,7 @@ const options = {
   model,
   permissions: optional(choice(PERMISSIONS, 'MODE'), `At most yours: ${PERMISSIONS.join(', ')}`),
   dir: folder('Its folder: yours, or one inside it'),
+  server: serverOption,
   cable: many(card('NAME'), { about: 'Lend it your cable to this card (repeatable)' }),
   minutes: optional(amount('N'), 'Its time limit (default 30)'),
   tokens: optional(wholeNumber('N'), "Its token limit, its helpers' counted in"),
@@ -81,14 +91,29 @@ function checkMaySpawn(caller: Card, { runs }: Context): void {
   throw new Failure('refused', 'Only a Maestro, a chat card, a research agent or a helper may start helpers.');
 }
 
-function helperFolder(typed: Folder | undefined, context: Context): string {
-  const { caller, cards, workspace } = context;
-  if (!caller) return folderOf(typed ?? '.', context);
-  const own = isTerminalCard(caller) ? presentDir(caller, cards) : workspace.dir;
-  if (typed === undefined) return own;
-  const [real, bound] = [realPath(folderOf(typed, context)), realPath(own)];
-  if (isInside(bound, real) && !dotFolderIn(bound, real)) return real;
-  throw new Failure('refused', `A helper works in your folder, ${own}, or in one inside it that is not a dot folder.`);
+/** On another machine, the user has been asked. */
+async function helperFolder(site: Site, context: Context): Promise<Spot> {
+  const { caller } = context;
+  const spot = await folderAt(site, context);
+  if (!caller || site.dir === undefined || spot.machine.name !== caller.machine) return spot;
+  const own = await folderAt({}, context);
+  const [real, { path: bound }] = await Promise.all([realSpot(spot), realSpot(own)]);
+  if (isInside(bound, real.path) && !dotFolderIn(bound, real.path)) return real;
+  throw new Failure(
+    'refused',
+    `A helper works in your folder, ${own.path}, or in one inside it that is not a dot folder.`,
+  );
+}
+
+/** Only a Maestro puts a helper on another machine, and by the rules for a recruit. */
+async function placeNeeds(site: Site, context: Context & { caller: Card }): Promise<{ where: string; needs: Need[] }> {
+  const { name } = machineFor(site, context);
+  const isOwn = name === context.caller.machine;
+  if (!isOwn && !isMaestro(context.caller)) throw new Failure('refused', 'Your helpers work on your own machine.');
+  const unknown = newMachineNeed(site, 'start a helper', context);
+  if (unknown) return { where: `a folder on ${name}`, needs: [unknown] };
+  const spot = await helperFolder(site, context);
+  return { where: spotText(spot), needs: isOwn ? [] : await outsideWorkspace(spot, 'start a helper', context) };
 }
 
 function ownerOf(session: string | undefined, { caller, canvas, cards, workspace }: Context): Card | null {
@@ -107,19 +132,20 @@ function termsOf(input: Input, context: Context): Terms & { owner: Card | null }
   return { owner, asker: context.caller, limits: { minutes, tokens, costUsd, depth, width } };
 }
 
-function needs(input: Input, context: Context & { caller: Card }): Need[] {
+async function needs(input: Input, context: Context & { caller: Card }): Promise<Need[]> {
   checkMaySpawn(context.caller, context);
-  const dir = helperFolder(input.dir, context);
+  const { where: dir, needs: forPlace } = await placeNeeds(input, context);
   // So that the user is not asked about what a limit would refuse anyway.
   context.runs.admit(context.workspace.id, termsOf(input, context));
   const need = (what: string) => (text: string) => ({ target: dir, reason: `Asked to ${what} in ${dir}`, text });
   return [
+    ...forPlace,
     ...(input.command ? [input.command] : []).map(need('start a program as a helper')),
     ...input.check.map(need("run a check of a helper's work")),
   ];
 }
 
-function helperSpec({ agent, as, command, model, permissions }: Input, dir: string, context: Context) {
+function helperSpec({ agent, as, command, model, permissions }: Input, dir: Spot, context: Context) {
   const { caller } = context;
   const own = DRIVERS.find(({ name }) => caller?.kind === 'agent' && name === caller.agent.driver)?.name;
   const program = { agent: agent ?? ((as ?? command) ? undefined : own), isChat: command ? undefined : true };
@@ -133,14 +159,22 @@ async function spawn(input: Input, context: Context): Promise<Exit> {
     throw new Failure('usage', `A task has at most ${MOST_ITEMS} each of criteria, checks and protected paths.`);
   if (checks.some((check) => !check.trim())) throw new Failure('usage', '--check is empty, and so could not fail.');
   if (isShellCommand(command)) throw new Failure('usage', 'A shell takes no task. Give the program to run.');
-  const [dir, terms, env] = [helperFolder(input.dir, context), termsOf(input, context), context.launchEnv()];
-  checkFolder(dir);
+  const [env, terms, dir] = [context.launchEnv(), termsOf(input, context), await helperFolder(input, context)];
+  await checkFolderOn(dir.machine, dir.path);
   const { spec: agent, notes } = await helperSpec(input, dir, context);
   const workspace = canvas.locate(terms.owner?.id ?? '')?.workspace ?? context.workspace;
   const cables = input.cable.map(({ id }) => id);
   if (cables.some((id) => canvas.locate(id)?.workspace.id !== workspace.id))
     throw new Failure('usage', 'A cable joins two cards of one workspace.');
-  const helper = { workspace, agent, dir, env, cables, name: input.name, definition: agent.definition?.name };
+  const helper = {
+    workspace,
+    agent,
+    ...fieldsAt(dir),
+    env,
+    cables,
+    name: input.name,
+    definition: agent.definition?.name,
+  };
   const run = await runs.spawn(helper, { text, criteria: criterion.map(oneLine), checks, protect, retries }, terms);
   for (const note of notes) call.err(`${note}\n`);
 

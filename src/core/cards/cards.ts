@@ -56,6 +56,7 @@ export class Cards {
   readonly #runners = new Map<string, Runner>();
   readonly #judges: Judges;
   #isStopped = false;
+  #keepsNone = false;
 
   constructor(
     private readonly launches: Launches,
@@ -124,7 +125,11 @@ export class Cards {
 
   /** Whether its program goes on when Octopus stops. */
   isKept(id: string): boolean {
-    return !this.services.home.isTemporary && this.#runners.get(id)?.isKept === true;
+    return !this.#keepsNone && !this.services.home.isTemporary && this.#runners.get(id)?.isKept === true;
+  }
+
+  keepNone(): void {
+    this.#keepsNone = true;
   }
 
   bySecret(secret: string): Card | undefined {
@@ -234,14 +239,14 @@ export class Cards {
     if (found) this.closed.emit(id);
   }
 
-  /** Ends a card's program and starts it again; an agent resumes its conversation. Offline, it first mends the link. */
-  async reconnect(id: string, { mayPrompt = false } = {}): Promise<void> {
+  /** Ends a card's program and starts it again; an agent resumes its conversation. False if only the link needed mending. */
+  async reconnect(id: string, { mayPrompt = false } = {}): Promise<boolean> {
     const machine = this.machineOf(id);
     if (!isOnline(machine)) {
       await machine.ready({ mayPrompt });
       await this.opened(id);
       // A program that has lived through the cut is left alone.
-      if (this.state(id) !== 'exited') return;
+      if (this.state(id) !== 'exited') return false;
     }
     const size = this.program(id)?.terminal.size;
     this.reconnecting.emit(id);
@@ -249,9 +254,10 @@ export class Cards {
     await this.services.canvas.changeCard<TerminalCard>(id, { exitCode: undefined, ...(size && { size }) });
     const card = this.services.canvas.card(id);
     // Another Reconnect may have got there first.
-    if (!card || !isTerminalCard(card) || this.program(id) || this.#runners.get(id)?.opening) return;
+    if (!card || !isTerminalCard(card) || this.program(id) || this.#runners.get(id)?.opening) return true;
     await this.#open(card, 'Started again');
     this.resumed.emit(id);
+    return true;
   }
 
   /** Starts the programs of the stored cards. */
@@ -287,15 +293,15 @@ export class Cards {
 
   /**
    * Ends every program without a trace in the stored cards, so that the next start brings them back. Those that their
-   * machine keeps go on running, unless `endsAll`.
+   * machine keeps go on running.
    */
-  async stop({ endsAll = false } = {}): Promise<void> {
+  async stop(): Promise<void> {
     this.#isStopped = true;
     this.#judges.stop();
     const marks = new Map<Machine, string[]>();
     const shut = async ([id, runner]: [string, Runner]) => {
       await runner.opening;
-      const isLeft = !endsAll && this.isKept(id);
+      const isLeft = this.isKept(id);
       if (!isLeft) marks.set(runner.machine, [...(marks.get(runner.machine) ?? []), cardMark(id)]);
       await runner.shut(isLeft);
     };

@@ -22,6 +22,19 @@ export function whenOnline(machine: Linked, act: () => void): Dispose {
   return stop;
 }
 
+/** For work that may be repeated: waits for the link, and does it again if the link dropped meanwhile. */
+export async function overLink<T>(machine: Linked, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  for (;;) {
+    await untilOnline(machine, signal);
+    signal.throwIfAborted();
+    let wasCut = false;
+    const stop = machine.linkChanged.on(() => (wasCut = true));
+    const done = work().finally(stop);
+    await done.catch(() => {});
+    if (!wasCut) return done;
+  }
+}
+
 /** Why it is not online, and what to do about that. */
 export function outageOf({ name, link }: Linked): string | undefined {
   if (link.state === 'online') return undefined;

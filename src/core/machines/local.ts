@@ -31,6 +31,7 @@ export class LocalMachine implements Machine {
   readonly link = { state: 'online' } as const;
   readonly linkChanged = NEVER;
   readonly keepsTerminals = false;
+  readonly warnings = [];
   readonly files = LOCAL_FILES;
   readonly killTree = killTree;
   readonly killStrays = killStrays;

@@ -116,7 +116,7 @@ export interface Machine {
    */
   ready(options?: { mayPrompt?: boolean }): Promise<void>;
 
-  // These four are known once it has been online.
+  // These are known once it has been online.
   /** What a login there has. A launch is built on this, never on another machine's variables. */
   readonly env: Environment;
   /** Octopus's private folder there: `bin` holds `octo`, and `socket` is the bridge. */
@@ -125,6 +125,8 @@ export interface Machine {
   readonly hostname: string;
   /** Whether a terminal with a key outlives the link, and Octopus. */
   readonly keepsTerminals: boolean;
+  /** What it lacks, such as tmux or curl, each with its remedy. */
+  readonly warnings: readonly string[];
 
   readonly files: Files;
   /**

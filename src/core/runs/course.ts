@@ -4,7 +4,7 @@ import { presentDir } from '../cards/presence.ts';
 import { Emitter, until } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
 import type { Home } from '../home.ts';
-import type { Machine } from '../machines/machine.ts';
+import { overLink } from '../machines/link.ts';
 import type { Request } from '../operations/request.ts';
 import type { Requests, RequestServices } from '../operations/requests.ts';
 import { quoted } from '../text.ts';
@@ -17,7 +17,6 @@ import { hasEnded, type Claim, type EndedRun, type Outcome, type Run } from './r
 
 export interface RunServices extends RequestServices {
   readonly home: Home;
-  readonly machine: Machine;
   readonly requests: Requests;
 }
 
@@ -174,16 +173,21 @@ export class Course {
   }
 
   #placeOf(run: Run, signal: AbortSignal): Place {
-    const { canvas, cards, machine } = this.services;
+    const { canvas, cards } = this.services;
     const card = canvas.card(run.card ?? '');
     if (!card || !isTerminalCard(card)) throw new Failure('failed', `${quoted(run.name)} was closed.`);
-    return { machine, dir: presentDir(card, cards), env: cards.environment(card.id), signal };
+    return { machine: cards.machineOf(card.id), dir: presentDir(card, cards), env: cards.environment(card.id), signal };
+  }
+
+  /** A check that a cut ended says nothing of the work, so it is run again. */
+  #there<T>(run: Run, signal: AbortSignal, work: (place: Place) => Promise<T>): Promise<T> {
+    return overLink(this.services.cards.machineOf(run.card ?? ''), signal, () => work(this.#placeOf(run, signal)));
   }
 
   async #begin(run: Run, signal: AbortSignal): Promise<void> {
     if (run.task.protect.length > 0 && !run.baseline) {
       const { digests } = await import('./verify.ts');
-      const baseline = await digests(this.#placeOf(run, signal), run.task.protect);
+      const baseline = await this.#there(run, signal, (place) => digests(place, run.task.protect));
       signal.throwIfAborted();
       await this.ledger.change(run.id, { baseline });
     }
@@ -213,7 +217,7 @@ export class Course {
       await this.#endOfTurn(run, signal);
       const { verify } = await import('./verify.ts');
       const note = (what: string) => void this.ledger.change(id, {}, what);
-      const { mayRetry, ...finding } = await verify(run, claim, this.#placeOf(run, signal), note);
+      const { mayRetry, ...finding } = await this.#there(run, signal, (place) => verify(run, claim, place, note));
       if (!mayRetry || run.attempt > run.task.retries) return this.end(id, finding);
       const attempt = run.attempt + 1;
       const { reason = '', checks } = finding;

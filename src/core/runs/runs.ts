@@ -159,7 +159,7 @@ export class Runs {
   /** Makes a card that takes no pane and lasts as long as its run. */
   async spawn(helper: Helper, task: NewTask, terms: Terms = {}): Promise<Run> {
     const { canvas, cards } = this.services;
-    const { workspace, agent, dir, env, definition, role, instructions, cables = [] } = helper;
+    const { workspace, agent, dir, machine, env, definition, role, instructions, cables = [] } = helper;
     const draft = this.#draft('helper', workspace.id, task, terms);
     checkEnforceable(draft.limits, agent, titleOf(agent));
     const capped = withCostCap(agent, draft.limits, this.ledger.lineOf(this.ledger.get(draft.parent)));
@@ -170,7 +170,7 @@ export class Runs {
     const { id } = await this.#enter(fields);
     try {
       const recruiter = draft.owner ?? undefined;
-      const made = { kind: 'agent', name, dir, role, instructions, recruiter, isMaestro: false } as const;
+      const made = { kind: 'agent', name, dir, machine, role, instructions, recruiter, isMaestro: false } as const;
       const cabled = [...(recruiter ? [recruiter] : []), ...cables];
       const card = await cards.create(workspace, { ...made, agent: capped }, env, cabled, (card) =>
         this.ledger.change(id, { card }),

@@ -4,9 +4,11 @@ import type { Card, Layout, TerminalCard, Workspace } from '../canvas/model.ts';
 import { nameKey, randomId } from '../canvas/names.ts';
 import { cardsIn, tiled } from '../canvas/tabs.ts';
 import type { CardOrder, Cards, NewCard } from '../cards/cards.ts';
+import { environmentOn } from '../cards/environment.ts';
 import type { Core } from '../core.ts';
 import { Failure, messageOf } from '../failure.ts';
-import type { Environment } from '../machines/machine.ts';
+import { typedPath } from '../files/paths.ts';
+import { LOCAL, type Environment } from '../machines/machine.ts';
 import { quoted } from '../text.ts';
 import type { Team, TeamCard } from './team.ts';
 
@@ -49,7 +51,7 @@ function cardsAlreadyUp(team: Team, workspace: Workspace): Map<string, Card> {
   const found = new Map<string, Card>();
   for (const { name, line, fields } of team.cards) {
     const card = present.get(nameKey(name));
-    if (card && essence(card) !== essence(fields)) {
+    if (card && (essence(card) !== essence(fields) || card.machine !== (fields.machine ?? LOCAL))) {
       const advice = 'Close or rename it, or give -w NAME for a workspace of its own.';
       const cause = `The workspace ${quoted(workspace.name)} has another card named ${quoted(card.name)}`;
       throw new Failure('failed', `${team.file}:${line}: ${cause}. ${advice}`);
@@ -78,6 +80,22 @@ function arranged(workspace: Workspace, team: Team, fresh: readonly TeamCard[], 
   return { ...next, tabs: [...next.tabs, ...layouts.map((layout) => ({ id: randomId(), layout: withIds(layout) }))] };
 }
 
+/** Connects to the card's machine. Only what the file itself sets goes from this machine's variables to a server. */
+async function placed(
+  { line, fields, env: own }: TeamCard,
+  team: Team,
+  core: Core,
+  given: Environment,
+): Promise<CardOrder> {
+  const machine = core.machines.get(fields.machine);
+  await machine.ready({ mayPrompt: !core.home.isTemporary }).catch((error: unknown) => {
+    throw new Failure('unavailable', `${team.file}:${line}: ${messageOf(error)}`);
+  });
+  const { HOME = '/' } = machine.env;
+  const env = { ...environmentOn(machine, given), ...own };
+  return { env, fields: 'dir' in fields ? { ...fields, dir: typedPath(fields.dir, HOME, HOME) } : fields };
+}
+
 /** Makes all the cards that are not up yet, or none. No program starts before every card and cable is there. */
 export async function buildTeam(team: Team, core: Core, building: Building): Promise<Map<string, Card>> {
   const { workspace } = building;
@@ -99,18 +117,20 @@ export async function buildTeam(team: Team, core: Core, building: Building): Pro
     });
 
   async function orderOf(card: TeamCard): Promise<CardOrder> {
-    const [fields, env] = [card.fields, { ...building.env, ...card.env }];
+    const { fields, env } = await placed(card, team, core, building.env);
     if (fields.kind === 'note')
       return { fields, env, prepare: (id) => core.notes.write(id, Buffer.from(card.text ?? '')) };
     if (!('dir' in fields)) return { fields, env };
     if (card.hasWorktree) {
+      // Another card has failed while this one's server was connecting.
+      signal.throwIfAborted();
       const order = await inWorktree(card, fields, env);
       return { ...order, env: { ...order.env, ...card.env } };
     }
     if (!card.sharesDirOf) return { fields, env };
     const owner = kept.get(card.sharesDirOf) ?? (await orders.get(card.sharesDirOf))?.fields;
     const { dir } = owner && 'dir' in owner ? owner : fields;
-    return { fields: { ...fields, dir }, env: { ...env, ...core.worktrees.envAt(dir), ...card.env } };
+    return { fields: { ...fields, dir }, env: { ...env, ...core.worktrees.envAt(dir, fields.machine), ...card.env } };
   }
 
   async function makeAll(): Promise<Map<string, Card>> {

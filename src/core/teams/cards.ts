@@ -9,6 +9,7 @@ import { messageOf } from '../failure.ts';
 import { typedPath, upToGitRoot } from '../files/paths.ts';
 import { findProgram } from '../machines/local.ts';
 import { addressOf, profileNamed, viewportNamed } from '../web.ts';
+import { LOCAL } from '../machines/machine.ts';
 import { quoted } from '../text.ts';
 import type { CardEntries, CardEntry } from './schema.ts';
 import type { Named, Text } from './shapes.ts';
@@ -48,9 +49,16 @@ function terminalParts(card: Named<TerminalEntry>, scope: Scope) {
   const { variables, problems } = scope;
   const { env = [], role, instructions, allow, size, lock, worktree } = card.value;
   const owner = folderOwner(card, scope);
-  const dir = owner.value.dir ? pathOf(owner.value.dir, scope) : scope.dir;
-  problems.attempt(owner.value.lines.dir ?? card.line, () => checkFolder(dir));
-  if (worktree && !upToGitRoot(dir).some((folder) => fs.existsSync(path.join(folder, '.git'))))
+  const serverOf = ({ server }: TerminalEntry) => (server && variables.text(server)) || LOCAL;
+  const machine = serverOf(owner.value);
+  if (card.value.server && serverOf(card.value) !== machine)
+    problems.add(card.value.server.line, `It shares the folder of ${quoted(owner.name)}, which is on ${machine}.`);
+  // What is on a server is looked at only when the team goes up.
+  const isHere = machine === LOCAL;
+  const typed = owner.value.dir;
+  const dir = isHere ? (typed ? pathOf(typed, scope) : scope.dir) : typed ? variables.text(typed) : '~';
+  if (isHere) problems.attempt(owner.value.lines.dir ?? card.line, () => checkFolder(dir));
+  if (isHere && worktree && !upToGitRoot(dir).some((folder) => fs.existsSync(path.join(folder, '.git'))))
     problems.add(card.value.lines.worktree ?? card.line, `A worktree needs a git repository, and ${dir} is in none.`);
   for (const { name, line } of env) {
     if (!/^[A-Za-z_]\w*$/.test(name)) problems.add(line, `${quoted(name)} cannot be an environment variable's name.`);
@@ -59,6 +67,7 @@ function terminalParts(card: Named<TerminalEntry>, scope: Scope) {
   return {
     fields: {
       dir,
+      ...(!isHere && { machine }),
       size,
       role: role && variables.text(role),
       instructions: instructions && variables.text(instructions),

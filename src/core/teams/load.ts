@@ -37,6 +37,7 @@ function programChecker({ machine, home, env: given }: TeamSetting) {
   const answers = new Map<string, Promise<string | undefined>>();
   return async ({ fields, env: own }: TeamCard): Promise<string | undefined> => {
     if (fields.kind !== 'agent' && (fields.kind !== 'shell' || !fields.command)) return undefined;
+    if (fields.machine !== undefined) return undefined;
     const spec = fields.kind === 'agent' ? fields.agent : { driver: 'command', command: fields.command, args: [] };
     const env = inheritable({ ...given, ...own });
     // No server may have put `octo` in this home yet.

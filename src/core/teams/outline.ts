@@ -17,6 +17,7 @@ function notesOf({ fields, lock, env = {}, hasWorktree, sharesDirOf }: TeamCard,
   return [
     isAgentCli && (fields.agent.permissions ?? 'its own permissions'),
     fields.kind === 'agent' && fields.isMaestro && 'Maestro',
+    fields.machine !== undefined && `on ${fields.machine}`,
     hasWorktree && 'worktree',
     sharesDirOf ? `in @${sharesDirOf}` : fields.dir !== team.dir && `in ${fields.dir}`,
     lock && `lock ${lock}`,

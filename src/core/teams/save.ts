@@ -9,7 +9,7 @@ import { tabOf } from '../canvas/tabs.ts';
 import type { Core } from '../core.ts';
 import { Failure } from '../failure.ts';
 import { isInside, realPath } from '../files/paths.ts';
-import type { Environment } from '../machines/machine.ts';
+import { LOCAL, type Environment } from '../machines/machine.ts';
 import { writeDurably } from '../store/durable.ts';
 import { quoted } from '../text.ts';
 import { loadYaml } from '../yaml.ts';
@@ -38,9 +38,12 @@ function folderKeys(card: TerminalCard, scope: Scope) {
   const { worktrees } = scope.core;
   const tree = worktrees.around(card);
   const owner = scope.nameOf(tree?.card);
-  if (tree && owner && tree.card !== card.id) return { dir: `@${owner}`, worktree: undefined };
-  const dir = pathText(owner ? worktrees.projectOf(card.dir).dir : card.dir, scope);
-  return { dir: dir === '.' ? undefined : dir, worktree: owner ? true : undefined };
+  if (tree && owner && tree.card !== card.id) return { server: undefined, dir: `@${owner}`, worktree: undefined };
+  const server = card.machine === LOCAL ? undefined : scope.redactor.text(card.machine);
+  const { HOME = '/' } = scope.core.cards.inherited(card.id);
+  const from = server ? { ...scope, dir: HOME, env: {} } : scope;
+  const dir = pathText(owner ? worktrees.projectOf(card.dir, card.machine).dir : card.dir, from);
+  return { server, dir: dir === '.' ? undefined : dir, worktree: owner ? true : undefined };
 }
 
 function terminalKeys(card: TerminalCard, scope: Scope) {

@@ -24,6 +24,7 @@ const common = {
 
 const terminal = {
   dir: about('Its folder, or "@Card" for the folder of that card', text),
+  server: about('The server that it runs on. A path there counts from its home folder', text),
   worktree: about('Give it a git worktree and a branch of its own', yesOrNo),
   env: about('Variables to add to its environment', named('variable', text, exactly)),
   lock: about('Whether agents may run commands in it, if it is a shell', oneOf(LOCKS)),

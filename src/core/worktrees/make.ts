@@ -1,10 +1,10 @@
 // Makes a worktree, and makes it ready.
 import { createHash, randomInt } from 'node:crypto';
-import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, messageOf } from '../failure.ts';
 import { capture } from '../files/capture.ts';
+import type { Machine } from '../machines/machine.ts';
 import { withoutControls } from '../text.ts';
 import { gitFailure, MOST_BYTES, namesIn, Repository, type Host } from './repository.ts';
 import type { Worktree } from './worktree.ts';
@@ -88,13 +88,11 @@ export async function addWorktree(source: Pick<Worktree, 'checkout' | 'commonDir
   }
 }
 
-export async function freePort(isTaken: (port: number) => boolean): Promise<number> {
+export async function freePort(machine: Machine, isTaken: (port: number) => boolean): Promise<number> {
   const port = randomInt(...PORTS);
-  const isInUse = await new Promise<boolean>((resolve) => {
-    const probe = net.createServer().on('error', ({ code }: NodeJS.ErrnoException) => resolve(code === 'EADDRINUSE'));
-    probe.listen(port, '127.0.0.1', () => probe.close(() => resolve(false)));
-  });
-  return isInUse || isTaken(port) ? freePort(isTaken) : port;
+  const answer = await machine.connect({ port, host: '127.0.0.1' }).catch(() => undefined);
+  answer?.destroy();
+  return answer || isTaken(port) ? freePort(machine, isTaken) : port;
 }
 
 /** A link that is named is followed, since a relative one would lead nowhere from the new place. */

@@ -4,13 +4,14 @@ import { freeName } from '../canvas/edits.ts';
 import { isTerminalCard, type Card, type Workspace } from '../canvas/model.ts';
 import { randomId } from '../canvas/names.ts';
 import type { Cards, NewCard } from '../cards/cards.ts';
-import { inheritable } from '../cards/environment.ts';
+import { environmentOn } from '../cards/environment.ts';
 import { presentDir } from '../cards/presence.ts';
 import { Emitter } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
 import { isInside } from '../files/paths.ts';
 import { Limiter } from '../limiter.ts';
-import type { Environment, Machine } from '../machines/machine.ts';
+import { LOCAL, type Environment } from '../machines/machine.ts';
+import type { Machines } from '../machines/machines.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Records } from '../store/records.ts';
 import { listIn } from '../store/setting-table.ts';
@@ -23,7 +24,7 @@ import type { Worktree } from './worktree.ts';
 interface Services {
   readonly canvas: Canvas;
   readonly cards: Cards;
-  readonly machine: Machine;
+  readonly machines: Machines;
   readonly settings: Settings;
   readonly journal: Journal;
 }
@@ -53,18 +54,22 @@ export class Worktrees {
     return this.all.find((tree) => tree.card === card);
   }
 
-  at(dir: string): Worktree | undefined {
-    return this.all.find(({ root }) => isInside(root, dir));
+  at(dir: string, machine = LOCAL): Worktree | undefined {
+    return this.all.find((tree) => tree.machine === machine && isInside(tree.root, dir));
   }
 
   /** The card's own, or the one that it works in. */
   around(card: Card): Worktree | undefined {
-    return isTerminalCard(card) ? (this.of(card.id) ?? this.at(presentDir(card, this.services.cards))) : undefined;
+    return isTerminalCard(card)
+      ? (this.of(card.id) ?? this.at(presentDir(card, this.services.cards), card.machine))
+      : undefined;
   }
 
   cardsIn(tree: Worktree): Card[] {
     const cards = this.services.canvas.workspaces.flatMap((workspace) => workspace.cards);
-    return cards.filter((card) => ('path' in card ? this.at(card.path) : this.around(card))?.id === tree.id);
+    return cards.filter(
+      (card) => ('path' in card ? this.at(card.path, card.machine) : this.around(card))?.id === tree.id,
+    );
   }
 
   nameOf(tree: Worktree): string {
@@ -72,19 +77,20 @@ export class Worktrees {
   }
 
   /** What a card that starts in this folder gets. */
-  envAt(dir: string): Environment {
-    const tree = this.at(dir);
+  envAt(dir: string, machine?: string): Environment {
+    const tree = this.at(dir, machine);
     return tree ? { PORT: String(tree.port) } : {};
   }
 
   /** Whose settings make a worktree of this folder ready. Never a worktree's own, which its agent may have written. */
-  projectOf(dir: string): { dir: string } {
-    const tree = this.at(dir);
-    return tree ? this.projectOf(path.join(tree.checkout, path.relative(tree.root, dir))) : { dir };
+  projectOf(dir: string, machine?: string): { dir: string } {
+    const tree = this.at(dir, machine);
+    return tree ? this.projectOf(path.join(tree.checkout, path.relative(tree.root, dir)), machine) : { dir };
   }
 
-  hostOf({ card = '' }: Worktree): Host {
-    return { machine: this.services.machine, env: this.services.cards.inherited(card), signal: NEVER_ABORTS };
+  hostOf({ card = '', machine: name }: Worktree): Host {
+    const machine = this.services.machines.get(name);
+    return { machine, env: environmentOn(machine, this.services.cards.inherited(card)), signal: NEVER_ABORTS };
   }
 
   /**
@@ -99,16 +105,19 @@ export class Worktrees {
     signal = NEVER_ABORTS,
     create: Cards['create'] = (...order) => this.services.cards.create(...order),
   ): Promise<Card> {
-    const { machine, settings } = this.services;
-    const host = { machine, env: inheritable(env), signal: NEVER_ABORTS };
+    const { machines, settings } = this.services;
+    const machine = machines.get(fields.machine);
+    const host = { machine, env: environmentOn(machine, env), signal: NEVER_ABORTS };
     const interruptible = { ...host, signal: AbortSignal.any([signal, this.#stopping.signal]) };
     return this.#track(async () => {
       freeName(workspace, fields.name);
       const { addWorktree, checksumsOf, fill, freePort, setUp, sourceAt } = await import('./make.ts');
       const { prefix, ...source } = await sourceAt(fields.dir, host);
-      const { 'worktree.copy': copy, 'worktree.setup': setup } = settings.of(this.projectOf(fields.dir));
+      // Settings are read on this machine.
+      const project = machine.name === LOCAL ? this.projectOf(fields.dir) : workspace;
+      const { 'worktree.copy': copy, 'worktree.setup': setup } = settings.of(project);
       let tree: Worktree = await this.#alone(async () => {
-        const port = await freePort((port) => this.all.some((other) => other.port === port));
+        const port = await freePort(machine, (port) => this.all.some((other) => other.port === port));
         const owner = {
           id: randomId() + randomId(),
           machine: machine.name,
@@ -117,7 +126,7 @@ export class Worktrees {
         };
         const added = { ...owner, ...source, ...(await addWorktree(source, fields.name, host)), port, copied: [] };
         // The user may have removed an earlier one at this very place by hand.
-        const stale = this.all.find(({ root }) => root === added.root);
+        const stale = this.all.find((one) => one.root === added.root && one.machine === machine.name);
         await Promise.all([stale && this.records.delete(stale.id), this.records.put(added)]);
         return added;
       });
@@ -128,7 +137,13 @@ export class Worktrees {
         tree = { ...tree, checksums: await checksumsOf(tree, host) };
         interruptible.signal.throwIfAborted();
         const own = (card: string) => this.records.put({ ...tree, card });
-        return await create(workspace, { ...fields, dir }, { ...env, ...this.envAt(dir) }, cables, own);
+        return await create(
+          workspace,
+          { ...fields, dir },
+          { ...host.env, ...this.envAt(dir, machine.name) },
+          cables,
+          own,
+        );
       } catch (error) {
         await this.#alone(() => this.#remove(tree));
         throw interruptible.signal.aborted
@@ -195,7 +210,7 @@ export class Worktrees {
 
   async #remove(tree: Worktree): Promise<void> {
     await (await import('./removal.ts')).removeWorktree(tree, this.hostOf(tree));
-    const heirs = this.all.filter(({ checkout }) => checkout === tree.root);
+    const heirs = this.all.filter(({ checkout, machine }) => checkout === tree.root && machine === tree.machine);
     await Promise.all(heirs.map(({ id }) => this.records.update(id, { checkout: tree.checkout, into: tree.into })));
     await this.records.delete(tree.id);
   }
