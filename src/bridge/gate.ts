@@ -199,7 +199,13 @@ export class Gate implements Executor {
       shell,
       needs,
     };
-    const how = { timeoutMs: input.timeout as number | undefined, isOwnCall: true, isProgram: !!facts, endsWithCall };
+    const how = {
+      timeoutMs: input.timeout as number | undefined,
+      isOwnCall: true,
+      shellId: shell,
+      isProgram: !!facts,
+      endsWithCall,
+    };
     return followJob(context, how, (watch) => jobs.submit(fields, watch));
   }
 }

@@ -13,7 +13,7 @@ interface Standing {
   readonly message?: string;
 }
 
-function standing(job: Job, jobs: Jobs, follow: string | undefined): Standing {
+function standing(job: Job, jobs: Jobs, follow: string | undefined, outage?: string): Standing {
   const { ending } = job;
   if (ending?.outcome === 'exited') return { outcome: 'exited', code: ending.exitCode ?? 0 };
   if (ending) return { ...ending, code: ending.outcome === 'refused' ? EXIT.refused : EXIT.failed };
@@ -27,25 +27,49 @@ function standing(job: Job, jobs: Jobs, follow: string | undefined): Standing {
     return pending('approval-pending', 'approval pending: the user has not answered yet. Do not ask again.');
   if (job.stage === 'allowed')
     return pending('waiting', `It has not begun yet: ${jobs.waitsFor(job.id) ?? 'it is queued.'}`);
+  if (outage)
+    return pending(
+      'unknown',
+      `Outcome unknown: the shell is offline, and the command may still be running. ${outage} Do not run it again.`,
+    );
   return pending('running', 'The command is still running.');
 }
 
 /** `isOwnCall` is the call that made the job: when that one gives up, a job that never began does not run later. */
 export async function followJob(
-  { call, json, jobs, canvas }: Context,
+  { call, json, jobs, canvas, cards }: Context,
   {
     timeoutMs = WAIT_MS,
     isOwnCall,
     isProgram,
     endsWithCall,
-  }: { timeoutMs: number | undefined; isOwnCall: boolean; isProgram: boolean; endsWithCall?: boolean },
+    shellId,
+  }: {
+    timeoutMs: number | undefined;
+    isOwnCall: boolean;
+    isProgram: boolean;
+    endsWithCall?: boolean;
+    shellId?: string;
+  },
   watch: (watch: Watch) => Promise<Job>,
 ): Promise<Exit> {
   const collected: Uint8Array[] = [];
   const print = json && isProgram ? (piece: Uint8Array) => void collected.push(piece) : call.out;
-  const job = await watch({ ...waiterOf(call, timeoutMs), print });
+  // The call that is cut off says so at once. `run --wait` waits for the link.
+  const cut = new AbortController();
+  const isCutOff = ({ shell, stage, ending, call: { args } }: Job) =>
+    shell === shellId && stage === 'started' && !ending && String(args) === String(call.args);
+  const stop = cards.changed.on((card) => {
+    if (isOwnCall && card === shellId && cards.outage(card) && jobs.unsettled().some(isCutOff)) cut.abort();
+  });
+  const job = await watch({ ...waiterOf(call, timeoutMs), givesUp: cut.signal, print }).finally(stop);
   const shell = canvas.card(job.shell ?? '');
-  let state = standing(job, jobs, shell && `${call.program} run --wait ${shellWord(shell.name)}`);
+  let state = standing(
+    job,
+    jobs,
+    shell && `${call.program} run --wait ${shellWord(shell.name)}`,
+    shell && cards.outage(shell.id),
+  );
 
   if (isOwnCall && call.signal.aborted) jobs.cancel(job.id, 'the call was interrupted.', true);
   const reason = jobs.waitsFor(job.id);

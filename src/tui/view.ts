@@ -249,6 +249,9 @@ export class View {
   visit(id: string | undefined): void {
     this.focus(id);
     this.see(id);
+    const machine = this.core.cards.machineOf(id ?? '');
+    // If it fails again, the card says why.
+    if (machine.link.state === 'needs-user') machine.ready({ mayPrompt: true }).catch(() => {});
   }
 
   zoom(isZoomed: boolean): void {

@@ -152,7 +152,11 @@ export const bindingCommands = (bindings: () => Bindings): Command[] => [
           const { run } = await bindings().deliver(message, { ...wait, env, onStart: (run) => (id = run.id) });
           return await ending(run, choice, detach, context);
         }
-        const { spec, notes } = await agentFor({ as: choice.agent, args: [], isChat: true }, call.cwd, context);
+        const { spec, notes } = await agentFor(
+          { as: choice.agent, args: [], isChat: true },
+          { machine: context.machine, path: call.cwd },
+          context,
+        );
         for (const note of notes) complain(call, note);
         ({ id } = await runs.spawn(
           { workspace, agent: spec, dir: call.cwd, env, definition: choice.agent },

@@ -189,7 +189,12 @@ const create = defineCommand({
       model,
     };
     const draft = async () => {
-      const driver = await chooseDriver(how['drafted-by'] ?? agent, undefined, place.dir, context);
+      const driver = await chooseDriver(
+        how['drafted-by'] ?? agent,
+        undefined,
+        { machine: context.machine, path: place.dir },
+        context,
+      );
       return draftPrompt(header, purpose ?? description, {
         ...place,
         driver,

@@ -79,6 +79,17 @@ export async function folderAt(site: Site, context: Context): Promise<Spot> {
   return at(isCallers ? presentDir(caller, cards) : pathOf({ typed: dir ?? '.' }, context));
 }
 
+/** For what is only ever on the machine that Octopus runs on. */
+export function folderOf(given: Folder, context: Context): string {
+  if (typeof given === 'string') return pathOf({ typed: given }, context);
+  if (given.machine !== LOCAL)
+    throw new Failure(
+      'usage',
+      `${quoted(given.name)} is on ${given.machine}, and this takes a folder of this machine.`,
+    );
+  return given.kind === 'tree' ? given.path : presentDir(given, context.cards);
+}
+
 export const fieldsAt = ({ machine, path }: Spot) => ({ machine: machine.name, dir: path });
 
 /** A Maestro may open cards in its folder, the workspace's and its worktrees, but not where tools run things from. */

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { messagesDir } from '../../core/agents/messages.ts';
 import { isTerminalCard, type Card, type CardOf, type Todo } from '../../core/canvas/model.ts';
+import { environmentOn } from '../../core/cards/environment.ts';
 import type { Core } from '../../core/core.ts';
 import type { Place } from '../../core/definitions/library.ts';
 import { researchPath } from '../../core/definitions/research.ts';
@@ -26,10 +27,10 @@ const proxy = () => import('../../core/definitions/mcp/proxy.ts');
 const look = () => import('../../core/definitions/look.ts');
 
 /** Servers are the workspace's, so that a card in another folder or a worktree gains none and loses none. */
-export const serversPlace = (card: Card, { home, canvas, cards }: Core): Place => ({
+export const serversPlace = (card: Card, { home, canvas, cards, machine }: Core): Place => ({
   home,
   dir: canvas.locate(card.id)?.workspace.dir ?? (isTerminalCard(card) ? card.dir : home.root),
-  env: cards.inherited(card.id),
+  env: environmentOn(machine, cards.inherited(card.id)),
 });
 
 /** They run here, with this machine's files and the user's keys, none of which a server may gain. */
@@ -41,7 +42,7 @@ export async function configuredTools(context: Context) {
     const problem = "Octopus's MCP servers run on the user's own machine, and a card on a server cannot use them.";
     return { tools: [], problems: [problem] };
   }
-  return mcp.tools({ home, dir: workspace.dir, env: launchEnv() }, call.signal);
+  return mcp.tools({ home, dir: workspace.dir, env: environmentOn(context.machine, launchEnv()) }, call.signal);
 }
 
 async function callersTools(context: Context) {

@@ -36,6 +36,8 @@ export interface Executor {
 }
 
 export interface Watch extends Waiter {
+  /** Aborts to end the wait early, as if the time had run out. */
+  readonly givesUp?: AbortSignal;
   readonly print: (output: Uint8Array) => Promise<void> | void;
 }
 
@@ -127,18 +129,19 @@ export class Jobs implements LetterSource {
   }
 
   /** Prints the output from where the last call stopped, and gives the job as it is when it ends or time runs out. */
-  async watch(job: Job, { timeoutMs, signal, print, ifLost }: Watch): Promise<Job> {
+  async watch(job: Job, { timeoutMs, signal, givesUp = signal, print, ifLost }: Watch): Promise<Job> {
     const now = () => this.records.get(job.id) ?? job;
     const deadline = performance.now() + timeoutMs;
+    const over = AbortSignal.any([signal, givesUp]);
     const readBefore = now().read;
     let read = readBefore;
     const hasNews = () => now().ending !== undefined || this.output.size(job.id) > read;
     this.#watchers.push(job.id);
     try {
       for (let isLast = false; !isLast && !signal.aborted;) {
-        await until([this.changed, this.#printed], hasNews, { timeoutMs: deadline - performance.now(), signal });
+        await until([this.changed, this.#printed], hasNews, { timeoutMs: deadline - performance.now(), signal: over });
         job = now();
-        isLast = job.ending !== undefined || performance.now() >= deadline;
+        isLast = job.ending !== undefined || performance.now() >= deadline || over.aborted;
         for (const end = this.output.size(job.id); read < end && !signal.aborted;) {
           const piece = this.output.read(job.id, read);
           if (piece.length === 0) break;
@@ -247,6 +250,8 @@ export class Jobs implements LetterSource {
       const reworded = current.needs.map((shown) => needs.find((need) => need.lock && sameNeed(need, shown)) ?? shown);
       if (!isDeepStrictEqual(reworded, current.needs)) await this.records.update(job.id, { needs: reworded });
     } catch (error) {
+      // A link that is down decides nothing.
+      if (error instanceof Failure && error.kind === 'unavailable') return;
       const current = this.records.get(job.id);
       if (current?.stage === 'started' && !job.shell) return;
       const fate =

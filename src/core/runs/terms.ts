@@ -23,6 +23,7 @@ export interface Helper {
   readonly workspace: Workspace;
   readonly agent: CardOf<'agent'>['agent'];
   readonly dir: string;
+  readonly machine?: string;
   readonly env: Environment;
   readonly name?: string;
   readonly definition?: string;

@@ -40,7 +40,9 @@ export function closeCard(view: View, card: Card): void {
 export function restartCard(view: View, card: Card): void {
   const restart = () => view.holdAsked.emit(view.attempt(() => view.run(['reconnect', `#${card.id}`])));
   const question = 'It is busy. Reconnecting ends its program and starts it again.';
-  if (isBusy(view, card)) confirm(view, `Reconnect ${quoted(card.name)}?`, question, 'Yes, reconnect', restart);
+  // Only the link is mended, which may take a while, and may ask for a password.
+  if (view.core.cards.outage(card.id)) void view.attempt(() => view.run(['reconnect', `#${card.id}`]));
+  else if (isBusy(view, card)) confirm(view, `Reconnect ${quoted(card.name)}?`, question, 'Yes, reconnect', restart);
   else restart();
 }
 

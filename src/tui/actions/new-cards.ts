@@ -10,7 +10,7 @@ import { loadLibrary } from '../../core/definitions/library.ts';
 import { Failure } from '../../core/failure.ts';
 import { upToGitRoot } from '../../core/files/paths.ts';
 import { findProgram } from '../../core/machines/local.ts';
-import type { Size } from '../../core/machines/machine.ts';
+import { LOCAL, type Size } from '../../core/machines/machine.ts';
 import { quoted } from '../../core/text.ts';
 import { insideBorder } from '../geometry.ts';
 import type { Opening, View } from '../view.ts';
@@ -18,6 +18,7 @@ import { cardLabel, shortPath } from '../views/labels.ts';
 import { Entry, Form, Options, type FormSpec } from '../widgets/form.ts';
 import { Menu } from '../widgets/menu.ts';
 import { Picker } from '../widgets/picker.ts';
+import { focusedServer, serverArgs, serverFields } from './server-fields.ts';
 
 /** A new card opens as a split only where that leaves its program this much. */
 const ROOMY: Size = { cols: 38, rows: 14 };
@@ -34,7 +35,7 @@ export function showForm(view: View, spec: FormSpec): void {
 /** The focused card's folder, if it has one that is still there. */
 export function folderOf({ card, workspace, core }: View): string {
   const dir = card && (isTerminalCard(card) ? presentDir(card, core.cards) : card.kind === 'tree' && card.path);
-  return dir && fs.existsSync(dir) ? dir : workspace.dir;
+  return dir && card.machine === LOCAL && fs.existsSync(dir) ? dir : workspace.dir;
 }
 
 /** The inside of the pane that a new card would get. */
@@ -54,19 +55,20 @@ async function make(view: View, args: readonly string[], opening: Opening | unde
   ]);
 }
 
-export function makeShell(view: View, opening: Opening): Promise<void> {
+/** It opens where the focused card is, on a server too, unless `site` says otherwise. */
+export function makeShell(view: View, opening: Opening, site = serverArgs(focusedServer(view))): Promise<void> {
   const { cols, rows } = roomFor(view, opening);
   if (opening !== 'tab' && (cols < 4 || rows < 1)) {
     throw new Failure('failed', 'There is no room for another pane here. Open a new tab instead.');
   }
   // Born at its pane's size, so that it draws its prompt only once.
   const size = `${Math.max(2, cols)}x${Math.max(1, rows)}`;
-  return make(view, ['shell', unusedName('shell', view.workspace.cards), '--size', size], opening);
+  return make(view, ['shell', unusedName('shell', view.workspace.cards), '--size', size, ...site], opening);
 }
 
 /** What is typed meanwhile waits for it. */
-export function openNewShell(view: View, opening: Opening): Promise<boolean> {
-  const work = view.attempt(() => makeShell(view, opening));
+export function openNewShell(view: View, opening: Opening, site?: string[]): Promise<boolean> {
+  const work = view.attempt(() => makeShell(view, opening, site));
   view.holdAsked.emit(work);
   return work;
 }
@@ -164,7 +166,8 @@ function askAgent(view: View, face: 'terminal' | 'chat'): void {
     false,
     `Its own copy of ${shortPath(view, project.dir)}, on a branch to review and merge.`,
   );
-  const place = placing(view);
+  const [place, server] = [placing(view), serverFields(view)];
+  const mayBranch = () => isInGit || server.isChosen();
   showForm(view, {
     title: 'New agent',
     verb: 'start',
@@ -172,11 +175,12 @@ function askAgent(view: View, face: 'terminal' | 'chat'): void {
       driver,
       !driver.value && command,
       name,
+      ...server.fields(),
       definitions.length > 0 && as,
       maestro,
       driver.value !== '' && shownAs,
       ...place.fields,
-      isInGit && worktree,
+      mayBranch() && worktree,
     ],
     submit() {
       const program = driver.value ? `--agent=${driver.value}` : `--command=${command.value}`;
@@ -185,9 +189,11 @@ function askAgent(view: View, face: 'terminal' | 'chat'): void {
         maestro.value && '--maestro',
         driver.value !== '' && shownAs.value === 'chat' && '--chat',
       ];
-      const given = [...flags, ...(worktree.value ? ['--worktree', `--dir=${project.dir}`] : [])].filter(
-        (flag) => flag !== false,
-      );
+      const given = [
+        ...flags,
+        ...server.args(),
+        ...(worktree.value && mayBranch() ? ['--worktree', !server.isChosen() && `--dir=${project.dir}`] : []),
+      ].filter((flag) => flag !== false);
       const start = () => place.make(['agent', program, ...given, '--', name.value]);
       const setup = worktree.value && view.core.settings.of(project)['worktree.setup'];
       if (!setup) return start();
@@ -197,6 +203,17 @@ function askAgent(view: View, face: 'terminal' | 'chat'): void {
       void view.attempt(start);
       return Promise.resolve();
     },
+  });
+}
+
+function askFarShell(view: View): void {
+  const [place, server] = [placing(view), serverFields(view, true)];
+  const name = new Entry('Name', { fallback: () => unusedName('shell', view.workspace.cards) });
+  showForm(view, {
+    title: 'New shell on a server',
+    verb: 'start',
+    fields: () => [...server.fields(), name, ...place.fields],
+    submit: () => place.make(['shell', ...server.args(), '--', name.value]),
   });
 }
 
@@ -242,7 +259,8 @@ export function askNewCard(view: View): void {
   view.dialog = new Menu('New card', [
     { key: 'a', label: 'Agent', note: 'Claude Code, Codex or another', run: () => askNewAgent(view) },
     { key: 'c', label: 'Chat', note: 'an agent with no terminal', run: () => askNewChat(view) },
-    { key: 's', label: 'Shell', note: 'in a new tab', run: () => void openNewShell(view, 'tab') },
+    { key: 's', label: 'Shell', note: 'in a new tab', run: () => void openNewShell(view, 'tab', []) },
+    { key: 'r', label: 'Shell on a server', note: 'any that ssh reaches', run: () => askFarShell(view) },
     { key: 'n', label: 'Note', note: 'shared by you and agents', run: () => askNew(view, 'note', title) },
     { key: 'f', label: 'File', note: 'for agents to fetch', run: () => askNew(view, 'file', file) },
     { key: 't', label: 'Tree', note: 'a folder for agents to fetch from', run: () => askNew(view, 'tree', folder) },

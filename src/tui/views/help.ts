@@ -76,6 +76,7 @@ const MARKS: readonly KeyGroup[] = [
       [ALERT_MARK, 'needs you'],
       [DONE_MARK, 'done, not yet seen'],
       ['■', 'stopped on an error'],
+      ['⊘', 'offline'],
       ['✕', 'exited'],
     ],
   },

@@ -2,6 +2,8 @@
 import type { Alert } from '../../core/alerts/alert.ts';
 import { isMaestro, isTerminalCard, type Card, type CardKind, type Workspace } from '../../core/canvas/model.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
+import { LOCAL } from '../../core/machines/machine.ts';
+import { oneLine } from '../../core/text.ts';
 import type { Worktree } from '../../core/worktrees/worktree.ts';
 import { labelOf } from '../input/keys.ts';
 import type { Style } from '../screen/style.ts';
@@ -79,6 +81,10 @@ export function cardLabel({ core, theme }: Looks, card: Card, nameStyle?: Style)
   const maestro = isMaestro(card) && span(` ${MAESTRO_MARK}`, theme.accent);
   return [span(KIND_MARKS[kind], color), ' ', span(card.name, nameStyle), maestro];
 }
+
+/** Nothing for a card of this machine. */
+export const machineLabel = ({ theme }: Looks, { machine }: Card): Span | undefined =>
+  machine === LOCAL ? undefined : span(`@${oneLine(machine)}`, theme.cable);
 
 export function lockLabel({ core, theme }: Looks, card: Card): Span | undefined {
   if (!isTerminalCard(card) || !isShellNow(card, core.cards)) return undefined;

@@ -18,11 +18,13 @@ import {
   isAgentAtWork,
   kindMark,
   lockLabel,
+  machineLabel,
   MAESTRO_MARK,
   shortPath,
   stateLabel,
   stateMark,
 } from './labels.ts';
+import { drawLinkNotice } from './link-notice.ts';
 import { todoSummary } from './todos.ts';
 
 const LONGEST_REASON = 32;
@@ -34,7 +36,17 @@ function subtitleOf(view: View, card: Card, ownTitle = ''): string {
   if (card.kind === 'portal') return oneLine(card.title ?? '');
   if (!isTerminalCard(card)) return '';
   const isPlain = card.kind === 'shell' && !card.command && presentKind(card, cards) === 'shell';
-  const usual = oneLine((card.role ?? (isPlain ? shortPath(view, card.dir) : presentTitle(card, cards))).slice(0, 200));
+  const usual = oneLine(
+    (
+      card.role ??
+      (isPlain
+        ? shortPath(
+            { env: cards.machineOf(card.id) === view.core.machine ? view.env : cards.inherited(card.id) },
+            card.dir,
+          )
+        : presentTitle(card, cards))
+    ).slice(0, 200),
+  );
   const own = oneLine(ownTitle.slice(0, 200));
   // A shell's own title says where it is, as a rule; an agent's need not say which agent it is.
   const isSaid =
@@ -88,10 +100,12 @@ export function drawPane(pane: Surface, view: View, id: string): void {
     kind === 'down' && button === 'right' ? showCardMenu(view, card, report) : 'pass',
   );
   listenOnBorders(pane, view, id);
-  if (terminal) inside.terminal(terminal, { hasCursor: isFocused && !hasEnded && !view.dialog && !mode });
+  if (terminal)
+    inside.terminal(terminal, { hasCursor: isFocused && !hasEnded && !core.cards.outage(id) && !view.dialog && !mode });
   if (mode) mode.draw(inside, view);
   else if (!terminal) cardView.draw(inside, view);
   if (terminal) inside.onPointer(terminalPointer(view, id, terminal, inside));
+  if (!mode) drawLinkNotice(inside, view, card);
   pane.onPointer(({ kind }) => {
     if (kind === 'down') view.visit(id);
     return 'pass';
@@ -100,14 +114,17 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   const title = `${kindMark(view, card)} ${card.name}${isMaestro(card) ? ` ${MAESTRO_MARK}` : ''}`;
   const label = isFocused ? span(` ${title} `, solid(style)) : spaced(cardLabel(view, card));
   const [doing, state] = stateTexts(view, card, pane.cols - widthOf(label) - 6);
-  const name = [label, doing && [isFocused && ' ', doing, ' ']];
+  const server = machineLabel(view, card);
+  const name = [label, server && [isFocused && ' ', server, ' '], doing && [isFocused && !server && ' ', doing, ' ']];
   const spare = pane.cols - widthOf([name, state]) - 10;
   const subtitle = spare >= 6 && subtitleOf(view, card, hasEnded ? '' : terminal?.emulator.title.text);
   const ending =
     hasEnded &&
     (core.cards.failure(id)
       ? span('not running', theme.muted)
-      : span(`exit code ${terminal.exitCode}`, terminal.exitCode ? theme.bad : theme.muted));
+      : terminal.pty.wasCut
+        ? span('ended with the link', theme.bad)
+        : span(`exit code ${terminal.exitCode}`, terminal.exitCode ? theme.bad : theme.muted));
   const keys =
     isFocused && !mode && cardView.scope && hintsText(view.keymap.hintsFor(cardView.scope), theme, pane.cols - 6);
   const misfit =
@@ -115,13 +132,18 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   const lock = lockLabel(view, card);
   const locked = lock && [span('lock: ', theme.muted), lock];
   const branch = branchOf(view, card, Math.floor(((pane.cols - 6) * 2) / 3) - widthOf(locked));
-  const facts = [terminal && todoSummary(view, card, Math.floor(pane.cols / 2)), branch];
+  const isFragile = server && terminal && !terminal.pty.detach && !hasEnded;
+  const facts = [
+    isFragile && span('ends with the link', theme.alert),
+    terminal && todoSummary(view, card, Math.floor(pane.cols / 2)),
+    branch,
+  ];
   pane.box({
     style,
     title: [
       name,
       subtitle && [
-        doing ? span('· ', theme.muted) : isFocused && ' ',
+        (doing ?? server) ? span('· ', theme.muted) : isFocused && ' ',
         truncate(span(subtitle, theme.muted), spare),
         ' ',
       ],

@@ -12,6 +12,7 @@ import {
   cardLabel,
   changesLabel,
   lockLabel,
+  machineLabel,
   marksOf,
   membersOf,
   pulseOf,
@@ -104,7 +105,7 @@ function drawCards(list: Surface, view: View): void {
       const label = cardLabel(view, row, hasPane.has(row.id) ? undefined : theme.muted);
       line.spread(
         0,
-        [margin, label],
+        [margin, label, ' ', machineLabel(view, row)],
         [
           changesLabel(view, view.core.worktrees.of(row.id)) ?? lockLabel(view, row),
           ' ',

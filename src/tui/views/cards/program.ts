@@ -13,6 +13,7 @@ export const programView = ({ cards }: Core, id: string): CardView => ({
   },
   draw(inside, { theme }) {
     const failure = cards.failure(id);
+    if (cards.outage(id)) return;
     const rows = wrap(failure ? oneLine(failure.slice(0, 2000)) : span('Starting…', theme.muted), inside.cols - 4);
     const block = inside.place(inside.cols, rows.length, 0, 0.4);
     rows.forEach((row, y) => block.centre(y, row));
