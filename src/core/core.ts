@@ -3,6 +3,7 @@ import { journalChanges } from './alerts/history.ts';
 import { ALERT_FORMAT, AlertMemory } from './alerts/memory.ts';
 import { sendUnseenAlerts } from './alerts/hook.ts';
 import { noticeSequences } from './alerts/notices.ts';
+import { announceResults } from './alerts/results.ts';
 import { Turns } from './alerts/turns.ts';
 import { Canvas } from './canvas/canvas.ts';
 import { WORKSPACE_FORMAT } from './canvas/model.ts';
@@ -46,8 +47,8 @@ export type OpenRecords = <T extends { id: string | number }>(format: Format<T>)
 export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRules) {
   const journal = new Journal(home.path('journal.jsonl'));
   const stores: { settled(): Promise<void> }[] = [];
-  function records<T extends { id: string | number }>(format: Format<T>): Records<T> {
-    const store = new Records(home.path(format.folder), format, journal.report, home.isTemporary);
+  function records<T extends { id: string | number }>(format: Format<T>, isTemporary = home.isTemporary): Records<T> {
+    const store = new Records(home.path(format.folder), format, journal.report, isTemporary);
     stores.push(store);
     return store;
   }
@@ -66,7 +67,8 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   journal.nameOf = (card) => canvas.card(card)?.name;
   const base = { home, machine, machines, journal, settings, canvas };
   const cards = new Cards(new Launches(records(LAUNCH_FORMAT), inheritable(env as Environment)), base);
-  const worktrees = new Worktrees(records(WORKTREE_FORMAT), { ...base, cards });
+  // Worktrees outlive a run that is killed, and the next one looks for them.
+  const worktrees = new Worktrees(records(WORKTREE_FORMAT, false), { ...base, cards });
   const counts = new WorktreeCounts({ ...base, cards, worktrees });
   const notes = new Notes(home.path('notes'), journal);
   notes.reportMissing(canvas.workspaces.flatMap(({ cards }) => cards).filter(({ kind }) => kind === 'note'));
@@ -114,9 +116,13 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
       owner.own(() => settings.dispose(), notes.watch(), runs.watch(), followUpRequests(core), journalChanges(core));
       owner.own(counts.start());
       owner.own(approver.start(), alerts.start(), turns.start(), noticeSequences(core), sendUnseenAlerts(core));
+      owner.own(announceResults(core));
       jobs.start(executor);
       cards.restore();
       runs.restore();
+      for (const { id, plan } of runs.ledger.ofKind('group'))
+        if (plan)
+          import('./teams/schedule.ts').then(({ resumeTasks }) => resumeTasks(plan, core, id)).catch(journal.report);
     },
     /** Operations let go first, so that the end of the programs changes none of them. */
     async stop(): Promise<void> {

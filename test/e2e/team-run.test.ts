@@ -113,6 +113,120 @@ test('an agent that lies, crashes, asks, gives up or edits a protected test fail
   expect(events.at(-1)).toMatchObject({ type: 'finished', exitCode: 1 });
 });
 
+test('a check counts only if it passes on the work that is delivered', async () => {
+  const { start } = teamProject({ value: 'wrong\n', 'test/run.sh': 'grep right value\n', '.gitignore': 'dist\n' });
+  const does = worker('eval "$(printf "%s\\n" "$task" | sed -n "s/^do //p")"; octo done ok', { worktree: true });
+  const fix = (to: string, more = {}) => ({
+    ...{ to, prompt: 'do echo right >value', checks: ['sh test/run.sh'], protect: ['test'] },
+    ...more,
+  });
+  const after = (to: string, script: string) => ({ to, needs: [to], prompt: `do ${script}` });
+  const all = {
+    broken: fix('broken'),
+    breaks: after('broken', 'echo wrong >value'),
+    gutted: fix('gutted'),
+    guts: after('gutted', 'echo true >test/run.sh'),
+    extended: fix('extended'),
+    extends: after('extended', 'touch test/more.sh'),
+    step: fix('step', { interim: true }),
+    undoes: after('step', 'echo wrong >value'),
+    ignored: fix('ignored', { prompt: 'do mkdir dist; echo right >dist/v; ln -sf dist/v value' }),
+    built: fix('built', { prompt: 'do mkdir -p new/dist; touch new/dist/out; echo right >new/v; ln -sf new/v value' }),
+    hidden: fix('hidden', { prompt: 'do git update-index --assume-unchanged value; echo right >value' }),
+    piped: fix('piped', { prompt: 'do :', checks: ['sh test/run.sh | tail -1'] }),
+    lines: fix('piped', { prompt: 'do :', checks: ['sh test/run.sh\necho finished'] }),
+    slip: fix('piped', { protect: ['tests/**'] }),
+    regret: fix('regret', { prompt: 'do octo done ok; octo done --failed no', checks: ['sleep 600'] }),
+  };
+  const cards = Object.fromEntries(Object.values(all).map(({ to }) => [to, does]));
+  const { code, log, tasks, read } = await start({ cards, tasks: all });
+  const failed = (reason: string) => ({ status: 'failed', verified: false, reason: containing(reason) });
+  const verified = { status: 'passed', verified: true };
+  expect(code, log).toBe(1);
+  expect(tasks, log).toMatchObject({
+    broken: failed('changed after it had passed'),
+    gutted: failed('"test/run.sh" (changed)'),
+    ignored: failed('the patch lacks (dist/)'),
+    ...{ extended: verified, step: verified, built: verified, hidden: verified },
+    ...{ piped: failed('exit code 1'), lines: failed('exit code 1') },
+    slip: failed('"tests/**" matches no file'),
+    regret: failed('reported a failure'),
+  });
+  expect(log).not.toContain('hidden: Its files changed');
+  expect(read('patches/hidden.patch')).toContain('+right');
+  expect(read('patches/built.patch')).toContain('new/v');
+});
+
+test('work that no patch can carry fails the run, and is kept', async () => {
+  const commit = 'git -c user.name=T -c user.email=t@example.invalid commit -qm x';
+  const { code, log } = await teamProject().start({
+    cards: {
+      Dev: worker(`git init -q lib; (cd lib; touch a; git add a; ${commit}); octo done ok`, { worktree: true }),
+    },
+    tasks: { add: { to: 'Dev', prompt: 'go' } },
+  });
+  expect([code, log]).toEqual([1, containing('lib is a repository of its own')]);
+  expect(fs.existsSync(path.join(/stays in (\S+),/.exec(log)[1], 'lib/a'))).toBe(true);
+});
+
+test('the next run clears what a killed one left, but for its work; a task past its own limit spares the next', async () => {
+  const { start, git, home, env } = teamProject();
+  const killed = start({
+    cards: {
+      Busy: worker('touch work ~/begun; sleep 600', { worktree: true }),
+      Idle: { kind: 'shell', worktree: true },
+    },
+    tasks: { hang: { to: 'Busy', prompt: 'go' } },
+  });
+  await expect.poll(() => fs.existsSync(path.join(home, 'begun'))).toBe(true);
+  killed.child.kill('SIGKILL');
+  await killed;
+  const { log, tasks } = await start({
+    cards: { Dev: worker('case $task in *hang*) sleep 600;; esac; octo done ok') },
+    tasks: { hang: { to: 'Dev', prompt: 'hang', minutes: 0.02 }, next: { to: 'Dev', prompt: 'go' } },
+  });
+  expect(tasks, log).toMatchObject({ hang: { status: 'failed' }, next: { status: 'passed' } });
+  expect(fs.existsSync(path.join(/killed\. (\S+),/.exec(log)[1], 'work'))).toBe(true);
+  expect(git('branch', '--list', '--format=%(refname:short)', 'octopus*')).toBe('octopus/busy\n');
+  expect(fs.readdirSync(path.join(env.OCTOPUS_HOME, 'team-runs'))).toEqual([]);
+});
+
+test('at the desk, a team goes on after a restart, and a failed task calls the user', async () => {
+  const { ok, json, home } = teamProject();
+  const team = {
+    cards: { A: worker('echo a >>~/seen; octo done one'), B: worker('octo done "$task"') },
+    tasks: {
+      first: { to: 'A', prompt: 'go' },
+      slow: { to: 'A', prompt: 'go', checks: ['touch ~/checking; until [ -e ~/go ]; do sleep 0.05; done'] },
+      last: { to: 'B', needs: ['slow'], prompt: 'after ${first.result}', checks: ['false'] },
+    },
+  };
+  await ok('team', 'up', writeFile(path.join(home, 'team.yaml'), JSON.stringify(team)), '--run');
+  await expect.poll(() => fs.existsSync(path.join(home, 'checking'))).toBe(true);
+  await ok('restart');
+  writeFile(path.join(home, 'go'), '');
+  await expect.poll(async () => (await json('inspect', '1')).state).toBe('failed');
+  expect((await json('inspect', 'last')).result.text).toContain('after one');
+  expect(fs.readFileSync(path.join(home, 'seen'), 'utf8')).toBe('a\na\n');
+  expect(await json('alerts')).toContainEqual(
+    expect.objectContaining({ card: 'B', color: 'amber', text: containing('`false` failed') }),
+  );
+});
+
+test("a detached helper's card stays until its result is seen, and its worktree for its work", async () => {
+  const { ok, json, card, run, project } = teamProject();
+  const { command } = worker('touch made; octo done ok');
+  await ok('spawn', 'go', '--command', command, '--check', 'test -e made', '--worktree', '--detach');
+  await expect.poll(() => json('alerts')).toMatchObject([{ card: 'Helper', reason: 'Done, verified' }]);
+  expect([(await card('Helper')).state, fs.existsSync(path.join(project, 'made'))]).toEqual(['exited', false]);
+  await ok('gather', '1');
+  await expect.poll(() => card('Helper')).toBeUndefined();
+  await ok('worktree', 'merge', 'octopus/helper');
+  expect(fs.existsSync(path.join(project, 'made'))).toBe(true);
+  expect((await run(['spawn', 'go', '--command', command, '--check', 'false'])).code).toBe(1);
+  expect(await json('alerts')).toEqual([]);
+});
+
 test('an agent that hangs meets the time limit', async () => {
   const { code, log, tasks, read } = await teamProject().start({
     cards: { Dev: worker('sleep 600') },

@@ -51,6 +51,7 @@ export function awaitRuns(given: readonly Run[], timeout: number | undefined, co
       const later = caller ? 'Do not start it again: each result will come as a message, or by' : 'To go on waiting';
       return { open, message: `${states} ${later}: ${call.program} gather ${ids.join(' ')}` };
     }
+    for (const { isDetached, card } of all) if (isDetached && card && !caller) context.alerts.see(card);
     const taken = own.filter((id) => runs.get(id)?.mail === 'queued');
     const mark = (mail: Run['mail']) => Promise.all(taken.map((id) => runs.ledger.change(id, { mail })));
     await mark('done');

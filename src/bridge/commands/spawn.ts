@@ -11,7 +11,7 @@ import type { Need } from '../../core/operations/job.ts';
 import { MOST_DEPTH, MOST_WIDTH } from '../../core/runs/bounds.ts';
 import { publicRun } from '../../core/runs/describe.ts';
 import { resultText } from '../../core/runs/messages.ts';
-import type { Terms } from '../../core/runs/terms.ts';
+import type { Helper, Terms } from '../../core/runs/terms.ts';
 import { isShellCommand } from '../../core/terminal/shells/detect.ts';
 import { oneLine, quoted } from '../../core/text.ts';
 import { findCard } from '../access.ts';
@@ -29,8 +29,9 @@ import {
   serverOption,
   type Site,
 } from './folder.ts';
-import { commandLine } from './new.ts';
+import { commandLine, worktree } from './new.ts';
 import { awaitRuns, exitCodeFor, show } from './run-access.ts';
+import { madeWorktree, printWorktree } from './worktrees.ts';
 
 const MOST_RETRIES = 10;
 /** Of criteria, of checks and of protected paths. */
@@ -76,6 +77,7 @@ const options = {
   permissions: optional(choice(PERMISSIONS, 'MODE'), `At most yours: ${PERMISSIONS.join(', ')}`),
   dir: folder('Its folder: yours, or one inside it'),
   server: serverOption,
+  worktree,
   cable: many(card('NAME'), { about: 'Lend it your cable to this card (repeatable)' }),
   minutes: optional(amount('N'), 'Its time limit (default 30)'),
   tokens: optional(wholeNumber('N'), "Its token limit, its helpers' counted in"),
@@ -152,6 +154,19 @@ function helperSpec({ agent, as, command, model, permissions }: Input, dir: Spot
   return agentFor({ ...program, as, command, model, permissions, args: [] }, dir, context);
 }
 
+/** The worktree is on record before the run learns of its card. */
+const inWorktree =
+  ({ worktrees, cards, call }: Context): Helper['create'] =>
+  (workspace, fields, env, cables, onStored) => {
+    if (!('dir' in fields)) throw new Error('A helper has a folder.');
+    return worktrees.createCard(workspace, fields, env, cables, call.signal, (into, placed, own, cabled, keep) =>
+      cards.create(into, placed, own, cabled, async (id) => {
+        await keep?.(id);
+        await onStored?.(id);
+      }),
+    );
+  };
+
 async function spawn(input: Input, context: Context): Promise<Exit> {
   const { runs, canvas, call, caller } = context;
   const { task: text, criterion, check: checks, protect, retries, command = '' } = input;
@@ -174,9 +189,12 @@ async function spawn(input: Input, context: Context): Promise<Exit> {
     cables,
     name: input.name,
     definition: agent.definition?.name,
+    isDetached: input.detach && !terms.owner,
+    create: input.worktree ? inWorktree(context) : undefined,
   };
   const run = await runs.spawn(helper, { text, criteria: criterion.map(oneLine), checks, protect, retries }, terms);
-  for (const note of notes) call.err(`${note}\n`);
+  const tree = madeWorktree(run.card ?? '', helper.dir, context);
+  for (const note of [...notes, ...(tree ? [printWorktree(tree)] : [])]) call.err(`${note}\n`);
 
   if (input.detach) {
     const message = caller ? 'Its result will come as a message. ' : '';

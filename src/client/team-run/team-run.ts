@@ -19,6 +19,7 @@ import { startServer } from '../../server.ts';
 import { TABLE } from '../../table.ts';
 import { HeadlessRun } from './headless-run.ts';
 import { makeRunHome, newRunId } from './homes.ts';
+import { clearLeftovers } from './leftovers.ts';
 
 interface Input {
   readonly file: string;
@@ -75,6 +76,7 @@ async function run(own: Home, input: Input & { json: boolean }, secrets: Secrets
   try {
     tell({ type: 'started', run: id, team: team.name, tasks: team.tasks.length });
     for (const text of team.warnings) tell({ type: 'problem', text });
+    await clearLeftovers(own, server.core.machine, (text) => tell({ type: 'problem', text }));
     const headless = new HeadlessRun(server.core, team, { id, env, folder, secrets, tell, services: server.services });
     const outcome = await headless.work({ signal: stopped.controller.signal, strict: input.strict });
     const { ok, exitCode, tasks } = await headless.finish({

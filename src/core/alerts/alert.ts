@@ -14,7 +14,7 @@ export interface Choice {
 }
 
 /** These say what has happened, and are gone once seen. The other kinds stay until they are answered. */
-export const NEWS_KINDS = ['done', 'stopped', 'notice'] as const;
+export const NEWS_KINDS = ['done', 'stopped', 'failed', 'notice'] as const;
 
 /** Something that a card has for the user: amber if it needs them, green if it has finished. */
 export interface Alert {

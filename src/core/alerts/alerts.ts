@@ -75,7 +75,7 @@ export class Alerts {
     if (news?.kind === 'notice' && news.color === 'amber') return 'waiting';
     const isAtRest = state === 'idle' || this.services.cards.program(card)?.agent?.isInBackground;
     if (!news || !isAtRest) return state;
-    return news.kind === 'stopped' ? 'stopped' : 'done';
+    return news.kind === 'stopped' || news.kind === 'failed' ? 'stopped' : 'done';
   }
 
   /** A server may run for days, and its agent must not look busy all that time. */

@@ -11,6 +11,7 @@ import type { Runs } from '../runs/runs.ts';
 import type { Alerts } from './alerts.ts';
 import { hasStopped, newsOfTurn } from './endings.ts';
 import { lastWords, newsOf, type News } from './memory.ts';
+import { isUsersRun } from './results.ts';
 
 /** After what it waited for has come, an agent has this long to show that it goes on. */
 const WAKE_MS = 2000;
@@ -150,9 +151,9 @@ export class Turns {
     if (letter === 'user') course.promptAt = course.turnAt;
     course.owesEnding ||= !course.isForAgent;
     // Another agent's errand does not make the user miss what was there for them. Nor does the empty turn in
-    // which a resumed Claude Code notes that its tasks are gone.
+    // which a resumed Claude Code notes that its tasks are gone. A task that has failed stays so.
     const isOver = ({ kind, since }: News) =>
-      since >= course.inheritsUntil && (!course.isForAgent || kind === 'stopped');
+      kind !== 'failed' && since >= course.inheritsUntil && (!course.isForAgent || kind === 'stopped');
     alerts.withdraw(card, isOver);
   }
 
@@ -180,10 +181,10 @@ export class Turns {
   }
 
   /** The server stops. The agent will be resumed, but will not take its turn up again by itself. */
-  #cutOff({ card, owner, isInTurn, isForAgent }: Course): void {
+  #cutOff({ card, owner, phase, isInTurn, isForAgent }: Course): void {
     owner.dispose();
     const text = 'Octopus was stopped or restarted in the middle of its turn.';
-    if (isInTurn && !isForAgent && !this.services.cards.isKept(card))
+    if (isInTurn && phase !== 'rest' && !isForAgent && !this.services.cards.isKept(card))
       this.services.alerts.post(newsOf({ kind: 'stopped', card, color: 'amber', reason: 'Stopped: cut off', text }));
   }
 
@@ -229,7 +230,8 @@ export class Turns {
   }
 
   #announce(course: Course, turn: TurnEnd): void {
-    const { canvas, cards, requests, notices, settings, alerts, journal } = this.services;
+    const { canvas, cards, requests, notices, settings, alerts, runs, journal } = this.services;
+    if (isUsersRun(runs.of(course.card))) return this.#finish(course, 'done');
     const { card, workspace } = canvas.locate(course.card) ?? {};
     const maestro = canvas.card(card?.recruiter ?? '');
     const listens = maestro && cards.program(maestro.id)?.agent && cards.state(maestro.id) !== 'exited';

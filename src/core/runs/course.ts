@@ -1,5 +1,6 @@
 // Takes each run from its queue, through its attempts and their checks, to its end.
 import { isTerminalCard } from '../canvas/model.ts';
+import { cardMark } from '../cards/environment.ts';
 import { presentDir } from '../cards/presence.ts';
 import { Emitter, until } from '../events.ts';
 import { Failure, messageOf } from '../failure.ts';
@@ -93,11 +94,28 @@ export class Course {
   end(id: number, outcome: Outcome): Promise<void> {
     const run = this.ledger.get(id);
     if (!run || run.result || this.#isStopped) return Promise.resolve();
-    const { status, reason, verified = false, text = run.claim?.text ?? '', checks = run.checks ?? [] } = outcome;
-    const result = { status, verified, reason, text, evidence: run.claim?.evidence ?? {}, checks, at: Date.now() };
+    const {
+      status,
+      reason,
+      verified = false,
+      text = run.claim?.text ?? '',
+      checks = run.checks ?? [],
+      snapshot,
+    } = outcome;
+    const result = {
+      status,
+      verified,
+      reason,
+      text,
+      evidence: run.claim?.evidence ?? {},
+      checks,
+      snapshot,
+      at: Date.now(),
+    };
     // A recruit's reply is its own message.
     const isMailed = run.kind !== 'recruit' && this.services.canvas.card(run.owner ?? '') !== undefined;
-    const spare = { claim: undefined, baseline: undefined, checks: undefined, question: undefined };
+    const baseline = snapshot && run.baseline;
+    const spare = { claim: undefined, baseline, checks: undefined, question: undefined, plan: undefined };
     this.#ending.set(id, run.card);
     this.#live.get(id)?.abort();
     this.#live.delete(id);
@@ -172,7 +190,7 @@ export class Course {
     });
   }
 
-  #placeOf(run: Run, signal: AbortSignal): Place {
+  placeOf(run: Pick<Run, 'card' | 'name'>, signal: AbortSignal): Place {
     const { canvas, cards } = this.services;
     const card = canvas.card(run.card ?? '');
     if (!card || !isTerminalCard(card)) throw new Failure('failed', `${quoted(run.name)} was closed.`);
@@ -181,13 +199,13 @@ export class Course {
 
   /** A check that a cut ended says nothing of the work, so it is run again. */
   #there<T>(run: Run, signal: AbortSignal, work: (place: Place) => Promise<T>): Promise<T> {
-    return overLink(this.services.cards.machineOf(run.card ?? ''), signal, () => work(this.#placeOf(run, signal)));
+    return overLink(this.services.cards.machineOf(run.card ?? ''), signal, () => work(this.placeOf(run, signal)));
   }
 
   async #begin(run: Run, signal: AbortSignal): Promise<void> {
     if (run.task.protect.length > 0 && !run.baseline) {
-      const { digests } = await import('./verify.ts');
-      const baseline = await this.#there(run, signal, (place) => digests(place, run.task.protect));
+      const { baselineOf } = await import('./protect.ts');
+      const baseline = await this.#there(run, signal, (place) => baselineOf(place, run.task.protect));
       signal.throwIfAborted();
       await this.ledger.change(run.id, { baseline });
     }
@@ -259,7 +277,10 @@ export class Course {
     if (!run.card) return;
     const agent = cards.program(run.card)?.agent;
     const isAtIt = isOpen ? request.mail !== 'queued' : run.claim !== undefined && agent?.state === 'working';
-    if (run.kind === 'helper') await cards.close(run.card);
+    if (run.isDetached && status !== 'killed') {
+      await agent?.close();
+      await cards.machineOf(run.card).killStrays([cardMark(run.card)]);
+    } else if (run.kind === 'helper') await cards.close(run.card);
     else if (isAtIt && (status === 'limit' || status === 'killed')) {
       // Only a chat has a sure way to stop a turn. Any other agent is ended, and Reconnect resumes it.
       if (agent?.conversation) agent.conversation.interrupt();

@@ -9,8 +9,12 @@ const KEPT = { count: 2000, characters: 64 * 1024 * 1024 };
 const TIMELINE_KEPT = 200;
 const LONGEST_MOMENT = 300;
 
-const sizeOf = ({ task, result }: Run): number =>
-  task.text.length + (result?.checks ?? []).reduce((all, { output }) => all + output.length, result?.text.length ?? 0);
+const DIGEST_SIZE = 100;
+
+const sizeOf = ({ task, result, baseline = {} }: Run): number =>
+  task.text.length +
+  Object.keys(baseline).length * DIGEST_SIZE +
+  (result?.checks ?? []).reduce((all, { output }) => all + output.length, result?.text.length ?? 0);
 
 const askedAt = (run: Run | undefined) => (run?.question === undefined ? undefined : run.askedAt);
 
@@ -145,7 +149,13 @@ export class Ledger {
   #prune(): void {
     for (const [id, size] of this.#ended) {
       if (this.#ended.size <= KEPT.count && this.#endedSize <= KEPT.characters) return;
-      if (id === this.#newest || this.children(id).some(({ result }) => !result)) continue;
+      // After a restart, a team knows by its tasks' runs which of them are done.
+      if (
+        id === this.#newest ||
+        this.get(this.get(id)?.parent)?.plan ||
+        this.children(id).some(({ result }) => !result)
+      )
+        continue;
       this.#ended.delete(id);
       this.#endedSize -= size;
       this.records.delete(id).catch(this.journal.report);

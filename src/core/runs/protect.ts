@@ -4,6 +4,7 @@ import picomatch from 'picomatch/posix.js';
 import { Failure } from '../failure.ts';
 import { capture } from '../files/capture.ts';
 import type { Environment, Machine } from '../machines/machine.ts';
+import { quoted } from '../text.ts';
 
 export interface Place {
   readonly machine: Machine;
@@ -57,9 +58,23 @@ async function filesMatching(place: Place, given: string): Promise<string[]> {
     .filter((file) => isNamed(file) || isMatch(file));
 }
 
-export async function digests(place: Place, patterns: readonly string[]): Promise<Digests> {
+/** A pattern with a slip in it would guard nothing, and nobody would know. */
+export const baselineOf = (place: Place, patterns: readonly string[]): Promise<Digests> =>
+  digests(place, patterns, (pattern) => {
+    throw new Failure('failed', `The protected path ${quoted(pattern)} matches no file in ${place.dir}.`);
+  });
+
+export async function digests(
+  place: Place,
+  patterns: readonly string[],
+  onUnmatched?: (pattern: string) => void,
+): Promise<Digests> {
   const found = new Set<string>();
-  for (const pattern of patterns) for (const file of await filesMatching(place, pattern)) found.add(file);
+  for (const pattern of patterns) {
+    const files = await filesMatching(place, pattern);
+    if (files.length === 0) onUnmatched?.(pattern);
+    for (const file of files) found.add(file);
+  }
   if (found.size > MOST_FILES) throw tooMany();
   const files = [...found].sort();
   const entries: [string, string][] = [];

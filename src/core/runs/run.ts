@@ -1,16 +1,19 @@
 // A run as it is stored: one written task, given to one card, and what came of it.
 import * as z from 'zod/mini';
 import { mailState } from '../operations/outbox.ts';
+import { PLAN } from '../teams/plan.ts';
 
 const task = z.object({
   text: z.string(),
   /** What must be true afterwards. The agent gives evidence for each. */
   criteria: z.array(z.string()),
-  /** Lines for `sh -c`, which Octopus runs in the agent's folder. */
+  /** Shell commands, which Octopus runs in the agent's folder. */
   checks: z.array(z.string()),
   /** Globs, from that folder, of the paths that must not change. */
   protect: z.array(z.string()),
   retries: z.int(),
+  /** It may be checked again later, so its result keeps what that takes. */
+  mustLast: z.optional(z.boolean()),
 });
 
 const limits = z.object({
@@ -32,6 +35,9 @@ const checkResult = z.object({
   ms: z.number(),
 });
 
+/** Of a folder's files, and apart from that the names of those that git ignores. */
+const snapshot = z.object({ digest: z.string(), ignored: z.array(z.string()) });
+
 const result = z.object({
   ...claim.shape,
   status: z.enum(['done', 'failed', 'limit', 'killed']),
@@ -39,6 +45,8 @@ const result = z.object({
   /** Why it is not verified. */
   reason: z.optional(z.string()),
   checks: z.array(checkResult),
+  /** For a run that `mustLast`: its folder as its checks began. */
+  snapshot: z.optional(snapshot),
   at: z.number(),
 });
 
@@ -60,6 +68,12 @@ const run = z.object({
   mission: z.optional(z.string()),
   /** For a group: whatever any card of the workspace spends counts in it. */
   coversWorkspace: z.optional(z.boolean()),
+  /** A helper of the user's that no call waits for. Its card stays until its result has been seen. */
+  isDetached: z.optional(z.boolean()),
+  /** For a team's group at the desk, until it ends. */
+  plan: z.optional(PLAN),
+  /** It has no work of its own, and only runs that run's checks again. */
+  rechecks: z.optional(z.int()),
   /** The cards that its asker lent it cables to. */
   lent: z.optional(z.array(z.string())),
   task,
@@ -99,12 +113,14 @@ export type RunTask = Run['task'];
 export type Limits = Run['limits'];
 export type Claim = z.infer<typeof claim>;
 export type CheckResult = z.infer<typeof checkResult>;
+export type Snapshot = z.infer<typeof snapshot>;
 export type Result = z.infer<typeof result>;
 export type RunState = 'queued' | 'working' | 'waiting' | 'checking' | Result['status'];
 export type EndedRun = Run & { readonly result: Result };
 
 /** How a run ends. The rest of its result is what is known by then. */
-export type Outcome = Pick<Result, 'status' | 'reason'> & Partial<Pick<Result, 'verified' | 'text' | 'checks'>>;
+export type Outcome = Pick<Result, 'status' | 'reason'> &
+  Partial<Pick<Result, 'verified' | 'text' | 'checks' | 'snapshot'>>;
 
 export const RUN_FORMAT = { folder: 'runs', version: 1, schema: run };
 

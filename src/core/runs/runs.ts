@@ -13,6 +13,7 @@ import { oneLine, quoted } from '../text.ts';
 import { Course, type RunServices } from './course.ts';
 import { Ledger } from './ledger.ts';
 import { checkEnforceable, withCostCap } from './limits.ts';
+import type { Place } from './protect.ts';
 import { Results } from './results.ts';
 import type { Claim, EndedRun, Run, RunState } from './run.ts';
 import { draftRun, type Helper, type NewTask, type Terms } from './terms.ts';
@@ -61,7 +62,8 @@ export class Runs {
     for (const run of this.all()) {
       const hasCard = canvas.card(run.card ?? '') !== undefined;
       if (run.result) {
-        if (run.kind === 'helper' && run.card && hasCard) cards.close(run.card).catch(journal.report);
+        if (run.kind === 'helper' && run.card && hasCard && !run.isDetached)
+          cards.close(run.card).catch(journal.report);
       } else if (run.kind !== 'group' && !hasCard) void this.kill(run.id, 'Its card is gone.');
       else if (run.startedAt) this.#course.pickUp(run.id);
       else this.#course.advance(run);
@@ -146,6 +148,19 @@ export class Runs {
     return this.#enter(draft);
   }
 
+  /** Runs a verified task's checks again, as a run of their own. Its agent is not told. */
+  checkAgain({ id, name, parent, task, baseline, ...run }: Run): Promise<Run> {
+    const again = { text: `Check run ${id} again.`, checks: task.checks, protect: task.protect };
+    const draft = this.#draft('task', run.workspace, again, { parent: parent ?? undefined });
+    const fields = { name: `${name} (again)`, card: run.card, driver: run.driver, rechecks: id, baseline };
+    return this.#enter({ ...draft, ...fields, claim: { text: '', evidence: {} } });
+  }
+
+  /** Where its checks run. */
+  placeOf(run: Pick<Run, 'card' | 'name'>, signal: AbortSignal): Place {
+    return this.#course.placeOf(run, signal);
+  }
+
   /** Follows the first request to a recruit as a run. */
   adopt({ id, text }: Pick<Request, 'id' | 'text'>, recruit: Card, owner: Card): Promise<Run> {
     return this.#enter({ ...this.#draftFor('recruit', recruit, { text }, { owner }), request: id });
@@ -159,20 +174,21 @@ export class Runs {
   /** Makes a card that takes no pane and lasts as long as its run. */
   async spawn(helper: Helper, task: NewTask, terms: Terms = {}): Promise<Run> {
     const { canvas, cards } = this.services;
-    const { workspace, agent, dir, machine, env, definition, role, instructions, cables = [] } = helper;
+    const { workspace, agent, dir, machine, env, definition, role, instructions, cables = [], isDetached } = helper;
+    const { create = (...order) => cards.create(...order) } = helper;
     const draft = this.#draft('helper', workspace.id, task, terms);
     checkEnforceable(draft.limits, agent, titleOf(agent));
     const capped = withCostCap(agent, draft.limits, this.ledger.lineOf(this.ledger.get(draft.parent)));
     const taken = [...(canvas.workspace(workspace.id) ?? workspace).cards, ...this.ledger.ofKind('helper')];
     const name = unusedName(nameFrom(helper.name ?? terms.name ?? definition ?? '', 'Helper'), taken);
-    const fields = { ...draft, name, definition, driver: agent.driver, lent: [...cables] };
+    const fields = { ...draft, name, definition, driver: agent.driver, lent: [...cables], isDetached };
     // It holds its place from here on, while its card is being made.
     const { id } = await this.#enter(fields);
     try {
       const recruiter = draft.owner ?? undefined;
       const made = { kind: 'agent', name, dir, machine, role, instructions, recruiter, isMaestro: false } as const;
       const cabled = [...(recruiter ? [recruiter] : []), ...cables];
-      const card = await cards.create(workspace, { ...made, agent: capped }, env, cabled, (card) =>
+      const card = await create(workspace, { ...made, agent: capped }, env, cabled, (card) =>
         this.ledger.change(id, { card }),
       );
       // Of two first edits for one folder, only one makes the workspace.
@@ -192,8 +208,8 @@ export class Runs {
     const { requests } = this.services;
     const run = this.of(card.id);
     const request = requests.get(run?.request ?? 0);
-    // A second `done` for one task must not end the next, which the agent has yet to see.
-    if (!run || !request || request.mail === 'queued' || run.claim)
+    // A second `done` for one task must not end the next, which the agent has yet to see. A success can be taken back.
+    if (!run || !request || request.mail === 'queued' || (run.claim && !hasFailed))
       throw new Failure('failed', 'You have no task that waits for its result.');
     const stray = Object.keys(claim.evidence).find((number) => !run.task.criteria[Number(number) - 1]);
     if (stray) throw new Failure('usage', `There is no criterion ${stray}: your task has ${run.task.criteria.length}.`);

@@ -1,5 +1,6 @@
 // What is asked of a new run, and what it is granted.
 import type { Card, CardOf, Workspace } from '../canvas/model.ts';
+import type { Cards } from '../cards/cards.ts';
 import type { Environment } from '../machines/machine.ts';
 import type { SettingValues } from '../store/setting-table.ts';
 import { checkRoom, narrowed } from './limits.ts';
@@ -31,6 +32,9 @@ export interface Helper {
   readonly instructions?: string;
   /** Cards that it is cabled to, besides its owner. */
   readonly cables?: readonly string[];
+  readonly isDetached?: boolean;
+  /** Makes its card, in place of `Cards.create`: in a worktree, say. */
+  readonly create?: Cards['create'];
 }
 
 interface Surroundings {
@@ -57,11 +61,11 @@ export function draftRun(kind: Run['kind'], task: NewTask, terms: Terms, around:
     const count = siblings.filter((other) => other.asker === (asker?.id ?? null)).length;
     checkRoom({ depth: Math.max(levels, limits.depth), width: Math.max(width, limits.width) }, depth, count);
   }
-  const { text, criteria = [], checks = [], protect = [], retries = 0 } = task;
+  const { text, criteria = [], checks = [], protect = [], retries = 0, mustLast } = task;
   return {
     ...{ kind, workspace, parent, depth, limits, owner: owner?.id ?? null, asker: asker?.id ?? null },
     mission: terms.mission ?? above?.mission,
-    task: { text, criteria: [...criteria], checks: [...checks], protect: [...protect], retries },
+    task: { text, criteria: [...criteria], checks: [...checks], protect: [...protect], retries, mustLast },
     ...{ usage: {}, createdAt: Date.now(), attempt: 1, resumedAt: [] },
   };
 }

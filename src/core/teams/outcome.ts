@@ -1,7 +1,7 @@
 // A task's entry in the report. It passes on what Octopus saw, never on what its agent said.
 import type { Run } from '../runs/run.ts';
+import type { TeamTask } from './plan.ts';
 import type { Spent, TaskOutcome } from './progress.ts';
-import type { TeamTask } from './team.ts';
 
 export const spentBy = (run: Run | undefined): Spent => ({
   tokens: run?.usage.tokens ?? null,
@@ -46,3 +46,12 @@ export function outcomeOf(task: TeamTask, run: Run, isStrict = false): TaskOutco
     usage: spentBy(run),
   };
 }
+
+/** A task that had passed, and has not passed its checks at the team's end. */
+export const overturned = (before: TaskOutcome, reason: string, checks = before.checks): TaskOutcome => ({
+  ...before,
+  status: 'failed',
+  verified: false,
+  reason,
+  checks,
+});

@@ -2,12 +2,15 @@
 import type { Card } from '../canvas/model.ts';
 import type { Core } from '../core.ts';
 import { Emitter, Owner, until } from '../events.ts';
-import { EXIT, messageOf } from '../failure.ts';
+import { EXIT, Failure, messageOf } from '../failure.ts';
 import type { Run } from '../runs/run.ts';
+import { quoted } from '../text.ts';
 import type { Refusal } from './approver.ts';
-import { outcomeOf, skipped, spentBy, unstarted } from './outcome.ts';
+import { outcomeOf, overturned, skipped, spentBy, unstarted } from './outcome.ts';
+import type { Plan, TeamTask } from './plan.ts';
 import type { Spent, TaskOutcome, TeamEvent } from './progress.ts';
-import type { Team, TeamTask } from './team.ts';
+import { Recheck } from './recheck.ts';
+import type { Team } from './team.ts';
 import { fillCommand, fillText } from './template.ts';
 
 export interface Options {
@@ -45,16 +48,22 @@ class Schedule {
   readonly #ready = new Map<string, TeamTask[]>();
   readonly #working = new Map<string, Turn>();
   readonly #stepped = new Emitter();
+  /** By task, the runs that it had before a restart. */
+  readonly #given: ReadonlyMap<string, Run>;
+  /** Those that must still hold at the end. */
+  readonly #verified = new Map<TeamTask, Run>();
+  /** Cards whose program may have been ended for a task's own limit. */
+  readonly #cutShort = new Set<string>();
   #hasMetLimit = false;
 
   constructor(
-    private readonly team: Team,
+    private readonly plan: Plan,
     private readonly core: Core,
-    private readonly cards: ReadonlyMap<string, Card>,
     private readonly group: Run['id'],
     private readonly options: Options,
   ) {
-    for (const task of team.tasks) {
+    this.#given = new Map(core.runs.children(group).flatMap((run) => (run.kind === 'task' ? [[run.name, run]] : [])));
+    for (const task of plan.tasks) {
       const needs = new Set(task.needs);
       this.#unmet.set(task.id, needs.size);
       for (const need of needs) append(this.#dependents, need, task);
@@ -78,14 +87,17 @@ class Schedule {
       }),
     );
     if (signal?.aborted) abort();
+    const recheck = new Recheck(this.core);
+    await recheck.begin(this.plan.tasks.flatMap(({ to, checks }) => (checks.length > 0 ? this.plan.cards[to]! : [])));
     this.#startReady();
     await until([this.#stepped], () => this.#working.size === 0, {});
+    for (const [task, run] of this.#verified) if (!this.#whyStopped) await this.#confirm(task, run, recheck);
     owner.dispose();
 
     const reason = this.#whyStopped;
-    for (const task of this.team.tasks)
+    for (const task of this.plan.tasks)
       if (!this.#outcomes.has(task.id)) this.#record(skipped(task, reason ?? 'It was never started.'));
-    const tasks = this.team.tasks.flatMap(({ id }) => this.#outcomes.get(id) ?? []);
+    const tasks = this.plan.tasks.flatMap(({ id }) => this.#outcomes.get(id) ?? []);
     const group = runs.get(this.group);
     const hasFailed = reason !== undefined || tasks.some(({ status }) => status !== 'passed');
     const exitCode = this.#hasMetLimit || group?.result?.status === 'limit' ? EXIT.timeout : Number(hasFailed);
@@ -101,7 +113,7 @@ class Schedule {
 
   #startReady(): void {
     for (const [card, queue] of this.#ready) {
-      if (this.#whyStopped || this.#working.size >= (this.team.limits.concurrency ?? Infinity)) return;
+      if (this.#whyStopped || this.#working.size >= (this.plan.concurrency ?? Infinity)) return;
       const task = this.#working.has(card) ? undefined : queue.shift();
       if (queue.length === 0) this.#ready.delete(card);
       if (task) void this.#carryOut(task);
@@ -123,19 +135,41 @@ class Schedule {
 
   async #attempt(turn: Turn): Promise<TaskOutcome> {
     const { runs } = this.core;
-    const { id, to, prompt, checks, criteria, protect, retries, minutes } = turn.task;
+    const { task } = turn;
+    turn.run = (this.#given.get(task.id) ?? (await this.#give(task))).id;
+    const run = await runs.ended(turn.run, {});
+    this.#hasMetLimit ||= run.result?.status === 'limit';
+    if (run.result?.snapshot) this.#verified.set(task, run);
+    const outcome = outcomeOf(task, run, this.options.strict);
+    if (run.result?.status !== 'killed' && run.result?.status !== 'limit') return outcome;
+    this.#cutShort.add(task.to);
+    return { ...outcome, reason: this.#whyStopped ?? outcome.reason };
+  }
+
+  async #give({ id, to, prompt, checks, criteria, protect, retries, minutes, interim }: TeamTask): Promise<Run> {
+    const { runs, cards, canvas } = this.core;
+    const card = canvas.card(this.plan.cards[to]!);
+    if (!card) throw new Failure('failed', `${quoted(to)} was closed.`);
+    if (this.#cutShort.delete(to) && cards.state(card.id) === 'exited') await cards.reconnect(card.id);
     const work = {
       text: fillText(prompt, this.#results),
       checks: checks.map((check) => fillCommand(check, this.#results)),
-      ...{ criteria, protect, retries },
+      ...{ criteria, protect, retries, mustLast: !interim },
     };
-    const how = { parent: this.group, name: id, ...(minutes && { limits: { minutes } }) };
-    turn.run = (await runs.start(this.cards.get(to)!, work, how)).id;
-    const run = await runs.ended(turn.run, {});
-    this.#hasMetLimit ||= run.result?.status === 'limit';
-    const outcome = outcomeOf(turn.task, run, this.options.strict);
-    const wasCutShort = run.result?.status === 'killed' || run.result?.status === 'limit';
-    return wasCutShort ? { ...outcome, reason: this.#whyStopped ?? outcome.reason } : outcome;
+    return runs.start(card, work, { parent: this.group, name: id, ...(minutes && { limits: { minutes } }) });
+  }
+
+  async #confirm(task: TeamTask, run: Run, recheck: Recheck): Promise<void> {
+    const before = this.#outcomes.get(task.id)!;
+    try {
+      const found = await recheck.of(run, (text) => this.options.onEvent?.({ type: 'task-note', task: task.id, text }));
+      if (!found) return;
+      const { verified, reason, checks } = outcomeOf(task, found.again);
+      const hint = 'If a later task is meant to undo this, give this one "interim: true".';
+      this.#record(verified ? before : overturned(before, `${found.why} ${reason} ${hint}`, checks));
+    } catch (error) {
+      this.#record(overturned(before, `It could not be checked at the end: ${messageOf(error)}`));
+    }
   }
 
   #release({ id }: TeamTask, result: string): void {
@@ -185,5 +219,12 @@ export async function runTasks(
 ): Promise<TeamOutcome> {
   const [first] = cards.values();
   const group = options.group ?? (await openGroup(team, core, core.canvas.locate(first?.id ?? '')?.workspace.id ?? ''));
-  return new Schedule(team, core, cards, group.id, options).run();
+  const ids = Object.fromEntries([...cards].map(([name, { id }]) => [name, id]));
+  const plan = { tasks: team.tasks, cards: ids, concurrency: team.limits.concurrency };
+  if (!core.home.isTemporary) await core.runs.ledger.change(group.id, { plan });
+  return new Schedule(plan, core, group.id, options).run();
 }
+
+/** Goes on with a team that the last server left at work. */
+export const resumeTasks = (plan: Plan, core: Core, group: Run['id']): Promise<TeamOutcome> =>
+  new Schedule(plan, core, group, {}).run();

@@ -105,6 +105,7 @@ const task = keys(
     protect: about('Paths or globs; a change to one fails the task', listOf(text)),
     retries: about('How often a failed check goes back to the agent (default 0)', whole(0, 100)),
     minutes: about('A time limit for this task', positive(WEEK_MINUTES)),
+    interim: about("Its checks and protected paths need not hold at the team's end", yesOrNo),
   },
   { required: ['to', 'prompt'] },
 );

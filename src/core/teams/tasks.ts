@@ -2,10 +2,10 @@
 import { quoted } from '../text.ts';
 import type { Scope } from './cards.ts';
 import { finder } from './names.ts';
+import type { TeamTask } from './plan.ts';
 import type { TaskEntry } from './schema.ts';
 import type { Named, Text } from './shapes.ts';
 import { Problem } from './source.ts';
-import type { TeamTask } from './team.ts';
 import { fillCommand, fillText } from './template.ts';
 
 /** An id also names files in a report, and goes between `${` and `.result}`. */
@@ -43,13 +43,14 @@ function readTask(
   const [prompt = []] = each(value.prompt && [value.prompt], (text) => templateOf('The prompt', text));
   const checks = each(value.checks, (text) => {
     const check = templateOf('A check', text);
-    fillCommand(check);
+    if (!/^\s*[^#\s]/m.test(fillCommand(check)))
+      throw new Problem(text.line, 'A check is only a comment, and so could not fail.');
     return check;
   });
   const criteria = each(value.criteria, filled('A criterion'));
   const protect = each(value.protect, filled('A protected path'));
-  const { retries = 0, minutes } = value;
-  return { id, line, to, prompt, needs: [...needs], checks, criteria, protect, retries, minutes };
+  const { retries = 0, minutes, interim } = value;
+  return { id, line, to, prompt, needs: [...needs], checks, criteria, protect, retries, minutes, interim };
 }
 
 /** The file's order, but for a task that is needed earlier. With its own stack, since a chain may be thousands long. */

@@ -3,7 +3,7 @@ import type { Layout, Lock } from '../canvas/model.ts';
 import type { NewCard } from '../cards/cards.ts';
 import type { Home } from '../home.ts';
 import type { Environment, Machine } from '../machines/machine.ts';
-import type { Template } from './template.ts';
+import type { TeamTask } from './plan.ts';
 
 export interface TeamSetting {
   /** Where relative paths start. */
@@ -28,20 +28,6 @@ export interface TeamCard {
   readonly hasWorktree?: boolean;
   /** The card whose folder it shares, from `dir: "@Dev"`. That one has a folder of its own. */
   readonly sharesDirOf?: string;
-}
-
-export interface TeamTask {
-  readonly id: string;
-  readonly line: number;
-  /** An agent card's name. */
-  readonly to: string;
-  readonly prompt: Template;
-  readonly needs: readonly string[];
-  readonly checks: readonly Template[];
-  readonly criteria: readonly string[];
-  readonly protect: readonly string[];
-  readonly retries: number;
-  readonly minutes?: number;
 }
 
 export interface TeamLimits {

@@ -1,15 +1,16 @@
 // What a worktree has changed: commits, edits and new files alike, but not what was copied into it.
 import { Failure } from '../failure.ts';
 import { byteSize } from '../text.ts';
-import { gitFailure, MOST_BYTES, namesIn, Repository, type Host } from './repository.ts';
+import { gitFailure, MOST_BYTES, Repository, type Host } from './repository.ts';
 import type { Changes, Worktree } from './worktree.ts';
 
-/** New files are noted in a copy of the index, so that the agent's own is neither locked nor changed. */
+/** New files are noted in a copy of the index, so that the agent's own is neither locked nor changed, and hides no edit. */
 export const WITH_NEW_FILES = `
 export GIT_INDEX_FILE="$GIT_DIR/octopus-index-$$"
 trap 'rm -f "$GIT_INDEX_FILE"' EXIT
 trap 'exit 1' HUP TERM PIPE
 cp -p "$GIT_DIR/index" "$GIT_INDEX_FILE"
+git ls-files -v | sed -n 's/^[a-z] //p' | git update-index --no-assume-unchanged --stdin
 git add --all --intent-to-add`;
 
 /** With `INTO` set, what the worktree has since taken from that branch is left out. */
@@ -35,10 +36,6 @@ export async function countChanges(tree: Worktree, host: Host): Promise<Changes>
   const count = (word: string) => Number(new RegExp(`(\\d+) ${word}`).exec(summary)?.[1] ?? 0);
   return { files: count('file'), added: count('insertion'), removed: count('deletion') };
 }
-
-/** Against the base, from the worktree's top. */
-export const changedPaths = async (tree: Worktree, host: Host): Promise<string[]> =>
-  namesIn((await diff(tree, host, ['--name-only', '-z'])).output);
 
 /** For `git apply`: on the base, or else on the branch as far as the worktree has followed it. */
 export async function patchOf(tree: Worktree, host: Host, since: 'base' | 'branch'): Promise<Buffer> {

@@ -158,11 +158,6 @@ export class Worktrees {
     return (await import('./changes.ts')).patchOf(tree, this.hostOf(tree), since);
   }
 
-  /** The files in that patch, from the worktree's top. */
-  async changedPaths(tree: Worktree): Promise<string[]> {
-    return (await import('./changes.ts')).changedPaths(tree, this.hostOf(tree));
-  }
-
   merge({ id }: Worktree, options: Omit<MergeOptions, 'name'>): Promise<Merge> {
     return this.#alone(async () => {
       const tree = this.records.get(id);
@@ -194,12 +189,6 @@ export class Worktrees {
   /** Removes it and its branch, with all the work in them. */
   discard(tree: Worktree): Promise<void> {
     return this.#alone(() => this.#remove(tree));
-  }
-
-  /** For the end of a headless run, once its patches are made and its programs have ended. */
-  async discardAll(): Promise<void> {
-    await this.stop();
-    await Promise.all(this.all.map((tree) => this.discard(tree).catch(this.services.journal.report)));
   }
 
   /** Calls off those that are being made, and waits for merges and removals. */

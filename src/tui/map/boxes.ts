@@ -2,7 +2,7 @@
 import { isMaestro, type Card } from '../../core/canvas/model.ts';
 import type { Style } from '../screen/style.ts';
 import type { Surface } from '../screen/surface.ts';
-import { span, type Text } from '../screen/text.ts';
+import { span, truncate, widthOf, type Text } from '../screen/text.ts';
 import { solid } from '../screen/theme.ts';
 import { alertStyle, KIND_MARKS, MAESTRO_MARK } from '../views/labels.ts';
 import { kindOf, type Chart } from './chart.ts';
@@ -80,7 +80,9 @@ export function drawBox(
   heading.write(0, 0, name);
   inside.write(0, 1, span(aboutOf(card, status.guest), theme.muted));
   const foot = inside.rows - 1;
-  const aside = askedByUser(chart, card) ?? span(card.machine, card.machine === 'local' ? theme.faint : theme.cable);
+  const room = inside.cols - widthOf(status.label) - 1;
+  const here = status.branch ? truncate(span(status.branch, theme.muted), room) : span(card.machine, theme.faint);
+  const aside = askedByUser(chart, card) ?? (card.machine === 'local' ? here : span(card.machine, theme.cable));
   inside.spread(foot, status.label, aside);
   if (zoom === 'boxes') return;
   const rows = foot - 2;

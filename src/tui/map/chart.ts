@@ -18,6 +18,8 @@ export interface Status {
   readonly alert?: Pick<Alert, 'color'> | undefined;
   /** The program's title, while an agent that was started by hand has the card's shell. */
   readonly guest?: string | undefined;
+  /** Of the worktree that it is in. */
+  readonly branch?: string | undefined;
 }
 
 export interface Chart {
@@ -37,6 +39,7 @@ export function chartOf(core: Core, workspace: Workspace, theme: Theme): Chart {
     label: stateLabel(view, card),
     alert: core.alerts.of(card.id),
     guest: guestOf(card, core.cards)?.title,
+    branch: core.worktrees.around(card)?.branch,
   });
   return { workspace, theme, now: Date.now(), waits, links: linksOf(workspace, waits), statusOf };
 }

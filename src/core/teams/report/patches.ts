@@ -1,10 +1,12 @@
 import type { Core } from '../../core.ts';
-import { messageOf } from '../../failure.ts';
+import { Failure, messageOf } from '../../failure.ts';
 import { quoted } from '../../text.ts';
 import type { Worktree } from '../../worktrees/worktree.ts';
 import type { Secrets } from '../secrets.ts';
 import { patchText } from './patch-text.ts';
 import { fileName, type Artifacts, type Report } from './report.ts';
+
+const INNER_REPOSITORY = /^diff --git .* "?b\/(.*)\nnew file mode 160000$/m;
 
 /** Adds a patch for each worktree that has changes. `discard` removes those that hold nothing more than their patch. */
 export async function takePatches({ worktrees, journal }: Core, secrets: Secrets, artifacts: Artifacts) {
@@ -17,7 +19,10 @@ export async function takePatches({ worktrees, journal }: Core, secrets: Secrets
     const kept = `Its work stays in ${tree.root}, on the branch ${tree.branch}.`;
     try {
       const content = await worktrees.patch(tree);
-      const variables = secrets.foundIn(patchText(content));
+      const text = patchText(content);
+      const inner = INNER_REPOSITORY.exec(text)?.[1];
+      if (inner) throw new Failure('failed', `${inner} is a repository of its own, whose files no patch can carry.`);
+      const variables = secrets.foundIn(text);
       if (variables.length > 0) {
         withheld.push({ card, variables });
         journal.report(
