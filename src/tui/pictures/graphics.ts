@@ -11,7 +11,7 @@ import { KITTY_QUERY } from './kitty.ts';
 
 export type Medium = 'kitty' | 'sixel' | 'blocks';
 
-const ASK = { name: '\x1b[>q', cell: '\x1b[16t', sixelSize: '\x1b[?2;1S', features: '\x1b[c', status: '\x1b[5n' };
+const ASK = { name: '\x1b[>q', cell: '\x1b[16t', sixelSize: '\x1b[?2;1;0S', features: '\x1b[c', status: '\x1b[5n' };
 /** Those that have Unicode placeholders. Others that speak the protocol have sixel too. */
 const HAS_PLACEHOLDERS = /^\x1bP>\|(ghostty|kitty\((?!0\.(1?\d|2[0-7])\.))/i;
 const ANSWER_MS = 5000;

@@ -68,9 +68,9 @@ export class PanePicture {
   }
 
   /** The size of picture that fills these cells, with its writing at a good size. */
-  room({ cols, rows }: Size): { width: number; height: number } {
-    const { cell, zoom } = this.#scale();
-    return { width: Math.floor((cols * cell.width) / zoom), height: Math.floor((rows * cell.height) / zoom) };
+  room(size: Size): { width: number; height: number } {
+    const [{ width, height }, { zoom }] = [this.#most(size), this.#scale()];
+    return { width: Math.floor(width / zoom), height: Math.floor(height / zoom) };
   }
 
   /** Resolves when the terminal has it and could take another. Await that between the frames of a live picture. */
@@ -128,15 +128,19 @@ export class PanePicture {
     return { cell, zoom: Math.max(1, Math.round(cell.height / USUAL_CELL.height)) };
   }
 
-  #plan(image: Image, { cols, rows }: Size): Plan {
+  /** In the terminal's pixels. */
+  #most({ cols, rows }: Size) {
+    const { cell } = this.#scale();
+    const [width, height] = [cols * cell.width, Math.min(rows, MOST_ROWS) * cell.height];
+    const limit = this.medium === 'sixel' ? this.view.graphics.sixelLimit : { width, height };
+    return { width: Math.min(width, limit.width), height: Math.min(height, limit.height) };
+  }
+
+  #plan(image: Image, size: Size): Plan {
     const { medium, view } = this;
     const [{ cell, zoom }, own] = [this.#scale(), sizeOf(image)];
-    const most = { width: cols * cell.width, height: Math.min(rows, MOST_ROWS) * cell.height };
-    const limit = medium === 'sixel' ? view.graphics.sixelLimit : most;
-    const fit = Math.min(
-      zoom,
-      ...[most, limit].flatMap(({ width, height }) => [width / own.width, height / own.height]),
-    );
+    const most = this.#most(size);
+    const fit = Math.min(zoom, most.width / own.width, most.height / own.height);
     const [width = 1, height = 1] = [own.width, own.height].map((side) => Math.max(1, Math.floor(side * fit + 0.01)));
     const isPlain = colorDepthOf(view.env) === 'none' || view.core.settings.of(view.workspace).ascii;
     const cells = { cols: Math.ceil(width / cell.width), rows: Math.ceil(height / cell.height) };

@@ -6,6 +6,9 @@ import { scaled, type Pixels } from '../../core/files/picture.ts';
 import type { Box, Order, Outcome } from './convert.ts';
 import { sixelOf } from './sixel.ts';
 
+/** Half a space, so that no underline is left between two words. */
+const MARGIN = 2.5;
+
 function decoded(png: Uint8Array): Pixels {
   const { width, height, data } = PNG.sync.read(Buffer.from(png));
   // What is transparent shows white, as in a browser.
@@ -22,7 +25,7 @@ function decoded(png: Uint8Array): Pixels {
 function erase({ width, height, data }: Pixels, box: Box): number {
   const words = new Uint32Array(data.buffer);
   const within = (value: number, most: number) => Math.max(0, Math.min(most, Math.round(value)));
-  const [left, right] = [within(box.x, width), within(box.x + box.width, width)];
+  const [left, right] = [within(box.x - MARGIN, width), within(box.x + box.width + MARGIN, width)];
   const [top, bottom] = [within(box.y, height), within(box.y + box.height, height)];
   const counts = new Map<number, number>();
   for (let y = top; y < bottom; y += 2) {

@@ -30,9 +30,11 @@ export class Logs {
 
   follow(tab: Tab, whyFailed: (request: Request) => string): void {
     const { page } = tab;
-    page.on('console', (message) =>
-      keep(this.console, { level: message.type(), text: message.text().slice(0, MOST.characters) }),
-    );
+    page.on('console', (message) => {
+      const level: string = message.type();
+      // That level is Chromium's own advice.
+      if (level !== 'verbose') keep(this.console, { level, text: message.text().slice(0, MOST.characters) });
+    });
     page.on('pageerror', ({ stack, message }) =>
       keep(this.console, { level: 'uncaught', text: (stack || message).slice(0, MOST.characters) }),
     );
@@ -53,7 +55,9 @@ export class Logs {
     );
     page.on('requestfinished', (request) => count(request, -1));
     page.on('requestfailed', (request) => {
-      Object.assign(this.#fetches.get(request) ?? {}, { failure: whyFailed(request) });
+      const [fetch, failure] = [this.#fetches.get(request), whyFailed(request)];
+      // A page often has no use for the rest of an answer.
+      if (fetch && !(fetch.status && failure === 'ERR_ABORTED')) fetch.failure = failure;
       count(request, -1);
     });
   }

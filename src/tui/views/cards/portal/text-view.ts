@@ -37,8 +37,8 @@ function elementText(element: Element, theme: Theme): Text {
   if (isGroup) return span('› ', { ...theme.color('blue'), ...own });
   if (role === 'link') return span(name || '↗', { ...theme.color('blue'), underline: true, ...own });
   if (role === 'checkbox' || role === 'switch')
-    return [span(isOn ? '[x]' : `[${KEPT_SPACE}]`, { ...theme.key, ...own }), ' '];
-  if (role === 'radio') return [span(isOn ? '(•)' : `(${KEPT_SPACE})`, { ...theme.key, ...own }), ' '];
+    return span(isOn ? '[x]' : `[${KEPT_SPACE}]`, { ...theme.key, ...own });
+  if (role === 'radio') return span(isOn ? '(•)' : `(${KEPT_SPACE})`, { ...theme.key, ...own });
   if (role === 'select') return span(`[${plain(value ?? '')} ▾]`, { ...theme.key, ...own });
   if (role === 'file') return span(`[${plain(value || 'Choose a file')}]`, { ...theme.key, ...own });
   if (role === 'password' || value !== undefined) return fieldText(element, theme);
@@ -111,10 +111,12 @@ export class TextView {
     theme: Theme,
   ): Row[] {
     const style = heading ? { ...(heading <= 2 ? theme.accent : {}), bold: true } : isRemark ? theme.muted : undefined;
+    const isLabelled = ({ role, name }: Element) =>
+      /^(textbox|password)$/.test(role) && pieces.some((other) => typeof other === 'string' && other.trim() === name);
     const text = pieces.map((piece, at) =>
       typeof piece === 'string'
         ? span(plain(at === 0 ? piece.replace(/^ /, '') : piece), style)
-        : clickable(elementText(piece, theme), () => this.activate(piece)),
+        : clickable(elementText(isLabelled(piece) ? { ...piece, name: '' } : piece, theme), () => this.activate(piece)),
     );
     const rule = glyphsOf(span('│ '.repeat(depth), theme.muted));
     const rows = wrap([isListed && span('• ', theme.muted), text], Math.max(4, cols - rule.length), isListed ? 2 : 0);
