@@ -116,7 +116,7 @@ test('an agent works a React application with every verb', async () => {
 
 test('bad pages and addresses give a clear error, and the next call works', async () => {
   const { app, box, does, tries, ref } = await portalSetUp();
-  for (const url of ['file:///etc/hosts', 'chrome://version', 'view-source:localhost', 'javascript:1', '/etc/hosts'])
+  for (const url of ['file:///etc/hosts', 'chrome://version', 'view-source:localhost', 'javascript:void(0)', '/etc/hosts'])
     expect(await tries('open', url)).toMatchObject(failure(126, 'http and https addresses only'));
   expect(await tries('open', `${app.url}/to?url=file:///etc/hosts`)).toMatchObject(failure(1, 'could not be loaded'));
   expect(await does('open', `${app.url}/nothing`)).toContain('The server answered 404.');

@@ -23,7 +23,7 @@ const CLOSE_MS = 3000;
 const LOCKED = { tries: 10, pauseMs: 500 };
 
 /** Playwright already turns off updates, sync and background networking. These would still call Google. */
-const NOWHERE = 'http://127.0.0.1:1';
+const NOWHERE = 'http://127.0.0.1:1'; // Chromium refuses this port before it connects.
 const QUIET = [
   '--disable-domain-reliability',
   '--no-pings',
