@@ -16,6 +16,8 @@ async function bundle(entry, options) {
     bundle: true,
     platform: 'node',
     target: 'node20.19',
+    // Its main file loads the rest in a way that no bundler can follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     external: ['node-pty', 'bufferutil', 'utf-8-validate', 'playwright-core'],
     write: false,
     logLevel: 'warning',
@@ -78,6 +80,7 @@ const plotFiles = () =>
 /** What runs in a process or a thread of its own, by its name in dist/. */
 const APART = {
   'portal-process': 'src/portals/browser/process/main.ts',
+  'draw-process': 'src/portals/draw/process.ts',
   'picture-worker': 'src/tui/pictures/worker.ts',
 };
 const apartFiles = async () =>

@@ -1,5 +1,6 @@
 // The parts that nothing else knows of. They are built on the core, and reach the user through their commands.
 import { bindingCommands } from './bridge/commands/bindings.ts';
+import { drawCommands } from './bridge/commands/draw.ts';
 import { missionCommands } from './bridge/commands/missions.ts';
 import { portalCommands } from './bridge/commands/portal/index.ts';
 import { Bindings } from './core/bindings/bindings.ts';
@@ -24,6 +25,7 @@ export function createLeaves(open: OpenRecords, core: Core) {
 /** Without `leaves`, the commands serve only for help and the reference. */
 export const leafCommands = (leaves?: Leaves) => [
   ...portalCommands(() => leaves!.services.portals),
+  ...drawCommands(() => leaves!.services.drawings),
   ...missionCommands(() => leaves!.missions),
   ...bindingCommands(() => leaves!.bindings),
 ];

@@ -10,12 +10,15 @@ type Rule = (tools: readonly string[], input: Input) => string | undefined;
 
 /** These write no file and start no program, or look at the list themselves. */
 const FREE = [
+  'draw read',
   ...['missions list', 'missions show', 'missions say'],
   ...['help', 'version', 'status', 'list', 'canvas', 'check', 'wait', 'hook', 'notify', 'note read', 'tree ls'],
   ...['inbox', 'requests', 'reply', 'done', 'escalate', 'gather', 'inspect', 'timeline'],
   ...['subagents list', 'subagents steer', 'subagents kill', 'agents', 'agents list', 'tools find', 'tools call'],
   ...['todo', 'research save', 'research read', 'connect', 'disconnect', 'group', 'ungroup', 'rename', 'focus'],
 ];
+
+const DRAWING = ['new', 'mermaid', 'add', 'update', 'delete', 'clear', 'look', 'undo', 'redo', 'png', 'svg'];
 
 const takes =
   (tool: string): Rule =>
@@ -41,6 +44,9 @@ const RULES: Readonly<Record<string, Rule>> = {
   ...{ 'note write': writes, 'note append': writes, 'note edit': writes, 'new note': writes, dismiss: writes },
   ...{ 'file get': writes, 'tree get': writes, 'new tree': takes('Read'), 'worktree diff': takes('Read') },
   ...{ 'look read': takes('Read'), 'look grep': takes('Grep'), 'look glob': takes('Glob') },
+  ...Object.fromEntries(DRAWING.map((verb) => [`draw ${verb}`, writes])),
+  'new draw': writes,
+  'draw write': (tools, input) => takes('Read')(tools, input) ?? writes(tools, input),
   ...{ ask: instructs, send: instructs, assign: instructs },
   ...{ recruit: startsAgent, spawn: startsAgent, 'subagents spawn': startsAgent },
 };

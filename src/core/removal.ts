@@ -10,7 +10,17 @@ const INSTALLED = {
 };
 const STORED = [
   ...FORMATS.map(({ folder }) => folder),
-  ...['notes', 'cards', 'state', 'drivers', 'config.toml', 'journal.jsonl', 'journal.jsonl.1', 'server.log'],
+  ...[
+    'notes',
+    'drawings',
+    'cards',
+    'state',
+    'drivers',
+    'config.toml',
+    'journal.jsonl',
+    'journal.jsonl.1',
+    'server.log',
+  ],
 ];
 
 const entriesOf = (dir: string) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []);

@@ -3,18 +3,22 @@ import type { Card } from '../core/canvas/model.ts';
 import type { Core } from '../core/core.ts';
 import type { Dispose } from '../core/events.ts';
 import { Portals } from './browser/portals.ts';
+import { Drawings } from './draw/drawings.ts';
 
 export type PortalServices = ReturnType<typeof createPortalServices>;
 
 export function createPortalServices(core: Core) {
   const portals = new Portals(core);
+  const drawings = new Drawings(core);
   return {
     portals,
+    drawings,
     start: (): Dispose[] => [portals.start()],
-    stop: (): Promise<unknown> => Promise.all([portals.stop()]),
+    stop: (): Promise<unknown> => Promise.all([portals.stop(), drawings.stop()]),
     /** A PNG, for the kinds that have one. */
     async pictureOf(card: Card): Promise<Buffer | undefined> {
       if (card.kind === 'portal') return portals.pictureOf(card);
+      if (card.kind === 'draw') return drawings.pictureOf(card.id);
       return undefined;
     },
   };

@@ -61,7 +61,7 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['split-down', ['"', '-'], 'split down', (view) => openNewShell(view, 'column')],
     ['new-card', ['+'], 'new card of any kind', askNewCard],
     ['new-workspace', [], 'new workspace', workspaces.askNewWorkspace],
-    ['reopen-note', [], 'bring back a closed note', reopenNote],
+    ['reopen-note', [], 'bring back a closed note or drawing', reopenNote],
   ]),
   ...group('This card', 'leader', [
     ['cable', ['l'], 'cable to…, or cut', onCard(cableCard), { hint: 'cable' }],

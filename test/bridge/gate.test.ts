@@ -10,6 +10,7 @@ const WORDS = {
   SHELL: ['Tests'],
   'SHELL:PATH': ['Tests:file'],
   NOTE: ['Plan'],
+  DRAWING: ['Sketch'],
   TREE: ['Tree'],
   JSON: ['{}'],
 };
@@ -21,6 +22,7 @@ test('every command refuses a card with no cable, or tells it nothing about othe
   await box.ok('new', 'shell', 'Tests');
   await box.ok('lock', 'Tests', 'free');
   await box.ok('new', 'note', 'Plan');
+  await box.ok('new', 'draw', 'Sketch');
   await box.ok('new', 'file', writeFile(`${box.project}/file`, 'text'), '--name', 'File');
   await box.ok('new', 'tree', '.', '--name', 'Tree');
   await box.run(['ask', 'Other', 'private', '--timeout=0']);

@@ -209,7 +209,7 @@ const close = defineCommand({
 
 const reopen = defineCommand({
   name: 'reopen',
-  summary: 'Bring back a closed note, with its text and cables; without a name, the last one',
+  summary: 'Bring back a closed note or drawing, with its content and cables; without a name, the last one',
   callers: 'user',
   args: { name: optional(word('NAME')) },
   async run({ name }, { canvas, workspace }) {
@@ -219,7 +219,9 @@ const reopen = defineCommand({
       const names = closed.map((one) => quoted(one.name)).join(', ');
       throw new Failure(
         'failed',
-        names ? `No closed note has that name. These can come back: ${names}.` : 'No note has been closed here.',
+        names
+          ? `No closed note or drawing has that name. These can come back: ${names}.`
+          : 'No note or drawing has been closed here.',
       );
     }
     await canvas.edit(workspace, (current) => placed(edits.reopenCard(current, found.id), found.id));

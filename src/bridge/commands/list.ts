@@ -47,6 +47,8 @@ function describe(card: Card, { alerts, cards, counts, notes, settings, workspac
       const size = sizeOf(notes.file(card.id)) ?? 0;
       return { ...base, size, summary: `note, ${byteSize(size)}` };
     }
+    case 'draw':
+      return { ...base, summary: 'drawing (octo draw read)' };
     case 'file': {
       const [size, type] = [sizeOf(card.path), path.extname(card.path).slice(1).toLowerCase() || 'no extension'];
       const summary = `file (${type}), ${size === undefined ? 'missing' : byteSize(size)}, ${card.path} on ${card.machine}`;

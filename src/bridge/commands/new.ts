@@ -5,6 +5,7 @@ import type { Card } from '../../core/canvas/model.ts';
 import { nameFrom, unusedName } from '../../core/canvas/names.ts';
 import type { NewCard } from '../../core/cards/cards.ts';
 import { environmentOn } from '../../core/cards/environment.ts';
+import { makeDrawingFile } from '../../core/drawing-file.ts';
 import { Failure } from '../../core/failure.ts';
 import { realPath, statOf } from '../../core/files/paths.ts';
 import { onMachine } from '../../core/machines/link.ts';
@@ -51,7 +52,12 @@ export async function makeCard(
   const env =
     'dir' in fields ? { ...environmentOn(machine, launchEnv()), ...worktrees.envAt(fields.dir, fields.machine) } : {};
   const cables = [...(caller ? [caller] : []), ...alsoCabledTo].map(({ id }) => id);
-  const prepare = fields.kind === 'note' ? (id: string) => context.notes.read(id) : undefined;
+  const prepare =
+    fields.kind === 'note'
+      ? (id: string) => context.notes.read(id)
+      : fields.kind === 'draw'
+        ? (id: string) => makeDrawingFile(home, id)
+        : undefined;
   const own = { ...fields, recruiter: caller?.id };
   const card = await (inWorktree && 'dir' in own
     ? worktrees.createCard(workspace, own, env, cables, context.call.signal)
@@ -64,7 +70,7 @@ export async function makeCard(
 export function printMade(made: Awaited<ReturnType<typeof makeCard>> & { notes?: string[] }): string {
   const { kind, name, id, machine, worktree, warnings = [], notes = [] } = made;
   return [
-    `Made the ${kind} ${quoted(name)} (#${id})${onMachine(machine)}.`,
+    `Made the ${kind === 'draw' ? 'drawing' : kind} ${quoted(name)} (#${id})${onMachine(machine)}.`,
     ...(worktree ? [printWorktree(worktree)] : []),
     ...warnings,
     ...notes,

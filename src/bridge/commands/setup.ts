@@ -53,7 +53,7 @@ const uninstall = defineLocalCommand({
   summary: "Stop the server, and remove Octopus's skills from the agents' folders and its own commands",
   details: 'A skill that you edited stays. Afterwards, remove the package itself with npm.',
   callers: 'user',
-  options: { purge: flag('Also delete the workspaces, notes and settings') },
+  options: { purge: flag('Also delete the workspaces, notes, drawings and settings') },
   async local({ purge }, { home, call, running }) {
     const env = environmentOf(call);
     if (purge) checkPurgeable(home);

@@ -70,7 +70,7 @@ const recolor = defineCommand({
 const close = defineCommand({
   name: 'workspace close',
   summary: 'Close a workspace with all its cards, and end everything that runs in them',
-  details: "Its folder is not touched, and its notes' files stay in `OCTOPUS_HOME/notes`.",
+  details: 'Its folder is not touched, and the files of its notes and drawings stay in `OCTOPUS_HOME`.',
   callers: 'user',
   args: { target: word('NAME') },
   async run({ target }, { canvas, cards }) {

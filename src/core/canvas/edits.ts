@@ -49,8 +49,8 @@ export const hideCard = (workspace: Workspace, id: string): Workspace => ({
 });
 
 export function removeCard(workspace: Workspace, id: string): Workspace {
-  const note = workspace.cards.find((card) => card.id === id && card.kind === 'note');
-  const closed = note ? [{ card: note, cabledTo: cabledTo(workspace, id).map((other) => other.id) }] : [];
+  const kept = workspace.cards.find((card) => card.id === id && (card.kind === 'note' || card.kind === 'draw'));
+  const closed = kept ? [{ card: kept, cabledTo: cabledTo(workspace, id).map((other) => other.id) }] : [];
   return {
     ...ungroupCards(hideCard(workspace, id), [id]),
     cards: workspace.cards.filter((card) => card.id !== id),

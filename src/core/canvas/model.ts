@@ -76,6 +76,7 @@ const card = z.discriminatedUnion('kind', [
     todos: z.optional(z.array(todo)),
   }),
   z.object({ ...common, kind: z.literal('note') }),
+  z.object({ ...common, kind: z.literal('draw') }),
   z.object({ ...common, kind: z.literal('file'), path: z.string() }),
   z.object({ ...common, kind: z.literal('tree'), path: z.string() }),
   z.object({
@@ -123,7 +124,7 @@ const workspace = z.object({
   /** Agents that wrote to each other too often. Apart from `cables`, because a Maestro needs none. */
   paused: z.array(z.object({ pair, since: z.number() })),
   groups: z.array(z.object({ name: z.string(), cards: z.array(z.string()) })),
-  /** Closed notes, oldest first, with the cards that they were cabled to. */
+  /** Closed notes and drawings, oldest first, with the cards that they were cabled to. */
   closed: z.array(z.object({ card, cabledTo: z.array(z.string()) })),
   tabs: z.array(z.object({ id: z.string(), layout })),
 });

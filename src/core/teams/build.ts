@@ -6,6 +6,7 @@ import { cardsIn, tiled } from '../canvas/tabs.ts';
 import type { CardOrder, Cards, NewCard } from '../cards/cards.ts';
 import { environmentOn } from '../cards/environment.ts';
 import type { Core } from '../core.ts';
+import { makeDrawingFile } from '../drawing-file.ts';
 import { Failure, messageOf } from '../failure.ts';
 import { typedPath } from '../files/paths.ts';
 import { LOCAL, type Environment } from '../machines/machine.ts';
@@ -120,6 +121,7 @@ export async function buildTeam(team: Team, core: Core, building: Building): Pro
     const { fields, env } = await placed(card, team, core, building.env);
     if (fields.kind === 'note')
       return { fields, env, prepare: (id) => core.notes.write(id, Buffer.from(card.text ?? '')) };
+    if (fields.kind === 'draw') return { fields, env, prepare: (id) => makeDrawingFile(core.home, id, card.text) };
     if (!('dir' in fields)) return { fields, env };
     if (card.hasWorktree) {
       // Another card has failed while this one's server was connecting.

@@ -5,6 +5,7 @@ import { DRIVERS } from '../agents/drivers.ts';
 import { checkFolder } from '../cards/programs.ts';
 import { applyDefinition } from '../definitions/apply.ts';
 import { findDefinition } from '../definitions/library.ts';
+import { compactDrawing, readDrawingFile } from '../drawing-file.ts';
 import { messageOf } from '../failure.ts';
 import { typedPath, upToGitRoot } from '../files/paths.ts';
 import { findProgram } from '../machines/local.ts';
@@ -132,6 +133,21 @@ function portalFields(entry: CardEntry & { kind: 'portal' }, { variables }: Scop
   };
 }
 
+function startOfDrawing({ from, scene }: CardEntry & { kind: 'draw' }, scope: Scope): string | undefined {
+  if (from && scene) throw new Problem(scene.line, 'Give a drawing "from" or "scene", not both.');
+  const given = from ?? scene;
+  if (!given) return undefined;
+  const source = from ? pathOf(from, scope) : scope.variables.text(given);
+  try {
+    return compactDrawing(from ? readDrawingFile(source) : source);
+  } catch (error) {
+    throw new Problem(
+      given.line,
+      `${from ? source : '"scene"'} cannot be read as an Excalidraw drawing: ${messageOf(error)}.`,
+    );
+  }
+}
+
 export function readCard({ name, line, value }: Named<CardEntry>, scope: Scope): TeamCard {
   const { variables } = scope;
   const common = {
@@ -153,6 +169,8 @@ export function readCard({ name, line, value }: Named<CardEntry>, scope: Scope):
     }
     case 'portal':
       return { name, line, fields: { kind: 'portal', ...common, ...portalFields(value, scope) } };
+    case 'draw':
+      return { name, line, text: startOfDrawing(value, scope), fields: { kind: 'draw', ...common } };
     case 'note':
       return { name, line, text: value.text && variables.text(value.text), fields: { kind: 'note', ...common } };
     case 'file':

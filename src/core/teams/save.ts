@@ -7,7 +7,8 @@ import type { Card, CardKind, Layout, TerminalCard, Workspace } from '../canvas/
 import { nameKey } from '../canvas/names.ts';
 import { tabOf } from '../canvas/tabs.ts';
 import type { Core } from '../core.ts';
-import { Failure } from '../failure.ts';
+import { compactDrawing, drawingFile, readDrawingFile } from '../drawing-file.ts';
+import { Failure, messageOf } from '../failure.ts';
 import { isInside, realPath } from '../files/paths.ts';
 import { LOCAL, type Environment } from '../machines/machine.ts';
 import { writeDurably } from '../store/durable.ts';
@@ -61,6 +62,18 @@ function terminalKeys(card: TerminalCard, scope: Scope) {
   };
 }
 
+function sceneOf({ id, name }: Card, { core }: Scope): string {
+  const file = drawingFile(core.home, id);
+  try {
+    return compactDrawing(readDrawingFile(file));
+  } catch (error) {
+    throw new Failure(
+      'failed',
+      `The file of the drawing ${JSON.stringify(name)}, ${file}, cannot be read: ${messageOf(error)}.`,
+    );
+  }
+}
+
 function entryOf(card: Card, scope: Scope): object {
   const { text } = scope.redactor;
   const { color, place, recruiter } = card;
@@ -98,6 +111,8 @@ function entryOf(card: Card, scope: Scope): object {
         ...common,
       } satisfies Entry<'portal'>;
     }
+    case 'draw':
+      return { kind: 'draw', ...common, from: undefined, scene: text(sceneOf(card, scope)) } satisfies Entry<'draw'>;
     case 'note':
       return { kind: 'note', ...common, text: text(scope.core.notes.peek(card.id).toString()) } satisfies Entry<'note'>;
     case 'file':
@@ -175,7 +190,7 @@ export async function saveTeam(given: string, saving: Saving) {
   if (Buffer.byteLength(text) > TEAM_FILE_BYTES)
     throw new Failure(
       'failed',
-      `That is over the limit of ${TEAM_FILE_BYTES / 2 ** 20} MB. Shorten the longest notes.`,
+      `That is over the limit of ${TEAM_FILE_BYTES / 2 ** 20} MB. Shorten the longest notes, or close the largest drawings.`,
     );
   fs.mkdirSync(path.dirname(file), { recursive: true });
   await writeDurably(file, text, fs.statSync(file, { throwIfNoEntry: false })?.mode ?? 0o666);

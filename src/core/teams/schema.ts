@@ -58,6 +58,11 @@ const CARD_KEYS = {
     ...terminal,
   },
   note: { text: about('What it starts with', text), ...common },
+  draw: {
+    from: about('An .excalidraw file that it starts as a copy of', text),
+    scene: about("Or such a file's text", text),
+    ...common,
+  },
   file: { path: about('The file', text), ...common },
   tree: { path: about('The folder', text), ...common },
   portal: {

@@ -32,7 +32,8 @@ export function closeCard(view: View, card: Card): void {
   const close = () => runs(view, 'close', `#${card.id}`);
   const question = isBusy(view, card)
     ? 'It is busy. Closing it ends everything that runs in it.'
-    : card.kind === 'note' && 'The note leaves the workspace, and agents lose it. The New card menu can bring it back.';
+    : (card.kind === 'note' || card.kind === 'draw') &&
+      'It leaves the workspace, and agents lose it. The New card menu can bring it back.';
   if (question) confirm(view, `Close ${quoted(card.name)}?`, question, 'Yes, close it', close);
   else close();
 }

@@ -217,10 +217,10 @@ function askFarShell(view: View): void {
   });
 }
 
-function askNew(view: View, kind: 'note' | 'file' | 'tree', entry: Entry): void {
+function askNew(view: View, kind: 'note' | 'draw' | 'file' | 'tree', entry: Entry): void {
   const place = placing(view);
   showForm(view, {
-    title: `New ${kind}`,
+    title: `New ${kind === 'draw' ? 'drawing' : kind}`,
     verb: 'make',
     fields: () => [entry, ...place.fields],
     submit: () => place.make([kind, '--', entry.value]),
@@ -244,17 +244,18 @@ function askNewPortal(view: View): void {
 export function reopenNote(view: View): void {
   const reopen = ({ id }: Card) => view.run(['reopen', `#${id}`]).then(() => view.open(id));
   view.dialog = new Picker<Card>({
-    title: 'Bring back a closed note',
+    title: 'Bring back a closed note or drawing',
     items: () => view.workspace.closed.map(({ card }) => card).reverse(),
     row: (card) => ({ left: cardLabel(view, card) }),
     actions: [{ key: 'Enter', label: 'bring it back', run: (card) => void view.attempt(() => reopen(card)) }],
-    empty: 'No note has been closed here.',
+    empty: 'No note or drawing has been closed here.',
   });
 }
 
 export function askNewCard(view: View): void {
   const about = `From ${shortPath(view, folderOf(view))}`;
   const title = new Entry('Title', { fallback: () => unusedName('Notes', view.workspace.cards) });
+  const name = new Entry('Name', { fallback: () => unusedName('Drawing', view.workspace.cards) });
   const [file, folder] = [new Entry('Path', { about }), new Entry('Folder', { about, fallback: () => '.' })];
   view.dialog = new Menu('New card', [
     { key: 'a', label: 'Agent', note: 'Claude Code, Codex or another', run: () => askNewAgent(view) },
@@ -262,13 +263,14 @@ export function askNewCard(view: View): void {
     { key: 's', label: 'Shell', note: 'in a new tab', run: () => void openNewShell(view, 'tab', []) },
     { key: 'r', label: 'Shell on a server', note: 'any that ssh reaches', run: () => askFarShell(view) },
     { key: 'n', label: 'Note', note: 'shared by you and agents', run: () => askNew(view, 'note', title) },
+    { key: 'd', label: 'Drawing', note: 'a whiteboard for you and agents', run: () => askNew(view, 'draw', name) },
     { key: 'f', label: 'File', note: 'for agents to fetch', run: () => askNew(view, 'file', file) },
     { key: 't', label: 'Tree', note: 'a folder for agents to fetch from', run: () => askNew(view, 'tree', folder) },
     { key: 'p', label: 'Portal', note: 'a browser for you and agents', run: () => askNewPortal(view) },
     view.workspace.closed.length > 0 && {
       key: 'u',
-      label: 'Closed note…',
-      note: 'bring one back',
+      label: 'Closed card…',
+      note: 'bring back a note or drawing',
       run: () => reopenNote(view),
     },
   ]);

@@ -36,6 +36,7 @@ function warningOf(view: View, card: Card, agent: Card): string {
     note: 'read and change it',
     file: 'read it',
     tree: 'read all that is in its folder',
+    draw: 'read and change it',
     portal: 'use its browser, with your sign-ins there',
   }[card.kind];
   return `This cables ${it} to ${that}, which can then ${rights}.`;

@@ -25,6 +25,7 @@ const KIND_COLORS = {
   file: 'blue',
   tree: 'blue',
   portal: 'cyan',
+  draw: 'pink',
 } as const;
 
 export const colorOf = (chart: Chart, card: Card): Style =>

@@ -14,6 +14,7 @@ const SHAPES = {
   note: ['>', ']'],
   file: ['[/', '/]'],
   tree: ['[[', ']]'],
+  draw: ['{{', '}}'],
   portal: ['([', '])'],
 };
 const CLASSES = { amber: ':::waiting', green: ':::done' };

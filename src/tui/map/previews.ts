@@ -2,7 +2,7 @@
 import type { Card, CardOf, TerminalCard } from '../../core/canvas/model.ts';
 import { isShellNow } from '../../core/cards/presence.ts';
 import type { Core } from '../../core/core.ts';
-import type { Dispose } from '../../core/events.ts';
+import { Owner, type Dispose } from '../../core/events.ts';
 import { messageOf } from '../../core/failure.ts';
 import { diskOf, type Disk } from '../../core/files/disk.ts';
 import {
@@ -20,6 +20,7 @@ import {
 import type { Picture } from '../../core/terminal/picture.ts';
 import type { Terminal } from '../../core/terminal/terminal.ts';
 import { byteSize, oneLine, withoutControls } from '../../core/text.ts';
+import type { Drawings } from '../../portals/draw/drawings.ts';
 import { span, type Span, type Text } from '../screen/text.ts';
 
 /** More than any box shows. */
@@ -54,13 +55,17 @@ export class Previews {
   #shown = new Set<Terminal>();
   /** What was read from the disk, by card. */
   readonly #read = new Map<string, string[]>();
-  readonly #unwatchNotes: Dispose;
+  readonly #owner = new Owner();
 
   constructor(
     private readonly core: Core,
+    private readonly drawings: Drawings,
     private readonly onChange: () => void,
   ) {
-    this.#unwatchNotes = core.notes.changed.on((id) => this.#read.delete(id));
+    this.#owner.own(
+      core.notes.changed.on((id) => this.#read.delete(id)),
+      drawings.changed.on((id) => this.#read.delete(id) && onChange()),
+    );
   }
 
   readonly linesOf = (card: Card, rows: number): Text[] => {
@@ -73,6 +78,8 @@ export class Previews {
           const tail = this.core.notes.peek(card.id).subarray(-NOTE_TAIL_BYTES).toString();
           return withoutControls(tail).split('\n').map(oneLine).filter(Boolean);
         }).slice(-rows);
+      case 'draw':
+        return this.#awaited(card, () => wordsIn(this.drawings, card.id)).slice(0, rows);
       case 'file':
         return this.#later(card, async (disk) => [byteSize((await disk.open(card.path)).size)]);
       case 'portal':
@@ -95,7 +102,7 @@ export class Previews {
   dispose(): void {
     this.#shown.clear();
     this.settle();
-    this.#unwatchNotes();
+    this.#owner.dispose();
   }
 
   #screenOf(card: TerminalCard, rows: number): Text[] {
@@ -115,10 +122,14 @@ export class Previews {
     return lines;
   }
 
-  /** Empty until its machine has answered. */
   #later(card: CardOf<'file' | 'tree'>, read: (disk: Disk) => Promise<string[]>): string[] {
+    return this.#awaited(card, () => read(diskOf(this.core.machines.get(card.machine))));
+  }
+
+  /** Empty until the answer has come. */
+  #awaited(card: Card, read: () => Promise<string[]>): string[] {
     return this.#once(card, () => {
-      void read(diskOf(this.core.machines.get(card.machine)))
+      void read()
         .catch((error: unknown) => [messageOf(error)])
         .then((lines) => {
           this.#read.set(card.id, lines.map(oneLine));
@@ -136,6 +147,11 @@ export class Previews {
     }
     return this.#read.get(id)!;
   }
+}
+
+async function wordsIn(drawings: Drawings, id: string): Promise<string[]> {
+  const texts = (await drawings.get(id)).scene.elements.filter(({ isDeleted, text }) => !isDeleted && text);
+  return texts.slice(0, MOST_ENTRIES).map(({ text }) => text!.slice(0, 200));
 }
 
 /** Stops early, since a folder may be huge. */

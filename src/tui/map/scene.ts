@@ -43,7 +43,9 @@ export class MapScene {
 
   async open(): Promise<void> {
     const { view } = this;
-    const previews = (this.#previews = new Previews(view.core, () => this.#redrawIn(PREVIEW_MS)));
+    const previews = (this.#previews = new Previews(view.core, view.services.drawings, () =>
+      this.#redrawIn(PREVIEW_MS),
+    ));
     this.#owner.own(
       () => previews.dispose(),
       () => this.#stopTimer(),

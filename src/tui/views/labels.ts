@@ -18,6 +18,7 @@ export const KIND_MARKS: Readonly<Record<CardKind, string>> = {
   file: '□',
   tree: '▤',
   portal: '◍',
+  draw: '◇',
 };
 export const ALERT_MARK = '▲';
 export const DONE_MARK = '✓';

@@ -6,6 +6,7 @@ import { SCROLL_KEYS } from '../../widgets/pager.ts';
 import type { CardView } from './card-view.ts';
 import { ChatView } from './chat/chat.ts';
 import { copyText } from './copy.ts';
+import { DRAW_ROWS } from './draw/commands.ts';
 import { PORTAL_COMMANDS } from './portal/commands.ts';
 import { askSearch } from './search-prompt.ts';
 import { TreeView } from './tree/tree.ts';
@@ -111,4 +112,5 @@ export const CARD_VIEW_COMMANDS: readonly ViewCommand[] = [
     diff, send, ROWS.search, again, ROWS.copy, copyPath, source, scroll,
   ]),
   ...PORTAL_COMMANDS,
+  ...group('In a drawing', 'draw', [...DRAW_ROWS, send, copyPath]),
 ];

@@ -3,6 +3,7 @@ import { diskOf } from '../../../core/files/disk.ts';
 import type { View } from '../../view.ts';
 import type { CardView } from './card-view.ts';
 import { ChatView } from './chat/chat.ts';
+import { DrawView } from './draw/draw.ts';
 import { FileView } from './file.ts';
 import { NoteView } from './note.ts';
 import { PortalView } from './portal/portal.ts';
@@ -17,6 +18,8 @@ export function viewOfCard(view: View, card: Card): CardView {
       return card.agent.isChat ? new ChatView(view, card.id) : programView(view.core, card.id);
     case 'note':
       return new NoteView(view, card.id);
+    case 'draw':
+      return new DrawView(view, card.id);
     case 'file':
       return new FileView(view, diskOf(view.core.machines.get(card.machine)), card.path);
     case 'portal':
