@@ -257,7 +257,9 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
       expect(sent.includes(text), text).toBe(true);
     const [day] = fs.readdirSync(path.join(dir, '.octo/workspace'));
     expect(day).toMatch(/^\d{4}-\d\d-\d\d$/);
-    const recruited = await box.ok('maestro', 'Finder', 'on').then(() => box.ok('as', 'Finder', 'recruit', 'Rev', '--as', 'context-gatherer', '--chat'));
+    const recruited = await box
+      .ok('maestro', 'Finder', 'on')
+      .then(() => box.ok('as', 'Finder', 'recruit', 'Rev', '--as', 'context-gatherer', '--chat'));
     expect(recruited).toContain('It does not get search_issues, get_issue, which its parent lacks.');
     await box.ok('close', 'Rev');
     const screen = attach(box);

@@ -22,7 +22,7 @@ test.each(['claude', 'codex'])('%s is answered from Now with its card never open
   const lastSent = () => JSON.stringify(model.requests.slice(-3).map(({ body }) => body.messages ?? body.input));
   const touch = (file: string) => send(`${driver === 'claude' ? 'mock:bash' : 'mock:escalate'} touch ${file}`);
   async function chooses(wanted: RegExp, key = KEY.down) {
-    await screen.shows(/Needs you  1\b.*\n.*▲ project +Ann +Asked/);
+    await screen.shows(/Needs you {2}1\b.*\n.*▲ project +Ann +Asked/);
     screen.type(key);
     await screen.shows(wanted);
   }

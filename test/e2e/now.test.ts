@@ -122,7 +122,7 @@ test('an alert shows on the card, tab, group, map and title, and goes when the u
   await finishes(bob);
   screen.type('\x1b[111;6u');
   await screen.shows(
-    /Needs you  1[^]*1 ✓ project › Team +Bob +Done.* here +\ds[^]*Enter opens its card[^]*Working \d+ s.*Waiting/,
+    /Needs you {2}1[^]*1 ✓ project › Team +Bob +Done.* here +\ds[^]*Enter opens its card[^]*Working \d+ s.*Waiting/,
   );
   await screen.click('Mark all as seen');
   await screen.shows('Nothing needs you, and nothing is running.');
@@ -172,7 +172,7 @@ test('a key in Now answers the alert that was read, and never one that took its 
   await box.ok('deny', String(rest[1]));
   await screen.shows('Esc goes back to the list.');
   for (const key of ['1', KEY.enter, 'y', KEY.escape, KEY.down]) await press(key);
-  await screen.shows(/Needs you  1[^]*│ echo four/);
+  await screen.shows(/Needs you {2}1[^]*│ echo four/);
   screen.type('nnot today\r');
   expect(await runs[3]).toMatchObject({ code: 126, stderr: expect.stringContaining('not today') });
 });

@@ -19,7 +19,8 @@ test('Claude Code is refused the password, the user signs in, it goes on, and th
   await box.ok('new', 'agent', 'Ann', '--agent', 'claude');
   await box.ok('new', 'portal', 'Web');
   await box.ok('connect', 'Ann', 'Web');
-  const ask = (...steps: string[]) => box.ok('ask', 'Ann', '--timeout', '60', '--', steps.map((step) => `mock:bash octo portal ${step}`).join(' ;; '));
+  const ask = (...steps: string[]) =>
+    box.ok('ask', 'Ann', '--timeout', '60', '--', steps.map((step) => `mock:bash octo portal ${step}`).join(' ;; '));
   expect(await ask(`open ${app.url}`, 'snapshot', 'fill e2 guess')).toContain('Ask the user to sign in');
 
   await box.ok('focus', 'Web');
@@ -27,7 +28,13 @@ test('Claude Code is refused the password, the user signs in, it goes on, and th
   await typeSignIn(screen);
   screen.type(KEY.enter);
   await screen.shows('Signed in as ana');
-  const steps = ['fill "[name=item]" Tea --enter', 'wait --text "is placed"', 'console', 'network', 'screenshot done.png'];
+  const steps = [
+    'fill "[name=item]" Tea --enter',
+    'wait --text "is placed"',
+    'console',
+    'network',
+    'screenshot done.png',
+  ];
   expect(await ask(...steps)).toContain(path.join(dir, 'done.png'));
   expect(app.orders).toMatchObject([{ user: 'ana', item: 'Tea' }]);
   expect(PNG.sync.read(fs.readFileSync(path.join(dir, 'done.png')))).toMatchObject({ width: 1280, height: 800 });
@@ -57,7 +64,12 @@ test('no verb reaches a password, and the user works the page in both views', as
   expect(await tries('click', 'text=Show')).toMatchObject(failure(126, 'The user is typing a password'));
   await screen.click('Show');
   await expect.poll(() => does('html', '#secret')).toContain('type="text"');
-  for (const verb of [['fill', '#secret', 'x'], ['type', await ref('Password'), 'x'], ['eval', '1'], ['eval', '--isolated', '1']])
+  for (const verb of [
+    ['fill', '#secret', 'x'],
+    ['type', await ref('Password'), 'x'],
+    ['eval', '1'],
+    ['eval', '--isolated', '1'],
+  ])
     expect(await tries(...verb)).toMatchObject(failure(126, 'password field'));
   await does('click', '#secret');
   for (const key of ['x', 'Mod+C', 'Backspace']) expect(await tries('press', key)).toMatchObject({ code: 126 });
@@ -68,7 +80,8 @@ test('no verb reaches a password, and the user works the page in both views', as
   expect([...new Set(data)]).toEqual([255]);
   const readAll = async () => {
     let all = '';
-    for (const verb of ['snapshot --all', 'html', 'text', 'console', 'network', 'storage --values']) all += await does(...verb.split(' '), '--json');
+    for (const verb of ['snapshot --all', 'html', 'text', 'console', 'network', 'storage --values'])
+      all += await does(...verb.split(' '), '--json');
     return all;
   };
   expect(await readAll()).not.toContain('c0rrect');
@@ -82,7 +95,7 @@ test('no verb reaches a password, and the user works the page in both views', as
   await screen.click('[Small');
   await screen.click('Large');
   await screen.shows('[Large ▾]');
-  await screen.click({ y: screen.cellOf("Item [").y, x: screen.cellOf('Item [').x + 8 });
+  await screen.click({ y: screen.cellOf('Item [').y, x: screen.cellOf('Item [').x + 8 });
   screen.paste('Jam');
   screen.type(`s${KEY.enter}`);
   await screen.shows('Order 1 is placed');
@@ -137,7 +150,10 @@ test("a team file has portals, and the run's report their pictures", async () =>
     cables: [['Dev', 'Web']],
     tasks: { look: { to: 'Dev', prompt: 'Look' } },
   });
-  expect(await project.start(team('file:///etc/hosts'))).toMatchObject({ code: 2, log: expect.stringContaining('http and https') });
+  expect(await project.start(team('file:///etc/hosts'))).toMatchObject({
+    code: 2,
+    log: expect.stringContaining('http and https'),
+  });
   const { code, tasks, folder, log } = await project.start(team(`${app.url}/about`));
   expect([code, tasks.look.result], log).toEqual([0, 'Terms\nBe kind.']);
   expect(PNG.sync.read(fs.readFileSync(path.join(folder, 'pictures/Web.png')))).toMatchObject({ width: 640 });

@@ -87,14 +87,19 @@ test('an agent works a React application with every verb', async () => {
   expect(await does('forward')).toContain('/#500');
   expect(await tries('forward')).toMatchObject(failure(1, 'no page to go forward to'));
 
-  expect(await does('eval', 'window.mine = await Promise.resolve(7); ({ mine, at: document.body })')).toContain('{"mine":7,"at":"<body');
+  expect(await does('eval', 'window.mine = await Promise.resolve(7); ({ mine, at: document.body })')).toContain(
+    '{"mine":7,"at":"<body',
+  );
   expect(await does('eval', '--isolated', 'typeof mine + document.title')).toBe('undefinedCorner Shop\n');
   expect(await tries('eval', 'nope()')).toMatchObject(failure(1, 'ReferenceError'));
   await does('eval', 'console.warn("hello"); localStorage.theme = "dark"');
   expect(await does('console')).toContain('warning: hello');
   expect(await does('network')).toContain(`200 POST ${app.url}/order`);
   expect([await does('storage'), await does('storage', '--values')]).toEqual(['local: theme\n', 'local: theme=dark\n']);
-  expect([await does('cookies'), await does('cookies', '--values')]).toEqual(['session  (localhost/)\n', 'session=ana  (localhost/)\n']);
+  expect([await does('cookies'), await does('cookies', '--values')]).toEqual([
+    'session  (localhost/)\n',
+    'session=ana  (localhost/)\n',
+  ]);
 
   const ask = 'Notification.requestPermission()';
   expect(await does('eval', ask)).toBe('denied\n');
@@ -109,14 +114,25 @@ test('an agent works a React application with every verb', async () => {
   expect(await shot('shot.png', '--element', '#stock')).toMatchObject({ height: 232 });
   expect(await does('scroll', '100')).toMatch(/^Scrolled to \d+ of/);
   await does('scroll', 'top');
-  const middle = JSON.parse(await does('eval', 'const {x, y} = document.querySelector("[name=gift]").getBoundingClientRect(); [x + 5 | 0, y + 5 | 0]'));
+  const middle = JSON.parse(
+    await does(
+      'eval',
+      'const {x, y} = document.querySelector("[name=gift]").getBoundingClientRect(); [x + 5 | 0, y + 5 | 0]',
+    ),
+  );
   await does('click', ...middle.map(String));
   expect(await does('snapshot')).toContain('"Gift wrap" (checked, focused)');
 });
 
 test('bad pages and addresses give a clear error, and the next call works', async () => {
   const { app, box, does, tries, ref } = await portalSetUp();
-  for (const url of ['file:///etc/hosts', 'chrome://version', 'view-source:localhost', 'javascript:void(0)', '/etc/hosts'])
+  for (const url of [
+    'file:///etc/hosts',
+    'chrome://version',
+    'view-source:localhost',
+    'javascript:void(0)',
+    '/etc/hosts',
+  ])
     expect(await tries('open', url)).toMatchObject(failure(126, 'http and https addresses only'));
   expect(await tries('open', `${app.url}/to?url=file:///etc/hosts`)).toMatchObject(failure(1, 'could not be loaded'));
   expect(await does('open', `${app.url}/nothing`)).toContain('The server answered 404.');
@@ -125,7 +141,9 @@ test('bad pages and addresses give a clear error, and the next call works', asyn
 
   await does('open', `${app.url}/escapes`);
   for (const verb of ['snapshot', 'text', 'html', 'console', 'storage', 'tabs']) {
-    expect((await does(verb)) + (await does(verb, '--json'))).toMatch(/^[^\x00-\x09\x0b-\x1f\x7f-\x9f]*owned[^\x00-\x09\x0b-\x1f\x7f-\x9f]*$/);
+    expect((await does(verb)) + (await does(verb, '--json'))).toMatch(
+      /^[^\x00-\x09\x0b-\x1f\x7f-\x9f]*owned[^\x00-\x09\x0b-\x1f\x7f-\x9f]*$/,
+    );
   }
 
   expect(await tries('open', `${app.url}/hang`, '--timeout', '1')).toMatchObject(failure(124, 'had not loaded'));
@@ -156,7 +174,8 @@ test('profiles are shared by name, an idle browser stops, and a missing one is e
   const { app, box, octo, tries } = await portalSetUp();
   const boss = await puppet(box, 'Boss', '--maestro');
   expect(await octo(['new', 'portal', 'Mine'])).toMatchObject({ code: 126 });
-  for (const name of ['One', 'Two']) expect(await boss(['new', 'portal', name, app.url, '--profile', 'Work'])).toMatchObject({ code: 0 });
+  for (const name of ['One', 'Two'])
+    expect(await boss(['new', 'portal', name, app.url, '--profile', 'Work'])).toMatchObject({ code: 0 });
   expect(await boss(['portal', 'text'])).toMatchObject(failure(2, 'Name one of: "One", "Two"'));
   expect(await tries('text', 'One')).toMatchObject(failure(126, 'No card named "One"'));
   await box.ok('portal', 'open', 'One', signedIn(app.url));

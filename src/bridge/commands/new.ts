@@ -56,7 +56,7 @@ export async function makeCard(
     fields.kind === 'note'
       ? (id: string) => context.notes.read(id)
       : fields.kind === 'draw'
-        ? (id: string) => makeDrawingFile(home, id)
+        ? (id: string) => makeDrawingFile(context.home, id)
         : undefined;
   const own = { ...fields, recruiter: caller?.id };
   const card = await (inWorktree && 'dir' in own

@@ -155,7 +155,11 @@ export class Emulator {
     this.#xterm.onBell(() => this.rang.emit());
     this.title = new Title(this.parser);
     this.keyboard = new KeyboardModes(this);
-    this.hold = new FrameHold(this.parser, () => this.#livePicture(), () => this.#parsing);
+    this.hold = new FrameHold(
+      this.parser,
+      () => this.#livePicture(),
+      () => this.#parsing,
+    );
     answerQueries(this);
     this.#collectHistory();
     this.#followRows();

@@ -19,7 +19,8 @@ function noticeOf({ core }: View, alerts: readonly Alert[]): Notice {
     return `${placed?.card.name} in ${placed?.workspace.name}`;
   };
   const [only] = alerts;
-  if (alerts.length === 1) return { title: named(only!), body: [only!.reason, gistOf(only!)].filter(Boolean).join(': ') };
+  if (alerts.length === 1)
+    return { title: named(only!), body: [only!.reason, gistOf(only!)].filter(Boolean).join(': ') };
   return { title: `${alerts.length} alerts`, body: alerts.map((one) => `${named(one)} (${one.reason})`).join(', ') };
 }
 

@@ -85,7 +85,7 @@ describe('the judge', () => {
   });
 
   test('is asked once, and called off when the agent goes on; the timeline has none of the words', async () => {
-    const judge = vi.fn((..._: unknown[]) => new Promise(() => {}));
+    const judge = vi.fn(() => new Promise(() => {}));
     const { tracker } = judgedBy(judge);
     await vi.advanceTimersByTimeAsync(1);
     tracker.apply(prompt('b'));

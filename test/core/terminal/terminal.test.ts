@@ -99,7 +99,9 @@ test('the history gives back the cells that scrolled into it', () => {
 });
 
 test('the text that is kept of rows is never stale', () => {
-  const csi = fc.tuple(fc.constantFrom('', 1, 2, 3), fc.constantFrom(...'ABDHJKLMPSTX@b')).map((all) => `\x1b[${all.join('')}`);
+  const csi = fc
+    .tuple(fc.constantFrom('', 1, 2, 3), fc.constantFrom(...'ABDHJKLMPSTX@b'))
+    .map((all) => `\x1b[${all.join('')}`);
   const others = ['\x1bM', '\x1bc', '\x1b#8', '\x1b[2;3r', '\x1b[?1049h', '\x1b[?1049l', '\x1b[?2026h', '\x1b[?2026l'];
   const piece = fc.oneof(csi, fc.constantFrom('a', 'abcdefg', '語', '\u0301', '\r\n', '\b', ...others));
   const size = fc.record({ cols: fc.integer({ min: 2, max: 9 }), rows: fc.integer({ min: 1, max: 5 }) });

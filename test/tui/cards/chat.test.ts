@@ -38,7 +38,12 @@ async function pane(entries: Entry[] = [], size = { cols: 60, rows: 20 }) {
     core: {
       canvas: { card: () => card },
       alerts: { running: () => [] },
-      cards: { changed: new Emitter(), program: () => ({ agent }), failure: () => undefined, alwaysFor: () => undefined },
+      cards: {
+        changed: new Emitter(),
+        program: () => ({ agent }),
+        failure: () => undefined,
+        alwaysFor: () => undefined,
+      },
     },
     say: vi.fn(),
     attempt: (work: () => unknown) => attempts.push(work()),

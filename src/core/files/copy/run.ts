@@ -98,7 +98,10 @@ async function place(plan: Plan, stage: string): Promise<void> {
   const { kind, mode, modifiedMs } = plan.source;
   const staged = stagedPath(plan, stage);
   // BSD's tar leaves out the time of the folder that it works in.
-  await Promise.all([machine.files.setTime(staged, modifiedMs), kind === 'file' && machine.files.setMode(staged, mode & 0o777)]);
+  await Promise.all([
+    machine.files.setTime(staged, modifiedMs),
+    kind === 'file' && machine.files.setMode(staged, mode & 0o777),
+  ]);
   // An interrupt no longer stops it: only renames are left.
   const { code, output, complaint } = await errand([machine, placing(plan, stage)]);
   if (code === REFUSED.kind) throw conflicts.kind({ machine, path: String(output) });

@@ -93,8 +93,11 @@ export class Edits {
     const from = this.#chosen();
     if (!from) return;
     const { board } = this.pane;
-    const others = board.things.filter((one) => one.id !== from.id && !isLinear(one)).map((one) => ({ id: one.id, name: oneLine(board.wordsOf(one)) || one.type }));
-    const join = (to: { id: string }) => this.#attempt('add', [], JSON.stringify({ type: 'arrow', from: from.id, to: to.id }));
+    const others = board.things
+      .filter((one) => one.id !== from.id && !isLinear(one))
+      .map((one) => ({ id: one.id, name: oneLine(board.wordsOf(one)) || one.type }));
+    const join = (to: { id: string }) =>
+      this.#attempt('add', [], JSON.stringify({ type: 'arrow', from: from.id, to: to.id }));
     this.view.dialog = new Picker({
       title: `Arrow from ${this.#nameOf(from)} to…`,
       items: () => others,

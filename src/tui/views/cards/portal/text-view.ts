@@ -36,8 +36,7 @@ function elementText(element: Element, theme: Theme): Text {
   if (role === 'frame') return span(`┌ ${name || 'frame'}`, theme.muted);
   if (isGroup) return span('› ', { ...theme.color('blue'), ...own });
   if (role === 'link') return span(name || '↗', { ...theme.color('blue'), underline: true, ...own });
-  if (role === 'checkbox' || role === 'switch')
-    return span(isOn ? '[x]' : `[${KEPT_SPACE}]`, { ...theme.key, ...own });
+  if (role === 'checkbox' || role === 'switch') return span(isOn ? '[x]' : `[${KEPT_SPACE}]`, { ...theme.key, ...own });
   if (role === 'radio') return span(isOn ? '(•)' : `(${KEPT_SPACE})`, { ...theme.key, ...own });
   if (role === 'select') return span(`[${plain(value ?? '')} ▾]`, { ...theme.key, ...own });
   if (role === 'file') return span(`[${plain(value || 'Choose a file')}]`, { ...theme.key, ...own });
