@@ -93,7 +93,14 @@ test('a question in a watched card is raised once the user is away, unless they 
   const alerts = new Alerts(new AlertMemory({ get() {}, async put() {} }, {}), {
     ledger: { asking: () => [], askingChanged: { on: () => () => {} } },
     canvas: { changed, workspaces: [{ cards, paused: [] }], card: () => true, locate() {} },
-    cards: { changed, alwaysFor() {}, state: () => state, since: () => 0, program: (id) => ({ agent: agents[id] }) },
+    cards: {
+      changed,
+      alwaysFor() {},
+      outage() {},
+      state: () => state,
+      since: () => 0,
+      program: (id) => ({ agent: agents[id] }),
+    },
     jobs: { changed, approvals: () => [] },
     outbox: { changed, stuck: () => [] },
     settings: { changed, of: () => DEFAULTS },
