@@ -173,13 +173,17 @@ describe('claude', () => {
   });
 
   test('is typed at when its hooks are off, once the draft is gone', async () => {
-    const { project, ok, open, keys, model, seen, becomes, requestBecomes } = await setUp('claude');
+    const { project, ok, open, keys, model, rules, seen, state, becomes, requestBecomes } = await setUp('claude');
     writeFile(path.join(project, 'notes.txt'), 'not-for-the-model');
+    // With no hooks only what it draws shows a turn, and a model that answers at once can be quicker than a frame.
+    rules.push({ match: 'The text is in the file', script: 'mock:hold turn' });
     await open('--settings', '{"disableAllHooks":true}');
     await becomes('idle');
     await keys('draft');
     expect(await ok('send', 'Ann', 'see @notes.txt now')).toContain('has a draft');
     await keys('C-u');
+    await expect.poll(() => state('Ann'), { timeout: 60_000 }).toBe('working');
+    model.release('turn');
     await requestBecomes(1, { state: 'answered' });
     expect(model.prompts()).toContainEqual(expect.stringMatching(/^\[Octopus\] Request.*\nThe text is in the file/));
     expect(seen()).not.toContain('not-for-the-model');
