@@ -22,7 +22,7 @@ export { isInteractive } from './launch.ts';
 export const RULES: ScreenRules = {
   // The menus that the user opens are not reported. Their hints take the place of the status line.
   needsYou: [/\besc to (?:cancel|close|exit|go back)\b.*$/i],
-  // For versions that send no reports at all.
+  // For when it sends no reports: an old version, or one in a server's tmux, which answers its queries before we can.
   working: [/esc to interrupt/],
   idle: [/^─+.*\n[❯>]/m],
 };
@@ -77,6 +77,12 @@ class ClaudeAgent extends PaneAgent {
     if (launch.tellsPrompts) this.watch.apply({ kind: 'session', tellsPrompts: true });
     this.#note();
     this.#awaitsTools = !host.kept?.earlier && (spec.tools ?? spec.definition) !== undefined;
+    this.watch.stepped.on(() => {
+      const { isReady, report, screen, hasEvents, presence } = this.watch.status;
+      const mayNeverReport = !report && (hasEvents || this.terminal.pty.answersQueries);
+      if (!isReady && presence === 'present' && mayNeverReport && screen.shows === 'idle')
+        this.watch.apply({ kind: 'ready' });
+    });
   }
 
   toolsListed(): void {
