@@ -6,6 +6,7 @@ import { LOCAL } from '../core/machines/machine.ts';
 
 /** Each is a command, or the first word of a family. */
 export const FROM_SERVERS: readonly string[] = [
+  ...['copy', 'file get', 'tree', 'new tree', 'look', 'research', 'tools'],
   ...['help', 'version', 'status', 'list', 'canvas', 'check', 'wait', 'hook', 'launch', 'notify', 'todo'],
   ...['ask', 'send', 'reply', 'inbox', 'requests', 'run', 'keys', 'note', 'new note'],
   ...['connect', 'disconnect', 'group', 'ungroup', 'rename', 'focus', 'assign', 'dismiss', 'recruit', 'agents'],

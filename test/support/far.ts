@@ -19,22 +19,19 @@ export async function withServers<Name extends string>(wanted: Record<Name, Serv
     ...box,
     servers,
     folderOn,
-    becomes: (name: string, state: string) => expect.poll(() => box.state(name), { message: name }).toBe(state),
+    becomes: (name: string, state: string) =>
+      Promise.resolve(expect.poll(() => box.state(name)).toBe(state)).catch(async (error: Error) => {
+        throw new Error(`${name}: ${error.message}\n${(await box.run(['check', name])).stdout}`);
+      }),
     /** Gives a function that runs the `octo` of a server as that card's program would. */
-    async octoOn(server: Name, card: string) {
+    async octoOn(server: Name, card: string, cwd = servers[server].home) {
       const { OCTO_SECRET } = await box.identity(card);
       const folder = folderOn(server);
       const own = { OCTO_SECRET, OCTO_SOCK: `${folder}/run/octopus.sock`, OCTO_SPOOL: `${folder}/spool` };
-      const { home, env } = servers[server];
+      const { env } = servers[server];
       return (args: string[], more: { env?: object; input?: string } = {}) =>
-        runProgram(`${folder}/bin/octo`, args, { cwd: home, input: more.input, env: { ...env, ...own, ...more.env } });
+        runProgram(`${folder}/bin/octo`, args, { cwd, input: more.input, env: { ...env, ...own, ...more.env } });
     },
-    journal: (): Record<string, unknown>[] =>
-      fs
-        .readFileSync(path.join(box.env.OCTOPUS_HOME, 'journal.jsonl'), 'utf8')
-        .trimEnd()
-        .split('\n')
-        .map((line) => JSON.parse(line)),
   };
 }
 

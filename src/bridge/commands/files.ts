@@ -1,12 +1,10 @@
 // Files that cross a cable.
-import os from 'node:os';
 import path from 'node:path';
-import { isTerminalCard, type CardOf } from '../../core/canvas/model.ts';
-import { presentDir } from '../../core/cards/presence.ts';
+import type { CardOf } from '../../core/canvas/model.ts';
 import { Failure } from '../../core/failure.ts';
 import { planCopy, type Plan } from '../../core/files/copy/plan.ts';
-import { outOfBounds, riskyWrite, type Bounds } from '../../core/files/folder-rule.ts';
-import { isInside, realPath } from '../../core/files/paths.ts';
+import { outOfBounds, riskyWrite } from '../../core/files/folder-rule.ts';
+import { isInside } from '../../core/files/paths.ts';
 import { infoAt, onMachine, quotedSpot, realPathOn, realSpot, type Spot } from '../../core/files/spot.ts';
 import type { Need } from '../../core/operations/job.ts';
 import { byteSize, counted, quoted, withControlsVisible } from '../../core/text.ts';
@@ -23,8 +21,6 @@ import { defineCommand, type Context } from '../command.ts';
 import { card, flag, optional, value, word } from '../params.ts';
 import { progressOn } from '../progress.ts';
 import { lockOn, shellNamed } from './shells.ts';
-
-export { pathOf } from '../caller-files.ts';
 
 const MOST_COLONS = 10;
 
@@ -45,19 +41,6 @@ const place = (label: string) =>
     if (errors.length > 0) throw errors[0];
     throw new Failure('usage', `"${given}" must be SHELL:PATH or here:PATH.`);
   });
-
-export function boundsOf({ caller, workspace, cards, home }: CardContext): Bounds {
-  const temporary = ['/tmp', '/var/tmp', os.tmpdir(), cards.inherited(caller.id).TMPDIR ?? ''];
-  const program = cards.program(caller.id);
-  const permissions =
-    (program?.guests?.holder ?? program)?.agent?.permissions ?? (caller.kind === 'agent' && caller.agent.permissions);
-  return {
-    folder: realPath(isTerminalCard(caller) ? presentDir(caller, cards) : workspace.dir),
-    temporary: temporary.filter((dir) => path.isAbsolute(dir)).map((dir) => realPath(dir)),
-    octopusHome: realPath(home.root),
-    isReadOnly: permissions === 'read-only',
-  };
-}
 
 type Ends = Pick<Plan, 'from' | 'to' | 'dotPath'>;
 

@@ -7,15 +7,22 @@ import type { NewCard } from '../../core/cards/cards.ts';
 import { environmentOn } from '../../core/cards/environment.ts';
 import { makeDrawingFile } from '../../core/drawing-file.ts';
 import { Failure } from '../../core/failure.ts';
-import { realPath, statOf } from '../../core/files/paths.ts';
+import { infoAt, realSpot, spotText } from '../../core/files/spot.ts';
 import { onMachine } from '../../core/machines/link.ts';
 import { quoted } from '../../core/text.ts';
 import { defineCommand, type Context } from '../command.ts';
 import { choice, flag, many, optional, value, word } from '../params.ts';
 import { model } from './agent-options.ts';
 import { agentFor, asDefinition } from './definitions.ts';
-import { pathOf } from './files.ts';
-import { folder, fieldsAt, folderAt, outsideWorkspace, serverOption as server } from './folder.ts';
+import {
+  folder,
+  fieldsAt,
+  folderAt,
+  newMachineNeed,
+  outsideWorkspace,
+  serverOption as server,
+  type Site,
+} from './folder.ts';
 import { madeWorktree, printWorktree } from './worktrees.ts';
 
 const LARGEST_SIDE = 1000;
@@ -153,18 +160,18 @@ const newNote = defineCommand({
   print: printMade,
 });
 
-function linkPath(kind: 'file' | 'tree', typed: string, name: string | undefined, context: Context) {
-  const target = pathOf({ typed }, context);
-  const stats = statOf(target);
-  if (kind === 'tree' ? !stats.isDirectory() : !stats.isFile()) {
+async function linkPath(kind: 'file' | 'tree', site: Site, name: string | undefined, context: Context) {
+  const spot = await folderAt(site, context);
+  if ((await infoAt(spot)).kind !== (kind === 'tree' ? 'folder' : 'file')) {
     throw new Failure(
       'failed',
-      `${target} is not a ${kind === 'tree' ? 'folder. Use "new file"' : 'file. For a folder, use "new tree"'}.`,
+      `${spotText(spot)} is not a ${kind === 'tree' ? 'folder. Use "new file"' : 'file. For a folder, use "new tree"'}.`,
     );
   }
-  const fallback = unusedName(nameFrom(path.basename(target), kind), context.workspace.cards);
+  const fallback = unusedName(nameFrom(path.basename(spot.path), kind), context.workspace.cards);
   // An agent's link is fixed where it leads now, so that what was allowed cannot be moved.
-  return makeCard({ kind, name: name ?? fallback, path: context.caller ? realPath(target) : target }, context);
+  const target = context.caller ? await realSpot(spot) : spot;
+  return makeCard({ kind, name: name ?? fallback, machine: target.machine.name, path: target.path }, context);
 }
 
 const cardName = optional(newName('NAME'), "The card's name (default: the last part of the path)");
@@ -175,8 +182,8 @@ const newFile = defineCommand({
   callers: 'user',
   makesWorkspace: true,
   args: { path: word('PATH') },
-  options: { name: cardName },
-  run: ({ path, name }, context) => linkPath('file', path, name, context),
+  options: { name: cardName, server },
+  run: ({ path, name, server }, context) => linkPath('file', { server, dir: path }, name, context),
   print: printMade,
 });
 
@@ -186,14 +193,13 @@ const newTree = defineCommand({
   callers: 'maestro',
   makesWorkspace: true,
   args: { dir: word('DIR') },
-  options: { name: cardName },
-  needs: ({ dir }, context) =>
-    outsideWorkspace(
-      { machine: context.machine, path: pathOf({ typed: dir }, context) },
-      'link a tree of all the files',
-      context,
-    ),
-  run: ({ dir, name }, context) => linkPath('tree', dir, name, context),
+  options: { name: cardName, server },
+  async needs(site, context) {
+    const doing = 'link a tree of all the files';
+    const unknown = newMachineNeed(site, doing, context);
+    return unknown ? [unknown] : outsideWorkspace(await folderAt(site, context), doing, context);
+  },
+  run: ({ name, ...site }, context) => linkPath('tree', site, name, context),
   print: printMade,
 });
 

@@ -77,10 +77,10 @@ function printTest({
   warnings,
 }: Awaited<ReturnType<typeof tryOut>>) {
   if (problem) return `It cannot be used yet. ${problem}`;
+  const lacksSomething = warnings.length > (noise ? 1 : 0);
   const lines = [
-    `${name} works${warnings.length > 0 ? ', in part' : ''}: ${hostname} answers in ${roundTripMs} ms. Octopus keeps its files there in ${folder}.`,
+    `${name} works${lacksSomething ? ', in part' : ''}: ${hostname} answers in ${roundTripMs} ms. Octopus keeps its files there in ${folder}.`,
     ...warnings,
-    ...(noise ? [`Its banner or rc files print ${quoted(noise)}, which Octopus passes over.`] : []),
   ];
   return lines.join('\n');
 }

@@ -5,10 +5,10 @@ import { Failure } from '../../core/failure.ts';
 import { LocalMachine } from '../../core/machines/local.ts';
 import { counted, oneLine, quoted } from '../../core/text.ts';
 import { environmentOf } from '../call.ts';
+import { pathOf } from '../caller-files.ts';
 import { defineCommand, defineLocalCommand, type LocalContext } from '../command.ts';
 import { columns, complain } from '../output.ts';
 import { flag, many, value, word } from '../params.ts';
-import { pathOf } from './files.ts';
 
 /** Gives `[name, value]` pairs. */
 export const setOption = many(

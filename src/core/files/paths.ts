@@ -27,12 +27,6 @@ export function realPath(file: string, linksLeft = MOST_LINKS): string {
 export const typedPath = (typed: string, dir: string, homeDir: string | undefined): string =>
   path.resolve(dir, homeDir ? typed.replace(/^~(?=\/|$)/, () => homeDir) : typed);
 
-export function statOf(file: string): fs.Stats {
-  const stats = fs.statSync(file, { throwIfNoEntry: false });
-  if (!stats) throw new Failure('failed', `There is no file or folder ${file}. Check the path.`);
-  return stats;
-}
-
 /** An empty `.git` is no repository: Codex's sandbox makes one in each folder that it may write to, such as /tmp. */
 export function isGitRoot(folder: string): boolean {
   const git = path.join(folder, '.git');

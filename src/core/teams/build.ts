@@ -94,7 +94,8 @@ async function placed(
   });
   const { HOME = '/' } = machine.env;
   const env = { ...environmentOn(machine, given), ...own };
-  return { env, fields: 'dir' in fields ? { ...fields, dir: typedPath(fields.dir, HOME, HOME) } : fields };
+  if ('dir' in fields) return { env, fields: { ...fields, dir: typedPath(fields.dir, HOME, HOME) } };
+  return { env, fields: 'path' in fields ? { ...fields, path: typedPath(fields.path, HOME, HOME) } : fields };
 }
 
 /** Makes all the cards that are not up yet, or none. No program starts before every card and cable is there. */

@@ -46,13 +46,14 @@ function folderOwner(start: Named<TerminalEntry>, scope: Scope): Named<TerminalE
   return card;
 }
 
+const serverOf = ({ server }: { server?: Text }, { variables }: Scope) => (server && variables.text(server)) || LOCAL;
+
 function terminalParts(card: Named<TerminalEntry>, scope: Scope) {
   const { variables, problems } = scope;
   const { env = [], role, instructions, allow, size, lock, worktree } = card.value;
   const owner = folderOwner(card, scope);
-  const serverOf = ({ server }: TerminalEntry) => (server && variables.text(server)) || LOCAL;
-  const machine = serverOf(owner.value);
-  if (card.value.server && serverOf(card.value) !== machine)
+  const machine = serverOf(owner.value, scope);
+  if (card.value.server && serverOf(card.value, scope) !== machine)
     problems.add(card.value.server.line, `It shares the folder of ${quoted(owner.name)}, which is on ${machine}.`);
   // What is on a server is looked at only when the team goes up.
   const isHere = machine === LOCAL;
@@ -109,11 +110,13 @@ function agentSpec({ name, line, value: entry }: Named<CardEntries['agent']>, sc
   return spec;
 }
 
-function linkedPath({ name, line, value }: Named<CardEntry & { kind: 'file' | 'tree' }>, scope: Scope): string {
+function linkFields({ name, line, value }: Named<CardEntry & { kind: 'file' | 'tree' }>, scope: Scope) {
   if (!value.path) throw new Problem(line, `The card ${quoted(name)} needs "path".`);
+  const machine = serverOf(value, scope);
+  if (machine !== LOCAL) return { machine, path: scope.variables.text(value.path) };
   const target = pathOf(value.path, scope);
   const stats = fs.existsSync(target) ? fs.statSync(target) : undefined;
-  if (value.kind === 'tree' ? stats?.isDirectory() : stats?.isFile()) return target;
+  if (value.kind === 'tree' ? stats?.isDirectory() : stats?.isFile()) return { path: target };
   throw new Problem(value.path.line, `There is no ${value.kind === 'tree' ? 'folder' : 'file'} ${target}.`);
 }
 
@@ -175,6 +178,6 @@ export function readCard({ name, line, value }: Named<CardEntry>, scope: Scope):
       return { name, line, text: value.text && variables.text(value.text), fields: { kind: 'note', ...common } };
     case 'file':
     case 'tree':
-      return { name, line, fields: { kind: value.kind, ...common, path: linkedPath({ name, line, value }, scope) } };
+      return { name, line, fields: { kind: value.kind, ...common, ...linkFields({ name, line, value }, scope) } };
   }
 }

@@ -1,12 +1,14 @@
 // What a team would start, for someone to read before it does.
-import type { Environment } from '../machines/machine.ts';
+import { onMachine } from '../machines/link.ts';
+import { LOCAL, type Environment } from '../machines/machine.ts';
 import { Secrets } from './secrets.ts';
 import type { Team, TeamCard } from './team.ts';
 import { fillCommand } from './template.ts';
 
 function whatOf({ fields }: TeamCard): string {
   if (fields.kind === 'shell') return fields.command ?? 'shell';
-  if (fields.kind !== 'agent') return 'path' in fields ? `${fields.kind} ${fields.path}` : fields.kind;
+  if (fields.kind !== 'agent')
+    return 'path' in fields ? `${fields.kind} ${fields.path}${onMachine(fields.machine ?? LOCAL)}` : fields.kind;
   const { command, driver, args, definition } = fields.agent;
   return [command ?? driver, ...args, ...(definition ? ['as', definition.name] : [])].join(' ');
 }

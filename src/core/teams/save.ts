@@ -35,15 +35,23 @@ function pathText(target: string, { dir, env: { HOME }, redactor }: Scope): stri
   return redactor.text(HOME && isInside(HOME, target) ? path.join('~', path.relative(HOME, target)) : target);
 }
 
+/** On a server a path counts from the home folder, and stays whole if that is not known yet. */
+function siteOf({ id, machine }: Card, target: string, scope: Scope) {
+  const { core, redactor } = scope;
+  if (machine === LOCAL) return { server: undefined, path: pathText(target, scope) };
+  const dir = core.cards.inherited(id).HOME ?? core.machines.get(machine).env.HOME;
+  return {
+    server: redactor.text(machine),
+    path: dir ? pathText(target, { ...scope, dir, env: {} }) : redactor.text(target),
+  };
+}
+
 function folderKeys(card: TerminalCard, scope: Scope) {
   const { worktrees } = scope.core;
   const tree = worktrees.around(card);
   const owner = scope.nameOf(tree?.card);
   if (tree && owner && tree.card !== card.id) return { server: undefined, dir: `@${owner}`, worktree: undefined };
-  const server = card.machine === LOCAL ? undefined : scope.redactor.text(card.machine);
-  const { HOME = '/' } = scope.core.cards.inherited(card.id);
-  const from = server ? { ...scope, dir: HOME, env: {} } : scope;
-  const dir = pathText(owner ? worktrees.projectOf(card.dir, card.machine).dir : card.dir, from);
+  const { server, path: dir } = siteOf(card, owner ? worktrees.projectOf(card.dir, card.machine).dir : card.dir, scope);
   return { server, dir: dir === '.' ? undefined : dir, worktree: owner ? true : undefined };
 }
 
@@ -117,7 +125,7 @@ function entryOf(card: Card, scope: Scope): object {
       return { kind: 'note', ...common, text: text(scope.core.notes.peek(card.id).toString()) } satisfies Entry<'note'>;
     case 'file':
     case 'tree':
-      return { kind: card.kind, path: pathText(card.path, scope), ...common } satisfies Entry<'file' | 'tree'>;
+      return { kind: card.kind, ...siteOf(card, card.path, scope), ...common } satisfies Entry<'file' | 'tree'>;
   }
 }
 

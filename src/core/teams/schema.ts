@@ -22,9 +22,11 @@ const common = {
   recruiter: about('The Maestro that counts it as its recruit', text),
 };
 
+const server = about('The server that it is on. A path there counts from its home folder', text);
+
 const terminal = {
   dir: about('Its folder, or "@Card" for the folder of that card', text),
-  server: about('The server that it runs on. A path there counts from its home folder', text),
+  server,
   worktree: about('Give it a git worktree and a branch of its own', yesOrNo),
   env: about('Variables to add to its environment', named('variable', text, exactly)),
   lock: about('Whether agents may run commands in it, if it is a shell', oneOf(LOCKS)),
@@ -63,8 +65,8 @@ const CARD_KEYS = {
     scene: about("Or such a file's text", text),
     ...common,
   },
-  file: { path: about('The file', text), ...common },
-  tree: { path: about('The folder', text), ...common },
+  file: { path: about('The file', text), server, ...common },
+  tree: { path: about('The folder', text), server, ...common },
   portal: {
     url: about('The page that it starts on', text),
     profile: about('Portals with the same profile share their sign-ins', text),

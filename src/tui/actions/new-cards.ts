@@ -217,13 +217,28 @@ function askFarShell(view: View): void {
   });
 }
 
-function askNew(view: View, kind: 'note' | 'draw' | 'file' | 'tree', entry: Entry): void {
+function askNew(view: View, kind: 'note' | 'draw', entry: Entry): void {
   const place = placing(view);
   showForm(view, {
     title: `New ${kind === 'draw' ? 'drawing' : kind}`,
     verb: 'make',
     fields: () => [entry, ...place.fields],
     submit: () => place.make([kind, '--', entry.value]),
+  });
+}
+
+function askNewLink(view: View, kind: 'file' | 'tree'): void {
+  const [place, server] = [placing(view), serverFields(view)];
+  const about = `From ${shortPath(view, folderOf(view))}`;
+  const entry = new Entry(kind === 'file' ? 'Path' : 'Folder', {
+    about: server.choice().some(Boolean) ? `${about}; on a server, from its home folder` : about,
+    fallback: kind === 'tree' ? () => (server.isChosen() ? server.dir() : '.') : undefined,
+  });
+  showForm(view, {
+    title: `New ${kind}`,
+    verb: 'make',
+    fields: () => [entry, ...server.choice(), ...place.fields],
+    submit: () => place.make([kind, `--server=${server.name()}`, '--', entry.value]),
   });
 }
 
@@ -253,10 +268,8 @@ export function reopenNote(view: View): void {
 }
 
 export function askNewCard(view: View): void {
-  const about = `From ${shortPath(view, folderOf(view))}`;
   const title = new Entry('Title', { fallback: () => unusedName('Notes', view.workspace.cards) });
   const name = new Entry('Name', { fallback: () => unusedName('Drawing', view.workspace.cards) });
-  const [file, folder] = [new Entry('Path', { about }), new Entry('Folder', { about, fallback: () => '.' })];
   view.dialog = new Menu('New card', [
     { key: 'a', label: 'Agent', note: 'Claude Code, Codex or another', run: () => askNewAgent(view) },
     { key: 'c', label: 'Chat', note: 'an agent with no terminal', run: () => askNewChat(view) },
@@ -264,8 +277,8 @@ export function askNewCard(view: View): void {
     { key: 'r', label: 'Shell on a server', note: 'any that ssh reaches', run: () => askFarShell(view) },
     { key: 'n', label: 'Note', note: 'shared by you and agents', run: () => askNew(view, 'note', title) },
     { key: 'd', label: 'Drawing', note: 'a whiteboard for you and agents', run: () => askNew(view, 'draw', name) },
-    { key: 'f', label: 'File', note: 'for agents to fetch', run: () => askNew(view, 'file', file) },
-    { key: 't', label: 'Tree', note: 'a folder for agents to fetch from', run: () => askNew(view, 'tree', folder) },
+    { key: 'f', label: 'File', note: 'for agents to fetch', run: () => askNewLink(view, 'file') },
+    { key: 't', label: 'Tree', note: 'a folder for agents to fetch from', run: () => askNewLink(view, 'tree') },
     { key: 'p', label: 'Portal', note: 'a browser for you and agents', run: () => askNewPortal(view) },
     view.workspace.closed.length > 0 && {
       key: 'u',

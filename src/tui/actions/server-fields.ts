@@ -32,9 +32,13 @@ export function serverFields(view: View, isAlways = false) {
     about: 'On that server, from its home folder.',
   });
   const isChosen = () => listed.value !== LOCAL;
+  const choice = () => [hosts.length > 0 && listed, listed.value === '' && typed];
   return {
     isChosen,
-    fields: () => [hosts.length > 0 && listed, listed.value === '' && typed, isChosen() && dir],
+    name: server,
+    choice,
+    dir: () => dir.value,
+    fields: () => [...choice(), isChosen() && dir],
     args: () => serverArgs(isChosen() ? { server: server(), dir: dir.value } : undefined),
   };
 }

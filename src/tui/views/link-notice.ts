@@ -41,13 +41,13 @@ function noticeOf(view: View, { id }: Card): Text[] {
   ];
 }
 
-/** Over the foot of the card, whose last screen stays in view. */
+/** Over one end of the card, whose last screen stays in view. */
 export function drawLinkNotice(inside: Surface, view: View, card: Card): void {
   if (!('dir' in card)) return;
   const rows = noticeOf(view, card).flatMap((line) => wrap(line, inside.cols - 2));
   if (rows.length === 0) return;
-  // A chat's input is at its foot.
-  const isOnTop = card.kind === 'agent' && card.agent.isChat;
+  // An agent's input and dialogs are at its foot.
+  const isOnTop = card.kind === 'agent';
   const height = Math.min(rows.length + 1, inside.rows);
   const band = inside.part({ y: isOnTop ? 0 : inside.rows - height, rows: height }).fill();
   band.write(0, isOnTop ? height - 1 : 0, span('─'.repeat(inside.cols), view.theme.faint));

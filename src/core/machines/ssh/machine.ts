@@ -11,7 +11,7 @@ import { SftpFiles } from './files.ts';
 import type { Debt, Host } from './host.ts';
 import { SshLink, type LinkServices } from './link.ts';
 import { PlainPty } from './plain-pty.ts';
-import { LinkProblem } from './problem.ts';
+import { LinkProblem, noisy } from './problem.ts';
 import { killStrays, killTree, signal } from './processes.ts';
 import type { Prompter } from './question.ts';
 import { quote } from './script.ts';
@@ -78,8 +78,8 @@ export class SshMachine implements Machine {
   }
 
   get warnings(): readonly string[] {
-    const { noBridge, lacking = [] } = this.facts ?? {};
-    return [noBridge ?? [], lacking].flat().map(({ message }) => message);
+    const { noBridge, lacking = [], noise = '' } = this.facts ?? {};
+    return [noBridge ?? [], lacking, noise.trim() ? noisy(this.name, noise) : []].flat().map(({ message }) => message);
   }
 
   ready({ mayPrompt = false } = {}): Promise<void> {

@@ -1,5 +1,5 @@
 import { Failure, hasCode, messageOf } from '../../failure.ts';
-import { oneLine } from '../../text.ts';
+import { oneLine, quoted } from '../../text.ts';
 
 /** Why a server cannot be used, and what to do about it. */
 export class LinkProblem extends Failure {
@@ -16,6 +16,12 @@ export class LinkProblem extends Failure {
 const KEEPS_TRYING = 'Octopus reconnects by itself.';
 
 export const dropped = (name: string, how = 'dropped') => new LinkProblem(`The link to ${name} ${how}.`, KEEPS_TRYING);
+
+export const noisy = (name: string, noise: string) =>
+  new LinkProblem(
+    `A banner or rc file on ${name} prints ${quoted(oneLine(noise).slice(0, 60))}, which does no harm.`,
+    'An rc file should print only in an interactive shell.',
+  );
 
 /** The end of what a server or a proxy printed, fit to quote. */
 export const lastWords = (text: string): string => oneLine(text).slice(-200);
