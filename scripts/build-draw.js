@@ -1,9 +1,10 @@
 // Excalidraw, its Mermaid converter and their fonts, as dist/draw/. None of our own code is in there, so it is built
-// again only when the lock file or this script changes.
+// again only when the lock file or these scripts change.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { joinNotices, packageNotices } from './notices.js';
 
 const FONTS = 'node_modules/@excalidraw/excalidraw/dist/prod/fonts';
 /** The folder of each font, by Excalidraw's number for it. Liberation Sans has Helvetica's widths. */
@@ -43,16 +44,6 @@ function widthsOf(faces) {
   return widths;
 }
 
-function packageNotices(root, inputs) {
-  const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
-  return [...folders].sort().map((folder) => {
-    const read = (name) => fs.readFileSync(path.join(root, folder, name), 'utf8');
-    const { name, version, license, repository } = JSON.parse(read('package.json'));
-    const file = fs.readdirSync(path.join(root, folder)).find((one) => /^licen[cs]e/i.test(one));
-    return `${name} ${version} (${license ?? 'see below'})\n\n${file ? read(file) : (repository?.url ?? repository)}`;
-  });
-}
-
 function fontNotices(facesOf) {
   const recordOf = (family, key) => facesOf(family, 1)[0].name.records[key]?.en;
   const notices = SHIPPED.map((family) => {
@@ -66,7 +57,7 @@ function fontNotices(facesOf) {
 export async function buildDraw(root) {
   const out = path.join(root, 'dist/draw');
   const stamp = path.join(out, 'inputs.sha256');
-  const inputs = [path.join(root, 'package-lock.json'), import.meta.filename].map((file) => fs.readFileSync(file));
+  const inputs = [path.join(root, 'package-lock.json'), import.meta.filename, path.join(root, 'scripts/notices.js')].map((file) => fs.readFileSync(file));
   const digest = createHash('sha256').update(Buffer.concat(inputs)).digest('hex');
   if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === digest) return;
 
@@ -94,9 +85,13 @@ export async function buildDraw(root) {
       .readdirSync(path.join(root, FONTS, family))
       .slice(0, most)
       .map((file) => openSync(path.join(root, FONTS, family, file)));
+  // It stands in for Helvetica where the system has nothing like that.
+  const latin = facesOf('Nunito').findIndex((face) => face.hasGlyphForCodePoint('z'.codePointAt(0)));
+  const nunito = path.join(root, FONTS, 'Nunito');
+  fs.copyFileSync(path.join(nunito, fs.readdirSync(nunito)[latin]), path.join(out, 'sans.woff2'));
   const widths = Object.entries(FAMILIES).map(([number, family]) => [number, widthsOf(facesOf(family))]);
   fs.writeFileSync(path.join(out, 'widths.json'), JSON.stringify(Object.fromEntries(widths)));
   const notices = [...packageNotices(root, Object.keys(metafile.inputs)), ...fontNotices(facesOf)];
-  fs.writeFileSync(path.join(out, 'LICENSES.txt'), `${notices.join(`\n\n${'='.repeat(80)}\n\n`)}\n`);
+  fs.writeFileSync(path.join(out, 'LICENSES.txt'), joinNotices(notices));
   fs.writeFileSync(stamp, digest);
 }

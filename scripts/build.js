@@ -4,12 +4,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { buildDraw } from './build-draw.js';
+import { joinNotices, packageNotices } from './notices.js';
 import { rehearse } from './rehearse.js';
 
 const root = path.resolve(import.meta.dirname, '..');
 const dist = path.join(root, 'dist');
+const bundled = [];
 async function bundle(entry, options) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: [entry],
     outdir: dist,
@@ -20,9 +22,11 @@ async function bundle(entry, options) {
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     external: ['node-pty', 'bufferutil', 'utf-8-validate', 'playwright-core'],
     write: false,
+    metafile: true,
     logLevel: 'warning',
     ...options,
   });
+  bundled.push(...Object.keys(metafile.inputs));
   return outputFiles;
 }
 
@@ -157,4 +161,5 @@ const isEntry = (file) => Number(path.basename(file.path) === 'cli.js');
 [...apart, ...server, ...plot, ...yaml, ...mcp, ...ssh, ...loader, ...client]
   .toSorted((a, b) => isEntry(a) - isEntry(b))
   .forEach(install);
+install({ path: path.join(dist, 'LICENSES.txt'), contents: joinNotices(packageNotices(root, bundled)) });
 install({ path: path.join(dist, 'server.cache'), contents: await rehearse(root) });

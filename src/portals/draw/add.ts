@@ -5,10 +5,11 @@ import { quoted, withoutControls } from '../../core/text.ts';
 import type { Board } from './board.ts';
 import { paintOf } from './colors.ts';
 import { endsOf, isLinear, isShape, through, type Element, type Point } from './element.ts';
-import { freePlace } from './geometry/placement.ts';
+import { spanForLabel } from './geometry/labels.ts';
+import { freePlace, SPACING } from './geometry/placement.ts';
 import { isObject, JsonText } from './json.ts';
-import { LONGEST_LABEL } from './limits.ts';
-import { addLabel, idsFor, lookOf, newElement } from './make.ts';
+import { LARGEST_COORDINATE, LARGEST_SIDE, LONGEST_LABEL } from './limits.ts';
+import { addLabel, idsFor, lookOf, LOOKS, newElement } from './make.ts';
 import { checkCount, isNumber, isPath } from './scene.ts';
 
 const SIZES = {
@@ -29,29 +30,35 @@ const TEXT: Check = [
   (value) => typeof value === 'string' && value.length <= LONGEST_LABEL,
   `a text of at most ${LONGEST_LABEL} characters`,
 ];
-const NUMBER: Check = [isNumber, 'a number'];
-const SIZE: Check = [(value) => isNumber(value) && value > 0, 'a number above 0'];
+const range = (least: number, most: number): Check => [
+  (value) => isNumber(value) && value >= least && value <= most,
+  `a number from ${least} to ${most}`,
+];
+const [COORDINATE, SIDE] = [range(-LARGEST_COORDINATE, LARGEST_COORDINATE), range(-LARGEST_SIDE, LARGEST_SIDE)];
+const isLineOfPoints = (value: unknown) =>
+  isPath(value) && (value as Point[]).length > 1 && (value as Point[]).flat().every(COORDINATE[0]);
 const oneOf = (...values: unknown[]): Check => [(value) => values.includes(value), `one of ${values.join(', ')}`];
 const HEAD = oneOf('arrow', 'triangle', 'triangle_outline', 'bar', 'dot', 'circle', 'diamond', 'diamond_outline');
 
 /** Excalidraw's own fields, which go into the element as they are. */
 // prettier-ignore
 const STYLE = {
-  strokeColor: TEXT, backgroundColor: TEXT, strokeWidth: SIZE, opacity: NUMBER, roughness: NUMBER, angle: NUMBER, link: TEXT,
+  strokeColor: TEXT, backgroundColor: TEXT, link: TEXT,
+  strokeWidth: range(0, 100), opacity: range(0, 100), roughness: range(0, 10), angle: range(-7, 7),
   strokeStyle: oneOf('solid', 'dashed', 'dotted'), fillStyle: oneOf('solid', 'hachure', 'cross-hatch', 'zigzag'),
   roundness: [isObject, 'an object'], startArrowhead: HEAD, endArrowhead: HEAD,
 } satisfies Record<string, Check>;
 const FONT = {
-  fontSize: SIZE,
-  fontFamily: SIZE,
+  fontSize: range(1, 1000),
+  fontFamily: oneOf(1, 2, 3, 5, 6, 7, 8, 9),
   textAlign: oneOf('left', 'center', 'right'),
   verticalAlign: oneOf('top', 'middle', 'bottom'),
 };
 // prettier-ignore
 const KEYS: Record<string, Check> = {
   type: TEXT, id: [(value) => typeof value === 'string' && /^[^\s\p{C}-][^\s\p{C}]{0,63}$/u.test(value), 'a word of at most 64 characters'],
-  label: TEXT, color: TEXT, x: NUMBER, y: NUMBER, width: NUMBER, height: NUMBER, near: TEXT, from: TEXT, to: TEXT,
-  points: [(value) => isPath(value) && (value as Point[]).length > 1, 'a list of two or more [x, y]'],
+  label: TEXT, color: TEXT, x: COORDINATE, y: COORDINATE, width: SIDE, height: SIDE, near: TEXT, from: TEXT, to: TEXT,
+  points: [isLineOfPoints, `a list of two or more [x, y], each within ${LARGEST_COORDINATE} of 0`],
   ...STYLE, ...FONT,
 };
 /** As Excalidraw's own short form has them, which agents know. */
@@ -167,7 +174,7 @@ export function addElements(board: Board, text: Uint8Array): string[] {
     const fitted = board.fit(id);
     if (from || to) return;
     const near = one.near === undefined ? neighbourOf(id) : board.find(one.near);
-    const free = freePlace(fitted, others, near);
+    const free = freePlace(fitted, others, near, spacingOf(id));
     if (!isLine || others.length > 0) board.shift(id, (one.x ?? free[0]) - fitted.x, (one.y ?? free[1]) - fitted.y);
   }
 
@@ -175,6 +182,16 @@ export function addElements(board: Board, text: Uint8Array): string[] {
   function neighbourOf(id: string): Element | undefined {
     const partners = wanted.flatMap(({ from, to }) => (to === id ? from : from === id ? to : undefined) ?? []);
     return partners.map((other) => (other === id ? undefined : board.get(other))).find(Boolean);
+  }
+
+  /** The labels of its arrows must not hide them. */
+  function spacingOf(id: string) {
+    const arrows = wanted.filter(({ from, to }) => from !== to && (from === id || to === id));
+    const spans = arrows.map((one) => spanForLabel(one.label ?? '', { ...LOOKS[look], ...pick(one, FONT) }));
+    return {
+      width: Math.max(SPACING, ...spans.map(({ width }) => width)),
+      height: Math.max(SPACING, ...spans.map(({ height }) => height)),
+    };
   }
 
   // Arrows come last, so that they may name any shape of the list.

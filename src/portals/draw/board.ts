@@ -16,7 +16,7 @@ import {
   type Box,
   type Element,
 } from './element.ts';
-import { laid, meets, route, trimmed } from './geometry/arrows.ts';
+import { laid, route, trimmed } from './geometry/arrows.ts';
 import { fitLabel, fitText, labelPlace, typedText } from './geometry/labels.ts';
 import { liveIn, type Scene } from './scene.ts';
 
@@ -170,36 +170,9 @@ export class Board {
       const path =
         (isAlike && !fresh.has(arrow.id) ? trimmed(present, ends) : undefined) ??
         route(ends[0] ?? old[0]!, ends[1] ?? old.at(-1)!, { lane, isElbowed: arrow.elbowed === true, obstacles });
-      this.placeLabel(this.put(laid(present, path, ends)));
+      const moved = this.put(laid(present, path, ends));
+      if (moved.width === present.width) this.placeLabel(moved);
+      else this.fit(moved.id);
     }
-  }
-
-  /**
-   * After changes from two sources were put together, makes right again whatever touches these elements. What has come
-   * out just as `intended` is left alone, however it lies.
-   */
-  mend(ids: ReadonlySet<string>, intended: ReadonlyMap<string, Element>): void {
-    const isOrphan = ({ id, containerId }: Element) =>
-      containerId && !this.get(containerId) && (ids.has(containerId) || ids.has(id));
-    this.remove([...[...ids].filter((id) => !this.has(id)), ...this.live.filter(isOrphan).map(({ id }) => id)]);
-    const astray = new Set<string>();
-    for (const element of this.live) {
-      const owners = [element.containerId, ...endsOf(element)].flatMap((id) => id ?? []);
-      const party = [element.id, ...owners];
-      if (!party.some((id) => ids.has(id))) continue;
-      for (const id of owners) this.bind(id, element);
-      const lost = ENDS.filter((end) => element[end] && !this.get(element[end].elementId));
-      if (lost.length > 0)
-        this.put({ ...this.get(element.id)!, ...Object.fromEntries(lost.map((end) => [end, null])) });
-      const isAsIntended = (id: string) =>
-        intended.has(id) && this.get(id) && isDeepStrictEqual(boxOf(intended.get(id)!), boxOf(this.get(id)!));
-      if (party.every(isAsIntended)) continue;
-      const [owner, path] = [this.get(element.containerId), pathOf(element)];
-      if (owner) this.placeLabel(owner);
-      const misses = (id: string | undefined, side: number) =>
-        this.get(id) && path.length > 0 && !meets(this.get(id)!, path.at(-side)!);
-      if (endsOf(element).some(misses)) astray.add(element.id);
-    }
-    this.follow(new Map(), astray);
   }
 }

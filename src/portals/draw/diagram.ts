@@ -1,5 +1,6 @@
 // From what the Mermaid converter gives, a list of partial elements, to elements on the board.
 import { randomUUID } from 'node:crypto';
+import { withoutControls } from '../../core/text.ts';
 import type { Board } from './board.ts';
 import { between, boundsOf, distance, isLinear, pathOf, through, type Element, type Point } from './element.ts';
 import { laid, meets, trimmed } from './geometry/arrows.ts';
@@ -19,6 +20,8 @@ export type Skeleton = Partial<Element> & {
 export interface Diagram {
   readonly elements: readonly Skeleton[];
   readonly files?: Readonly<Record<string, object>>;
+  /** The Mermaid text. */
+  readonly source: string;
 }
 
 /** The converter knows heads that are newer than this Excalidraw. */
@@ -30,6 +33,7 @@ const HEADS: Readonly<Record<string, string>> = {
   cardinality_zero_or_many: 'crowfoot_many',
   cardinality_one_or_many: 'crowfoot_one_or_many',
 };
+const SHORTEST_LAST_STRETCH = 20;
 const headOf = (head: string | null | undefined) => head && (HEADS[head] ?? head);
 
 /** Excalidraw puts a label on the middle point. This adds points along the same way, to make that lie at `share` of it. */
@@ -49,8 +53,22 @@ function withMiddleAt(path: readonly Point[], share: number): Point[] {
   return [...sides[0]!, ...sides[1]!.reverse().slice(1)];
 }
 
+/** Excalidraw makes a head no longer than half of the last stretch. */
+function withRoomForHeads(path: readonly Point[], { startArrowhead, endArrowhead }: Element): Point[] {
+  const tips = [startArrowhead && path[0], endArrowhead && path.at(-1)].flatMap((tip) => (tip ? [tip] : []));
+  const isInner = (at: number) => at > 0 && at < path.length - 1;
+  return path.filter((point, at) => !isInner(at) || tips.every((tip) => distance(tip, point) > SHORTEST_LAST_STRETCH));
+}
+
+/** The converter takes out icons and most markup, but leaves the spaces around them, and pictures. */
+const plain = (text: string) =>
+  withoutControls(text)
+    .replace(/<img\s[^>]*>/gi, '')
+    .replace(/^ +| +$/gm, '')
+    .trim();
+
 /** Gives the ids of the new elements, labels aside. */
-export function addDiagram(board: Board, { elements: skeletons, files }: Diagram, nearName?: string): string[] {
+export function addDiagram(board: Board, { elements: skeletons, files, source }: Diagram, nearName?: string): string[] {
   checkCount(board.scene.elements.length + skeletons.length);
   const near = nearName === undefined ? undefined : board.find(nearName);
   const [others, newId, look] = [board.live, idsFor(board), lookOf(board.scene)];
@@ -69,6 +87,7 @@ export function addDiagram(board: Board, { elements: skeletons, files }: Diagram
       {
         ...(Object.fromEntries(given) as Partial<Element>),
         ...{ type, id: ids[at]!, frameId: frames.get(skeleton.id ?? '') },
+        ...(type === 'image' && { customData: { mermaid: source.trim() } }),
         groupIds: skeleton.groupIds?.map((group) => `${group}-${groupMark}`),
         ...((type === 'arrow' || type === 'line') && {
           ...through(points.map(([dx, dy]) => [x + dx, y + dy])),
@@ -86,9 +105,9 @@ export function addDiagram(board: Board, { elements: skeletons, files }: Diagram
       element = { ...element, ...size, x: x - size.width * across, y: y - size.height * down };
     }
     board.put(element);
-    if (!label?.text) return;
+    if (!label?.text || !plain(label.text)) return;
     const style = Object.entries(label).filter(([key, value]) => value && !['groupIds', 'labelPosition'].includes(key));
-    addLabel(board, element, { ...Object.fromEntries(style), id: newId(`${element.id}-label`) }, look);
+    addLabel(board, element, { ...Object.fromEntries(style), text: plain(label.text), id: newId(`${element.id}-label`) }, look);
   });
 
   const before = new Map(ids.map((id) => [id, board.get(id)!]));
@@ -101,7 +120,8 @@ export function addDiagram(board: Board, { elements: skeletons, files }: Diagram
       const shape = board.get(named?.id && idOf.get(named.id));
       return shape && !isLinear(shape) && meets(shape, given.at(-side)!) ? shape : undefined;
     });
-    const path = trimmed(arrow, ends) ?? given;
+    const whole = trimmed(arrow, ends) ?? given;
+    const path = arrow.elbowed ? whole : withRoomForHeads(whole, arrow);
     const share = arrow.elbowed || path.length < 2 ? undefined : label?.labelPosition;
     board.put(laid(arrow, share === undefined ? path : withMiddleAt(path, share), ends));
     for (const shape of ends) board.bind(shape?.id, arrow);

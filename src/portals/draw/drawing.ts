@@ -11,7 +11,7 @@ import { Board } from './board.ts';
 import { adoptTexts } from './edits.ts';
 import { DRAWING_BYTES } from './limits.ts';
 import { checkCount, EMPTY, parseScene, textOfScene, type Scene } from './scene.ts';
-import { applied, differenceOf, inverseOf, stamped, withMissedSteps, type Author, type Step } from './steps.ts';
+import { applied, differenceOf, inverseOf, stamped, withMissedSteps, witnessed, type Author, type Step } from './steps.ts';
 
 const KEPT = { steps: 100, bytes: 4_000_000 };
 /** A file that does not parse may be in the middle of being saved. */
@@ -200,7 +200,8 @@ export class Drawing {
   async #commit(scene: Scene, deed: Deed, steps = this.steps): Promise<void> {
     checkCount(scene.elements.length);
     const next = this.#next(scene, deed, steps);
-    if (next || this.problem) await this.#save(next ?? this.#record);
+    if (next) await this.#save({ ...next, scene: witnessed(next.scene, next.rev) });
+    else if (this.problem) await this.#save(this.#record);
   }
 
   async #save(record: Record): Promise<void> {

@@ -5,3 +5,5 @@ export const MOST_ELEMENTS = 5000;
 export const LONGEST_LABEL = 5000;
 export const LONGEST_MERMAID = 50_000;
 export const LARGEST_SCALE = 8;
+export const LARGEST_COORDINATE = 1_000_000;
+export const LARGEST_SIDE = 100_000;

@@ -11,7 +11,9 @@ import source from './page/main.ts?page';
 /** No server is behind it: every request is answered from here. */
 const ORIGIN = 'http://draw.localhost';
 const ASSETS = path.join(PACKAGE_ROOT, 'dist/draw');
-const HTML = `<!doctype html><meta charset="utf-8"><script>EXCALIDRAW_ASSET_PATH = '/'</script><script src="/excalidraw.js"></script>`;
+/** Where the system has nothing like Helvetica, its own fallback is so much wider that labels run out of their boxes. */
+const HELVETICA = `<style>@font-face { font-family: Helvetica; src: local(Helvetica), local(Arial), local('Liberation Sans'), url(/sans.woff2) }</style>`;
+const HTML = `<!doctype html><meta charset="utf-8">${HELVETICA}<script>EXCALIDRAW_ASSET_PATH = '/'</script><script src="/excalidraw.js"></script>`;
 
 async function openPage(context: BrowserContext): Promise<Page> {
   const page = context.pages().find((one) => one.url() === 'about:blank') ?? (await context.newPage());

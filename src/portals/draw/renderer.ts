@@ -13,6 +13,8 @@ import type { Scene } from './scene.ts';
 
 /** Chromium draws nothing on a canvas with a longer side. More pixels take seconds, and hundreds of megabytes. */
 const LARGEST = { side: 16_000, pixels: 40_000_000 };
+/** Unless a scale is asked for. */
+const USUAL_PIXELS = 12_000_000;
 const MARGIN = 50;
 const BLANK: Box = { x: 0, y: 0, width: 320, height: 200 };
 
@@ -67,7 +69,8 @@ export class Renderer {
         'usage',
         `At that scale the picture is too large. Give --scale ${largest} or less, or choose a part with --ids.`,
       );
-    const scale = sheet.scale > most ? largest : sheet.scale;
+    const usual = Math.min(largest, Number(Math.sqrt(USUAL_PIXELS / (width * height)).toPrecision(2)));
+    const scale = wanted.scale ?? Math.min(1, usual);
     return { data: await this.#watched(this.#browser.call('png', [{ ...sheet, scale }], wait)), scale };
   }
 
@@ -79,7 +82,7 @@ export class Renderer {
   async mermaid(given: string, wait: Wait = {}): Promise<Diagram> {
     const text = unfenced(given);
     const outcome = await this.#watched(this.#browser.call('mermaid', [text], wait));
-    if ('diagram' in outcome) return outcome.diagram as Diagram;
+    if ('diagram' in outcome) return { ...(outcome.diagram as Diagram), source: text };
     const lines = text.split('\n');
     const isUnknown = outcome.code === 'unsupported-diagram';
     const line = outcome.line || (isUnknown ? lines.findIndex((one) => /^\s*(?!%%|---)\S/.test(one)) + 1 : 0);

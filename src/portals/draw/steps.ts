@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Board } from './board.ts';
 import { nonce, type Element } from './element.ts';
+import { mend } from './mend.ts';
 import type { Scene } from './scene.ts';
 
 export interface Author {
@@ -81,6 +82,14 @@ export function stamped(from: Scene, to: Scene, rev: number): Scene {
   return { ...to, elements: to.elements.map((one) => (isDeepStrictEqual(old.get(one.id), one) ? one : stamp(one))) };
 }
 
+/** So that a saved file shows which revision its editor had, even if all that the revision drew was deleted there. */
+export function witnessed(scene: Scene, rev: number): Scene {
+  const at = scene.elements.findIndex(({ customData, isDeleted }) => !isDeleted && customData?.[STAMP] !== undefined);
+  const witness = scene.elements[at];
+  if (!witness) return scene;
+  return { ...scene, elements: scene.elements.with(at, { ...witness, customData: { ...witness.customData, [STAMP]: rev } }) };
+}
+
 /** Field by field, and only where the element is still as the change found it. */
 function merged(present: Element, before: Element, after: Element): Element {
   const free = keysOf(before, after).filter(
@@ -119,7 +128,7 @@ export function applied(scene: Scene, { changes, rest }: Difference, sparesChang
   const others = rest && isDeepStrictEqual(restOf(scene), rest[0]) ? rest[1] : restOf(scene);
   const files = needed.length > 0 && { files: { ...others.files, ...Object.fromEntries(needed) } };
   const board = new Board({ ...others, ...files, elements });
-  board.mend(new Set(byId.keys()), new Map(changes.flatMap(({ id, after }) => (after ? [[id, after]] : []))));
+  mend(board, new Set(byId.keys()), [changes.flatMap(({ after }) => after ?? []), scene.elements]);
   return board.scene;
 }
 

@@ -1,12 +1,14 @@
 // Labels that fit their boxes. The room inside a shape is as Excalidraw reckons it, so its editor agrees.
 import { between, centreOf, isLinear, pathOf, tidy, type Box, type Element, type Point } from '../element.ts';
-import { sizeOf, wrapped } from './measure.ts';
+import { FONT_SIZE, sizeOf, wrapped, type Font } from './measure.ts';
 
 const PADDING = 5;
 /** What we leave around a label when we choose the size. */
 const MARGIN = { x: 11, y: 8 };
 /** In multiples of the font's size. Excalidraw wraps an arrow's label at the same width. */
 const ARROW_LABEL_WIDTH = 11;
+/** Of an arrow, this much should show on each side of its label. */
+const ARROW_STUB = 45;
 const TRIED_WIDTHS = [4, 5, 6, 7, 8, 10, 12, 15, 20, 30];
 /** Of the shapes that need least growth, the one nearest to this is taken. */
 const ASPECT = 2.6;
@@ -43,14 +45,30 @@ function broken(label: Element, width: number) {
   return { text, ...sizeOf(text, label) };
 }
 
+export function overflows(label: Element, shape: Element): boolean {
+  const room = roomIn(shape);
+  return [label, sizeOf(label.text ?? '', label)].some(({ width, height }) => width > room.width + 1 || height > room.height + 1);
+}
+
+/** How long a level arrow, or an upright one, must be to carry these words. */
+export function spanForLabel(words: string, font: Font) {
+  const { width, height } = sizeOf(wrapped(words, font, ARROW_LABEL_WIDTH * (font.fontSize ?? FONT_SIZE)), font);
+  return words ? { width: width + 2 * ARROW_STUB, height: height + 2 * ARROW_STUB } : { width: 0, height: 0 };
+}
+
 /** Wraps a label, and grows its shape about the centre if that is not enough. A shape never shrinks. */
 export function fitLabel(label: Element, owner: Element): { label: Element; owner: Element } {
-  const fontSize = label.fontSize ?? 20;
+  const fontSize = label.fontSize ?? FONT_SIZE;
   const placed = (lines: ReturnType<typeof broken>, shape: Element) => {
     const sized = { ...label, ...lines };
     return { label: { ...sized, ...labelPlace(sized, shape) }, owner: shape };
   };
-  if (isLinear(owner)) return placed(broken(label, Math.max(ARROW_LABEL_WIDTH * fontSize, 0.7 * owner.width)), owner);
+  if (isLinear(owner)) {
+    const usual = Math.max(ARROW_LABEL_WIDTH * fontSize, 0.7 * owner.width);
+    // On a short, level arrow one long line would hide it, and run into the shapes at its ends.
+    const isLevel = owner.width > 2 * owner.height;
+    return placed(broken(label, isLevel ? Math.min(usual, owner.width - ARROW_STUB / 2) : usual), owner);
+  }
 
   const room = roomIn(owner);
   const asItIs = broken(label, room.width);

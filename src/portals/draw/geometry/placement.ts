@@ -19,6 +19,7 @@ export const SPACING = 80;
 /** The drawing grows towards this shape. */
 const ASPECT = 1.8;
 const RINGS = 12;
+const USUAL_GAP: Size = { width: SPACING, height: SPACING };
 
 /** Beside all that is there or below it, whichever keeps the whole more like a screen. */
 function beyondAll({ width, height }: Size, all: Box): Point {
@@ -34,8 +35,8 @@ function takenBy(element: Element): Box[] {
   return path.length > 1 ? path.slice(1).map((point, at) => grown(around([path[at]!, point]), 1)) : [boxOf(element)];
 }
 
-/** Gives the top left corner. */
-export function freePlace(size: Size, elements: readonly Element[], near?: Element): Point {
+/** Gives the top left corner. `gap` is how far it keeps from `near`, beside it or below. */
+export function freePlace(size: Size, elements: readonly Element[], near?: Element, gap: Size = USUAL_GAP): Point {
   if (elements.length === 0) return [0, 0];
   const outside = beyondAll(size, boundsOf(elements));
   if (!near) return outside;
@@ -43,8 +44,8 @@ export function freePlace(size: Size, elements: readonly Element[], near?: Eleme
   const [x, y] = centreOf(anchor);
   const stride = Math.max(SPACING / 2, Math.min(size.width, size.height) / 2);
   for (let ring = 0; ring < RINGS; ring++) {
-    const dx = (anchor.width + size.width) / 2 + SPACING + ring * stride;
-    const dy = (anchor.height + size.height) / 2 + SPACING + ring * stride;
+    const dx = (anchor.width + size.width) / 2 + gap.width + ring * stride;
+    const dy = (anchor.height + size.height) / 2 + gap.height + ring * stride;
     // prettier-ignore
     const ways = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]] as const;
     const free = ways

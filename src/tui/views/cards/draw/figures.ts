@@ -55,6 +55,14 @@ function linesOf(words: string, { labelCols, isFlat }: Detail, isFree: boolean):
   return lines.flatMap((line) => (line ? wrap(line, cols) : [[]])).slice(0, MOST_LINES);
 }
 
+/** A diagram that came as a picture can still be read in its own words. */
+const captionOf = ({ customData }: Element) =>
+  typeof customData?.mermaid === 'string' ? `(picture)\n${customData.mermaid}` : '(picture)';
+
+/** Across only: along it, a line that divides a box would stick out of that box. */
+const thickened = (box: Box): Box =>
+  box.width > box.height ? { ...box, y: box.y - 2, height: box.height + 4 } : { ...box, x: box.x - 2, width: box.width + 4 };
+
 function kindOf(element: Element, hasLabel: boolean, board: Board): Figure['kind'] {
   if (isLinear(element)) return endsOf(element).some((id) => board.get(id)) ? 'link' : 'line';
   if (element.type === 'text' || (hasLabel && element.strokeColor === 'transparent' && element.type !== 'image'))
@@ -64,13 +72,13 @@ function kindOf(element: Element, hasLabel: boolean, board: Board): Figure['kind
 
 export function figuresOf(board: Board, detail: Detail): Figure[] {
   const figures = board.things.map((element): Figure => {
-    const words = board.wordsOf(element) || (element.type === 'image' ? '(picture)' : '');
+    const words = board.wordsOf(element) || (element.type === 'image' ? captionOf(element) : '');
     const lines = linesOf(words, detail, element.type === 'text');
     const kind = kindOf(element, lines.length > 0, board);
     const own = boxOf(kind === 'words' ? (board.labelOf(element) ?? element) : element);
     // Lines of text touch each other, and a straight line has no thickness: neither could be told from its neighbour.
     const box =
-      kind === 'words' ? grown(own, -Math.min(3, own.height / 4, own.width / 4)) : grown(own, kind === 'line' ? 2 : 0);
+      kind === 'words' ? grown(own, -Math.min(3, own.height / 4, own.width / 4)) : kind === 'line' ? thickened(own) : own;
     return { element, kind, box, lines, labelCols: Math.max(0, ...lines.map(widthOf)) };
   });
   for (const figure of figures.filter(({ kind }) => kind === 'box').slice(0, MOST_COMPARED)) {

@@ -1,6 +1,6 @@
 // Puts a drawing's figures on a sheet: boxes of line characters, labels as text, and arrows between them.
 import type { Rect } from '../../../../core/canvas/tabs.ts';
-import { between, endsOf, outlineOf, type Point } from '../../../../portals/draw/element.ts';
+import { between, boxOf, endsOf, outlineOf, type Point } from '../../../../portals/draw/element.ts';
 import { armTowards, arrowOf, DOWN, HORIZONTAL, LEFT, opposite, RIGHT, UP, VERTICAL } from '../../../map/lines.ts';
 import { glyphsOf, truncate, widthOf } from '../../../screen/text.ts';
 import type { Theme } from '../../../screen/theme.ts';
@@ -35,6 +35,15 @@ function border(sheet: Sheet, { x, y, cols, rows }: Rect, pen: Pen): void {
     sheet.each({ x: col, y, cols: 1, rows }, (_, row) =>
       sheet.line(col, row, (row > y ? UP : 0) | (row < bottom ? DOWN : 0), pen),
     );
+}
+
+/** In an area's top border, past any box that lies over its start. */
+function paintTitle(sheet: Sheet, { x, y, cols }: Rect, figure: Figure, pen: Pen): void {
+  const words = plainly(figure).flatMap((line) => [line, ' ']);
+  let start = 2;
+  while (start < cols - 8 && sheet.isSolid[sheet.indexOf(x + start, y)]) start++;
+  const title = truncate(words, cols - 3 - start);
+  if (title.length > 0) sheet.write(x + start, y, glyphsOf([' ', title]), pen);
 }
 
 function paintBox(sheet: Sheet, rect: Rect, figure: Figure, pen: Pen): void {
@@ -164,8 +173,8 @@ function paintCurve(sheet: Sheet, points: readonly Point[], pen: Pen): void {
 
 /** One that is bound to nothing keeps the place that it was given. */
 function paintLine(sheet: Sheet, rect: Rect, figure: Figure, pen: Pen, axes: Axes): void {
-  const { element, box, lines } = figure;
-  const points = outlineOf(element);
+  const { element, lines } = figure;
+  const [box, points] = [boxOf(element), outlineOf(element)];
   const isStraight = element.type !== 'freedraw' && (isLevel(figure) || isUpright(figure));
   if (!isStraight && element.type !== 'arrow')
     return paintCurve(
@@ -175,10 +184,10 @@ function paintLine(sheet: Sheet, rect: Rect, figure: Figure, pen: Pen, axes: Axe
     );
   const [right, bottom] = [rect.x + rect.cols - 1, rect.y + rect.rows - 1];
   const cells = (isStraight ? [points[0]!, points.at(-1)!] : points).map(([x, y]) => ({
-    x: Math.round(rect.x + ((x - box.x - 2) / Math.max(1, box.width - 4)) * (rect.cols - 1)),
+    x: Math.round(rect.x + ((x - box.x) / Math.max(1, box.width)) * (rect.cols - 1)),
     y: isLevel(figure)
       ? bottom
-      : Math.round(rect.y + ((y - box.y - 2) / Math.max(1, box.height - 4)) * (rect.rows - 1)),
+      : Math.round(rect.y + ((y - box.y) / Math.max(1, box.height)) * (rect.rows - 1)),
   }));
   const path = cells.flatMap((cell, at) => (at > 0 ? [{ x: cell.x, y: cells[at - 1]!.y }, cell] : cell));
   paintArrow(sheet, path, figure, pen);
@@ -200,17 +209,12 @@ export function paint(figures: readonly Figure[], axes: Axes, detail: Detail, ar
       .filter((figure) => figure.kind === kind)
       .map((figure) => ({ figure, rect: rects.get(figure.element.id)!, pen: penOf(figure.element, theme, plain) }));
 
-  for (const { figure, rect, pen } of all('area', theme.muted)) {
-    border(sheet, rect, pen);
-    const title = truncate(
-      figure.lines.flatMap((line) => [line, ' ']),
-      rect.cols - 5,
-    );
-    if (title.length > 0) sheet.write(rect.x + 2, rect.y, glyphsOf([' ', title]), pen);
-  }
+  const areas = all('area', theme.muted);
+  for (const { rect, pen } of areas) border(sheet, rect, pen);
   const lines = all('line', theme.muted).sort((a, b) => Number(isUpright(b.figure)) - Number(isUpright(a.figure)));
   for (const { figure, rect, pen } of lines) paintLine(sheet, rect, figure, pen, axes);
   for (const { figure, rect, pen } of all('box')) paintBox(sheet, rect, figure, pen);
+  for (const { figure, rect, pen } of areas) paintTitle(sheet, rect, figure, pen);
   for (const { rect, pen } of all('dot')) sheet.mark(rect.x, rect.y, '●', pen);
   for (const { figure, rect, pen } of all('words')) writeLines(sheet, rect, figure, pen);
 

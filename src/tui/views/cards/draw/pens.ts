@@ -1,6 +1,6 @@
 // A drawing's colours are made for white paper. In cells each becomes the theme's colour of the same hue.
 import { channelsOf } from '../../../../portals/draw/colors.ts';
-import type { Element } from '../../../../portals/draw/element.ts';
+import { isShape, type Element } from '../../../../portals/draw/element.ts';
 import type { Style } from '../../../screen/style.ts';
 import type { Theme } from '../../../screen/theme.ts';
 import type { Pen } from './sheet.ts';
@@ -21,7 +21,7 @@ export function penOf(element: Element, theme: Theme, plain: Style): Pen {
   const { id, strokeColor, backgroundColor, strokeStyle, type, roundness } = element;
   return {
     id,
-    style: styleOf(strokeColor, theme) ?? styleOf(backgroundColor, theme) ?? plain,
+    style: styleOf(strokeColor, theme) ?? styleOf(isShape(element) ? backgroundColor : undefined, theme) ?? plain,
     stroke: strokeStyle === 'dashed' || strokeStyle === 'dotted' ? strokeStyle : 'light',
     isSharp: type === 'rectangle' && !roundness,
   };
