@@ -11,6 +11,7 @@ export const FROM_SERVERS: readonly string[] = [
   ...['ask', 'send', 'reply', 'inbox', 'requests', 'run', 'keys', 'note', 'new note'],
   ...['connect', 'disconnect', 'group', 'ungroup', 'rename', 'focus', 'assign', 'dismiss', 'recruit', 'agents'],
   ...['spawn', 'done', 'escalate', 'gather', 'inspect', 'timeline', 'subagents', 'missions', 'worktree'],
+  ...['draw', 'new draw'],
 ];
 
 export function checkMachine(command: string, caller: Card | null): void {

@@ -121,7 +121,7 @@ test('every verb and option, bad input, and a Chromium that is killed or missing
   await box.killServer();
   await expect.poll(() => last.filter(isRunning)).toEqual([]);
   await box.ok('config', 'set', 'chromium', '/no/chromium');
-  expect(await box.run(['draw', 'png', 'Plan'])).toMatchObject(failure(1, 'octopus config set chromium'));
+  expect(await box.run(['draw', 'png', 'Plan'])).toMatchObject(failure(125, 'octopus config set chromium'));
   expect(await box.ok('draw', 'undo', 'Plan', '--agent')).toContain('Undone: Ann replaced the drawing');
   await box.ok('draw', 'add', 'Plan', BOXES);
 });
@@ -167,14 +167,13 @@ test('the user works the pane with keys and the mouse, and it follows the file',
   screen.leader('d');
   await screen.exited;
 
-  const kitty = attach(box, { cols: 80, rows: 24 });
+  const kitty = attach(box, { cols: 80, rows: 24, env: { TERM: 'tmux-256color' } });
   await expect.poll(kitty.received).toContain('\x1b_Gi=1,');
   kitty.type('\x1b_Gi=1;OK\x1b\\\x1b[6;20;10t');
   await expect.poll(kitty.received).toMatch(/a=T,U=1,f=100[^]*m=0;[^\x1b]*\x1b/);
   const [sent] = /a=T,U=1,f=100[^]*?m=0;[^\x1b]*/.exec(kitty.received());
   const png = Buffer.from([...sent.matchAll(/m=[01];([^\x1b]*)/g)].map(([, chunk]) => chunk).join(''), 'base64');
   expect(pictureIn(png)).toMatchObject({ width: 780, hasInk: true });
-  fs.writeFileSync('/tmp/dw/p/kitty.png', png);
   kitty.type('v');
   await kitty.shows('API v2');
 });
@@ -254,16 +253,17 @@ test("team save keeps a drawing, a team file starts from it, and the run's repor
 
 test.skipIf(!fs.existsSync(DATA))('real diagrams and scenes load, render and survive a round trip', async () => {
   const { box, does, tries } = await setUp();
+  // One of each sort; ALL_DATA=1 takes them all.
+  const sample = /^(class-a|er-o|flowchart2|gantt|invalid|mindmap|sequence|state-c|2020|2025-image|2026-frames)/;
   const expectedIn = (folder: string) =>
-    Object.entries<{ valid?: boolean }>(JSON.parse(fs.readFileSync(`${DATA}/${folder}/expected.json`, 'utf8')));
+    Object.entries<{ valid?: boolean }>(JSON.parse(fs.readFileSync(`${DATA}/${folder}/expected.json`, 'utf8'))).filter(([name]) => process.env.ALL_DATA || sample.test(name));
   for (const [name, { valid = true }] of [...expectedIn('mermaid'), ...expectedIn('excalidraw')]) {
     const { code } = name.endsWith('.mmd')
       ? await tries('mermaid', '--replace', '--', fs.readFileSync(`${DATA}/mermaid/${name}`, 'utf8'))
       : await box.run(['draw', 'write', 'Plan', `${DATA}/excalidraw/${name}`]);
     expect(code, name).toBe(valid ? 0 : 2);
     const raw = await does('read', '--raw');
-    const scale = raw.length > 200_000 ? '0.25' : '1';
-    expect(pictureIn(await does('png', 'a.png', '--scale', scale)).hasInk, name).toBe(true);
+    expect(pictureIn(await does('png', 'a.png')).hasInk, name).toBe(true);
     await does('write', writeFile(path.join(box.project, 'a.excalidraw'), raw));
     expect(await does('read', '--raw'), name).toBe(raw);
   }

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { BrowserContext, Page } from 'playwright-core';
+import { messageOf } from '../../core/failure.ts';
 import { isInside } from '../../core/files/paths.ts';
 import { PACKAGE_ROOT } from '../../core/home.ts';
 import { serve } from '../chromium/serve.ts';
@@ -15,8 +16,12 @@ const ASSETS = path.join(PACKAGE_ROOT, 'dist/draw');
 const HELVETICA = `<style>@font-face { font-family: Helvetica; src: local(Helvetica), local(Arial), local('Liberation Sans'), url(/sans.woff2) }</style>`;
 const HTML = `<!doctype html><meta charset="utf-8">${HELVETICA}<script>EXCALIDRAW_ASSET_PATH = '/'</script><script src="/excalidraw.js"></script>`;
 
+/** The server then starts all of this again. */
+const crash = () => process.exit(1);
+
 async function openPage(context: BrowserContext): Promise<Page> {
   const page = context.pages().find((one) => one.url() === 'about:blank') ?? (await context.newPage());
+  page.on('crash', crash);
   await page.route('**', (route) => {
     const { origin, pathname } = new URL(route.request().url());
     const file = path.join(ASSETS, pathname);
@@ -28,19 +33,15 @@ async function openPage(context: BrowserContext): Promise<Page> {
   return page;
 }
 
-function rendererOf(context: BrowserContext) {
-  let opening: Promise<Page> | undefined;
+function rendererOf(page: Page) {
   async function call<Name extends keyof PageApi>(name: Name, argument: Parameters<PageApi[Name]>[0]) {
-    const page = await (opening ??= openPage(context).then((opened) =>
-      opened.on('crash', () => {
-        opening = undefined;
-        void opened.close();
-      }),
-    ));
     // As JSON: Playwright's own way of passing values takes far longer on a large drawing.
     const answer = await page.evaluate<string>(
       `api.${name}(JSON.parse(${JSON.stringify(JSON.stringify(argument))})).then(JSON.stringify)`,
-    );
+    ).catch((error: unknown) => {
+      if (/Target .*(crashed|closed)/.test(messageOf(error))) crash();
+      throw error;
+    });
     return JSON.parse(answer) as Awaited<ReturnType<PageApi[Name]>>;
   }
   return {
@@ -52,4 +53,4 @@ function rendererOf(context: BrowserContext) {
 
 export type RendererApi = ReturnType<typeof rendererOf>;
 
-serve(async ({ launch }) => rendererOf(await launch({ offline: true })));
+serve(async ({ launch }) => rendererOf(await openPage(await launch({ offline: true }))));

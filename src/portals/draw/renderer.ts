@@ -53,9 +53,11 @@ const unfenced = (text: string) => text.replace(/\r\n?/g, '\n').replace(/^[ \t]*
 
 export class Renderer {
   readonly #browser: Browser<RendererApi>;
+  #crashes = 0;
 
   constructor(core: Pick<Core, 'settings' | 'cards' | 'home'>) {
     this.#browser = new Browser(core, 'draw-process.cjs', core.home.path('browser', 'draw'));
+    this.#browser.ended.on(({ isCrash }) => (this.#crashes += Number(isCrash)));
   }
 
   /** A drawing that is too large for the usual scale comes smaller, unless a scale was asked for. */
@@ -71,17 +73,17 @@ export class Renderer {
       );
     const usual = Math.min(largest, Number(Math.sqrt(USUAL_PIXELS / (width * height)).toPrecision(2)));
     const scale = wanted.scale ?? Math.min(1, usual);
-    return { data: await this.#watched(this.#browser.call('png', [{ ...sheet, scale }], wait)), scale };
+    return { data: await this.#watched(() => this.#browser.call('png', [{ ...sheet, scale }], wait)), scale };
   }
 
   async svg(scene: Scene, wanted: Wanted, wait: Wait = {}): Promise<{ data: Buffer; scale: number }> {
     const sheet = sheetOf(scene, wanted);
-    return { data: await this.#watched(this.#browser.call('svg', [sheet], wait)), scale: sheet.scale };
+    return { data: await this.#watched(() => this.#browser.call('svg', [sheet], wait)), scale: sheet.scale };
   }
 
   async mermaid(given: string, wait: Wait = {}): Promise<Diagram> {
     const text = unfenced(given);
-    const outcome = await this.#watched(this.#browser.call('mermaid', [text], wait));
+    const outcome = await this.#watched(() => this.#browser.call('mermaid', [text], wait));
     if ('diagram' in outcome) return { ...(outcome.diagram as Diagram), source: text };
     const lines = text.split('\n');
     const isUnknown = outcome.code === 'unsupported-diagram';
@@ -97,11 +99,14 @@ export class Renderer {
     return this.#browser.dispose();
   }
 
-  /** A page that is stuck would hold up every later call. */
-  async #watched<T>(call: Promise<T>): Promise<T> {
+  /** No call changes anything, so one that meets a crash is made once more. */
+  async #watched<T>(call: () => Promise<T>, mayRepeat = true): Promise<T> {
+    const crashes = this.#crashes;
     try {
-      return await call;
+      return await call();
     } catch (error) {
+      if (mayRepeat && this.#crashes > crashes) return this.#watched(call, false);
+      // A page that is stuck would hold up every later call.
       if (error instanceof Failure && error.kind === 'timeout') void this.#browser.stop();
       throw error;
     }

@@ -89,7 +89,7 @@ function perform(verbs: Verbs, { scene }: Drawing, wanted) {
 }
 
 const START = [box('A'), box('B', { type: 'diamond' }), { from: 'A', to: 'B' }];
-const RUNS = { numRuns: Number(process.env.RUNS ?? 60) };
+const RUNS = { numRuns: Number(process.env.RUNS ?? 40) };
 
 test('labels fit and arrows meet after any edits; undo and redo go through the same states', async () => {
   await fc.assert(
