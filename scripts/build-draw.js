@@ -57,7 +57,11 @@ function fontNotices(facesOf) {
 export async function buildDraw(root) {
   const out = path.join(root, 'dist/draw');
   const stamp = path.join(out, 'inputs.sha256');
-  const inputs = [path.join(root, 'package-lock.json'), import.meta.filename, path.join(root, 'scripts/notices.js')].map((file) => fs.readFileSync(file));
+  const inputs = [
+    path.join(root, 'package-lock.json'),
+    import.meta.filename,
+    path.join(root, 'scripts/notices.js'),
+  ].map((file) => fs.readFileSync(file));
   const digest = createHash('sha256').update(Buffer.concat(inputs)).digest('hex');
   if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === digest) return;
 

@@ -256,7 +256,9 @@ test.skipIf(!fs.existsSync(DATA))('real diagrams and scenes load, render and sur
   // One of each sort; ALL_DATA=1 takes them all.
   const sample = /^(class-a|er-o|flowchart2|gantt|invalid|mindmap|sequence|state-c|2020|2025-image|2026-frames)/;
   const expectedIn = (folder: string) =>
-    Object.entries<{ valid?: boolean }>(JSON.parse(fs.readFileSync(`${DATA}/${folder}/expected.json`, 'utf8'))).filter(([name]) => process.env.ALL_DATA || sample.test(name));
+    Object.entries<{ valid?: boolean }>(JSON.parse(fs.readFileSync(`${DATA}/${folder}/expected.json`, 'utf8'))).filter(
+      ([name]) => process.env.ALL_DATA || sample.test(name),
+    );
   for (const [name, { valid = true }] of [...expectedIn('mermaid'), ...expectedIn('excalidraw')]) {
     const { code } = name.endsWith('.mmd')
       ? await tries('mermaid', '--replace', '--', fs.readFileSync(`${DATA}/mermaid/${name}`, 'utf8'))

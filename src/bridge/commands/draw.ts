@@ -4,7 +4,14 @@ import { drawingFile } from '../../core/drawing-file.ts';
 import { Failure } from '../../core/failure.ts';
 import { quoted } from '../../core/text.ts';
 import type { Drawings } from '../../portals/draw/drawings.ts';
-import { DRAWING_BYTES, LARGEST_COORDINATE, LARGEST_SCALE, LARGEST_SIDE, LONGEST_LABEL, LONGEST_MERMAID } from '../../portals/draw/limits.ts';
+import {
+  DRAWING_BYTES,
+  LARGEST_COORDINATE,
+  LARGEST_SCALE,
+  LARGEST_SIDE,
+  LONGEST_LABEL,
+  LONGEST_MERMAID,
+} from '../../portals/draw/limits.ts';
 import { readCallerFile, readingNeeds, writeCallerFile, writingNeeds } from '../caller-files.ts';
 import { defineCommand, type Context } from '../command.ts';
 import {
@@ -33,7 +40,8 @@ const number = (label: string, least: number, most: number) =>
     if (/^[-+]?(\d+\.?\d*|\.\d+)$/.test(given) && Number(given) >= least && Number(given) <= most) return Number(given);
     throw new Failure('usage', `${where} must be a number from ${least} to ${most}, not "${given}".`);
   });
-const coordinate = (label: string, about: string) => optional(number(label, -LARGEST_COORDINATE, LARGEST_COORDINATE), about);
+const coordinate = (label: string, about: string) =>
+  optional(number(label, -LARGEST_COORDINATE, LARGEST_COORDINATE), about);
 const length = (label: string, about: string) => optional(number(label, 1, LARGEST_SIDE), about);
 
 const label = value('T', (given, where) => {

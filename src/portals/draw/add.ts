@@ -50,7 +50,7 @@ const STYLE = {
 } satisfies Record<string, Check>;
 const FONT = {
   fontSize: range(1, 1000),
-  fontFamily: oneOf(1, 2, 3, 5, 6, 7, 8, 9),
+  fontFamily: oneOf(1, 2, 3, 5, 6, 7, 8),
   textAlign: oneOf('left', 'center', 'right'),
   verticalAlign: oneOf('top', 'middle', 'bottom'),
 };

@@ -107,7 +107,12 @@ export function addDiagram(board: Board, { elements: skeletons, files, source }:
     board.put(element);
     if (!label?.text || !plain(label.text)) return;
     const style = Object.entries(label).filter(([key, value]) => value && !['groupIds', 'labelPosition'].includes(key));
-    addLabel(board, element, { ...Object.fromEntries(style), text: plain(label.text), id: newId(`${element.id}-label`) }, look);
+    addLabel(
+      board,
+      element,
+      { ...Object.fromEntries(style), text: plain(label.text), id: newId(`${element.id}-label`) },
+      look,
+    );
   });
 
   const before = new Map(ids.map((id) => [id, board.get(id)!]));

@@ -11,7 +11,16 @@ import { Board } from './board.ts';
 import { adoptTexts } from './edits.ts';
 import { DRAWING_BYTES } from './limits.ts';
 import { checkCount, EMPTY, parseScene, textOfScene, type Scene } from './scene.ts';
-import { applied, differenceOf, inverseOf, stamped, withMissedSteps, witnessed, type Author, type Step } from './steps.ts';
+import {
+  applied,
+  differenceOf,
+  inverseOf,
+  stamped,
+  withMissedSteps,
+  witnessed,
+  type Author,
+  type Step,
+} from './steps.ts';
 
 const KEPT = { steps: 100, bytes: 4_000_000 };
 /** A file that does not parse may be in the middle of being saved. */

@@ -11,6 +11,8 @@ import source from './page/main.ts?page';
 
 /** No server is behind it: every request is answered from here. */
 const ORIGIN = 'http://draw.localhost';
+/** Even offline, Chromium would open a connection ahead of the request. */
+const NO_HOSTS = '--host-resolver-rules=MAP * ~NOTFOUND';
 const ASSETS = path.join(PACKAGE_ROOT, 'dist/draw');
 /** Where the system has nothing like Helvetica, its own fallback is so much wider that labels run out of their boxes. */
 const HELVETICA = `<style>@font-face { font-family: Helvetica; src: local(Helvetica), local(Arial), local('Liberation Sans'), url(/sans.woff2) }</style>`;
@@ -36,12 +38,12 @@ async function openPage(context: BrowserContext): Promise<Page> {
 function rendererOf(page: Page) {
   async function call<Name extends keyof PageApi>(name: Name, argument: Parameters<PageApi[Name]>[0]) {
     // As JSON: Playwright's own way of passing values takes far longer on a large drawing.
-    const answer = await page.evaluate<string>(
-      `api.${name}(JSON.parse(${JSON.stringify(JSON.stringify(argument))})).then(JSON.stringify)`,
-    ).catch((error: unknown) => {
-      if (/Target .*(crashed|closed)/.test(messageOf(error))) crash();
-      throw error;
-    });
+    const answer = await page
+      .evaluate<string>(`api.${name}(JSON.parse(${JSON.stringify(JSON.stringify(argument))})).then(JSON.stringify)`)
+      .catch((error: unknown) => {
+        if (/Target .*(crashed|closed)/.test(messageOf(error))) crash();
+        throw error;
+      });
     return JSON.parse(answer) as Awaited<ReturnType<PageApi[Name]>>;
   }
   return {
@@ -53,4 +55,4 @@ function rendererOf(page: Page) {
 
 export type RendererApi = ReturnType<typeof rendererOf>;
 
-serve(async ({ launch }) => rendererOf(await openPage(await launch({ offline: true }))));
+serve(async ({ launch }) => rendererOf(await openPage(await launch({ offline: true, args: [NO_HOSTS] }))));

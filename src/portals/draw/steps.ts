@@ -87,7 +87,10 @@ export function witnessed(scene: Scene, rev: number): Scene {
   const at = scene.elements.findIndex(({ customData, isDeleted }) => !isDeleted && customData?.[STAMP] !== undefined);
   const witness = scene.elements[at];
   if (!witness) return scene;
-  return { ...scene, elements: scene.elements.with(at, { ...witness, customData: { ...witness.customData, [STAMP]: rev } }) };
+  return {
+    ...scene,
+    elements: scene.elements.with(at, { ...witness, customData: { ...witness.customData, [STAMP]: rev } }),
+  };
 }
 
 /** Field by field, and only where the element is still as the change found it. */

@@ -201,21 +201,24 @@ describe('the file is edited elsewhere', () => {
   });
 });
 
-test.skipIf(!fs.existsSync(SCENES))('real scenes keep every element and field through an edit and its undo', async () => {
-  const expected = JSON.parse(fs.readFileSync(path.join(SCENES, 'expected.json'), 'utf8'));
-  for (const [name, { elements: count }] of Object.entries<{ elements: number }>(expected)) {
-    const { agent, stored } = await open();
-    const bytes = fs.readFileSync(path.join(SCENES, name));
-    const original = JSON.parse(bytes.toString());
-    await agent.write(Buffer.from(`\ufeff${bytes.toString().replaceAll('\n', '\r\n')}`), name);
-    expect(stored().elements, name).toHaveLength(count);
-    expect(stored(), name).toEqual({ ...original, revision: 2 });
-    await agent.add(json(box('New')));
-    // Text that was put on a shape itself becomes its label, which changes the shape.
-    if (name.includes('text-on-shapes')) expect(stored().elements).toHaveLength(count + 5);
-    else expect(stored().elements.slice(0, count), name).toEqual(original.elements);
-    await agent.undo(false);
-    expect(stored().elements.map(({ id }) => id)).toEqual(original.elements.map(({ id }) => id));
-    expect(stored().files, name).toEqual(original.files);
-  }
-});
+test.skipIf(!fs.existsSync(SCENES))(
+  'real scenes keep every element and field through an edit and its undo',
+  async () => {
+    const expected = JSON.parse(fs.readFileSync(path.join(SCENES, 'expected.json'), 'utf8'));
+    for (const [name, { elements: count }] of Object.entries<{ elements: number }>(expected)) {
+      const { agent, stored } = await open();
+      const bytes = fs.readFileSync(path.join(SCENES, name));
+      const original = JSON.parse(bytes.toString());
+      await agent.write(Buffer.from(`\ufeff${bytes.toString().replaceAll('\n', '\r\n')}`), name);
+      expect(stored().elements, name).toHaveLength(count);
+      expect(stored(), name).toEqual({ ...original, revision: 2 });
+      await agent.add(json(box('New')));
+      // Text that was put on a shape itself becomes its label, which changes the shape.
+      if (name.includes('text-on-shapes')) expect(stored().elements).toHaveLength(count + 5);
+      else expect(stored().elements.slice(0, count), name).toEqual(original.elements);
+      await agent.undo(false);
+      expect(stored().elements.map(({ id }) => id)).toEqual(original.elements.map(({ id }) => id));
+      expect(stored().files, name).toEqual(original.files);
+    }
+  },
+);

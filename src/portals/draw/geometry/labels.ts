@@ -47,7 +47,9 @@ function broken(label: Element, width: number) {
 
 export function overflows(label: Element, shape: Element): boolean {
   const room = roomIn(shape);
-  return [label, sizeOf(label.text ?? '', label)].some(({ width, height }) => width > room.width + 1 || height > room.height + 1);
+  return [label, sizeOf(label.text ?? '', label)].some(
+    ({ width, height }) => width > room.width + 1 || height > room.height + 1,
+  );
 }
 
 /** How long a level arrow, or an upright one, must be to carry these words. */

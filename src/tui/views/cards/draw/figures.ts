@@ -61,7 +61,9 @@ const captionOf = ({ customData }: Element) =>
 
 /** Across only: along it, a line that divides a box would stick out of that box. */
 const thickened = (box: Box): Box =>
-  box.width > box.height ? { ...box, y: box.y - 2, height: box.height + 4 } : { ...box, x: box.x - 2, width: box.width + 4 };
+  box.width > box.height
+    ? { ...box, y: box.y - 2, height: box.height + 4 }
+    : { ...box, x: box.x - 2, width: box.width + 4 };
 
 function kindOf(element: Element, hasLabel: boolean, board: Board): Figure['kind'] {
   if (isLinear(element)) return endsOf(element).some((id) => board.get(id)) ? 'link' : 'line';
@@ -78,7 +80,11 @@ export function figuresOf(board: Board, detail: Detail): Figure[] {
     const own = boxOf(kind === 'words' ? (board.labelOf(element) ?? element) : element);
     // Lines of text touch each other, and a straight line has no thickness: neither could be told from its neighbour.
     const box =
-      kind === 'words' ? grown(own, -Math.min(3, own.height / 4, own.width / 4)) : kind === 'line' ? thickened(own) : own;
+      kind === 'words'
+        ? grown(own, -Math.min(3, own.height / 4, own.width / 4))
+        : kind === 'line'
+          ? thickened(own)
+          : own;
     return { element, kind, box, lines, labelCols: Math.max(0, ...lines.map(widthOf)) };
   });
   for (const figure of figures.filter(({ kind }) => kind === 'box').slice(0, MOST_COMPARED)) {

@@ -185,9 +185,7 @@ function paintLine(sheet: Sheet, rect: Rect, figure: Figure, pen: Pen, axes: Axe
   const [right, bottom] = [rect.x + rect.cols - 1, rect.y + rect.rows - 1];
   const cells = (isStraight ? [points[0]!, points.at(-1)!] : points).map(([x, y]) => ({
     x: Math.round(rect.x + ((x - box.x) / Math.max(1, box.width)) * (rect.cols - 1)),
-    y: isLevel(figure)
-      ? bottom
-      : Math.round(rect.y + ((y - box.y) / Math.max(1, box.height)) * (rect.rows - 1)),
+    y: isLevel(figure) ? bottom : Math.round(rect.y + ((y - box.y) / Math.max(1, box.height)) * (rect.rows - 1)),
   }));
   const path = cells.flatMap((cell, at) => (at > 0 ? [{ x: cell.x, y: cells[at - 1]!.y }, cell] : cell));
   paintArrow(sheet, path, figure, pen);
