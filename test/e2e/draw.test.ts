@@ -176,6 +176,11 @@ test('the user works the pane with keys and the mouse, and it follows the file',
   expect(pictureIn(png)).toMatchObject({ width: 780, hasInk: true });
   kitty.type('v');
   await kitty.shows('API v2');
+
+  const row = Array.from({ length: 30 }, (_, at) => ({ type: 'rectangle', label: `Leaf ${at}`, x: at * 200, y: 2000 }));
+  await does('clear');
+  await does('add', JSON.stringify([{ type: 'rectangle', label: 'Root', x: 3000, y: 0 }, ...row]));
+  await kitty.shows('Root');
 });
 
 test('nothing that a drawing names is fetched, and the package has its licences', async () => {

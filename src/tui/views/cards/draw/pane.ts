@@ -34,6 +34,8 @@ export class DrawPane {
   #grip: { x: number; y: number; middle?: Point } | undefined;
   #size = { cols: 0, rows: 0 };
   #mustReveal = false;
+  /** What the view was last started at. */
+  #start: { id: string | undefined; projection: Projection } | undefined;
 
   constructor(
     private readonly view: View,
@@ -84,7 +86,7 @@ export class DrawPane {
       // Text stands in until the first picture has come.
       if (this.#wantsPicture && !this.#rendered.isReady) this.#rendered.draw(canvas, showing);
       this.#projection.draw(canvas, showing);
-      if (this.#mustReveal && this.#reveal()) this.#projection.draw(canvas, showing);
+      if (this.#reveal()) this.#projection.draw(canvas, showing);
     }
     canvas.onPointer((pointer) => this.#point(pointer));
 
@@ -208,13 +210,22 @@ export class DrawPane {
     this.view.changed.emit();
   }
 
+  /** Brings the chosen element into view. A new drawing opens at its first, since its corner may be empty. */
   #reveal(): boolean {
+    const [start, projection] = [this.#start, this.#projection];
+    const isNew = start?.projection !== projection || !this.board.get(start.id);
+    if (isNew) {
+      const shapes = this.board.things.filter((one) => !isLinear(one));
+      const joined = shapes.find(({ boundElements }) => boundElements?.some(({ type }) => type === 'arrow'));
+      this.#start = { id: (joined ?? shapes[0] ?? this.board.things[0])?.id, projection };
+    }
+    const shown = isNew ? (this.chosen ?? this.board.get(this.#start?.id)) : this.#mustReveal && this.chosen;
     this.#mustReveal = false;
-    if (!this.chosen) return false;
-    const { x, y, width, height } = boxOf(this.chosen);
+    if (!shown) return false;
+    const { x, y, width, height } = boxOf(shown);
     const [low, high] = [this.#projection.cellOf([x, y]), this.#projection.cellOf([x + width, y + height])];
     const [cols = 0, rows = 0] = [this.#size.cols, this.#size.rows].map((room, axis) =>
-      Math.min(low[axis]! - 2, Math.max(0, high[axis]! + 2 - room)),
+      Math.min(low[axis]! - 2, Math.max(0, high[axis]! + (isNew && high[axis]! > room ? room / 2 : 2) - room)),
     );
     this.#projection.pan(cols, rows);
     return cols !== 0 || rows !== 0;
