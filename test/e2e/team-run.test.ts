@@ -169,6 +169,54 @@ test('work that no patch can carry fails the run, and is kept', async () => {
   expect(fs.existsSync(path.join(/stays in (\S+),/.exec(log)[1], 'lib/a'))).toBe(true);
 });
 
+test('work in a submodule, in a copied file or on a branch that was left is in no patch, so it is named and kept', async () => {
+  const lib = teamProject({ 'l.txt': 'bad' });
+  const box = teamProject({ '.gitignore': '.env', '.env': 'A=1', '.octopus/config.toml': 'worktree.copy = [".env"]' });
+  box.git('-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', lib.project, 'lib');
+  box.git('commit', '-qm', 'Add lib');
+  const git = 'git -c user.name=T -c user.email=t@example.invalid -c protocol.file.allow=always';
+  const fetch = `${git} submodule -q update --init`;
+  async function run(scripts: Record<string, string>) {
+    const each = (make: (name: string) => object) =>
+      Object.fromEntries(Object.keys(scripts).map((name) => [name, make(name)]));
+    return box.start({
+      cards: each((name) => worker(`${scripts[name]}; octo done ok`, { worktree: true })),
+      tasks: each((to) => ({ to, prompt: 'go', checks: ['true'] })),
+    });
+  }
+
+  const failed = await run({
+    edits: `${fetch}; echo good > lib/l.txt`,
+    commits: `${fetch}; echo good > lib/l.txt; ${git} -C lib commit -qam x`,
+    copies: 'echo A=2 > .env',
+  });
+  expect(failed.code).toBe(1);
+  expect(failed.report.problems.toSorted()).toEqual([
+    containing('"commits" cannot carry commits in a submodule'),
+    containing('"copies" cannot carry changes to a file of worktree.copy'),
+    containing('"edits" cannot carry changes in the submodule lib'),
+  ]);
+  const passed = await run({ reads: fetch, leaves: `touch a; git add a; ${git} commit -qm x; git checkout -q HEAD~1` });
+  expect([passed.code, passed.report.problems]).toEqual([
+    0,
+    [containing('"leaves" cannot carry commits on the branch')],
+  ]);
+  expect(box.git('branch').match(/(?<=octopus\/)[a-z]+/g)).toEqual(['commits', 'copies', 'edits', 'leaves']);
+});
+
+test.each([
+  ['lines of spaces', Buffer.from('A=1\r\n  \r\nKEY=hunter2-hunter\r\n')],
+  ['UTF-16', Buffer.from('\uFEFFKEY=hunter2-hunter\r\n', 'utf16le')],
+])('the secrets of a .env with %s are masked', async (_, bytes) => {
+  const box = teamProject();
+  fs.writeFileSync(path.join(box.project, '.env'), bytes);
+  const { tasks } = await box.start({
+    cards: { Dev: worker('octo done hunter2-$(echo hunter)') },
+    tasks: { tell: { to: 'Dev', prompt: 'go' } },
+  });
+  expect(tasks.tell.result).toBe('***');
+});
+
 test('the next run clears what a killed one left, but for its work; a task past its own limit spares the next', async () => {
   const { start, git, home, env } = teamProject();
   const killed = start({

@@ -97,7 +97,7 @@ export class HeadlessRun {
     const report: Report = secrets.maskAll({
       ok: exitCode === 0,
       exitCode,
-      reason: reason ?? (isComplete ? undefined : 'A patch could not be made.'),
+      reason: reason ?? (isComplete ? undefined : 'Some of the work is in no patch.'),
       team: this.team.name,
       run: id,
       startedAt: this.#startedAt.toISOString(),

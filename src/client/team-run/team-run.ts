@@ -1,14 +1,11 @@
 // `octopus team run`: the usual server on a private state folder, which lives in this process and ends with it.
 import fs from 'node:fs';
 import os from 'node:os';
-import path from 'node:path';
-import { parseEnv } from 'node:util';
 import { parse, readInput } from '../../bridge/parse.ts';
 import { exitCodeOf, Failure, messageOf } from '../../core/failure.ts';
-import { readOrEmpty } from '../../core/agents/chat/trust.ts';
-import { typedPath } from '../../core/files/paths.ts';
+import { dotEnvOf } from '../../core/definitions/library.ts';
+import { typedPath, upToGitRoot } from '../../core/files/paths.ts';
 import type { Home } from '../../core/home.ts';
-import { LOCAL_FILES } from '../../core/machines/local-files.ts';
 import { LocalMachine } from '../../core/machines/local.ts';
 import type { Environment } from '../../core/machines/machine.ts';
 import { loadTeam } from '../../core/teams/load.ts';
@@ -54,8 +51,7 @@ function interruptions() {
 
 async function run(own: Home, input: Input & { json: boolean }, secrets: Secrets): Promise<number> {
   const [dir, env, set] = [fs.realpathSync.native('.'), process.env as Environment, Object.fromEntries(input.set)];
-  for (const variables of [env, set, parseEnv(await readOrEmpty(LOCAL_FILES, path.join(dir, '.env'))) as Environment])
-    secrets.add(variables);
+  for (const variables of [env, set, ...upToGitRoot(dir).map(dotEnvOf)]) secrets.add(variables);
   const id = newRunId();
   const folder = input.report ? typedPath(input.report, dir, env.HOME) : own.path('reports', id);
   // Before the file is read, so that a bad one does not leave the last run's report standing.

@@ -4,7 +4,7 @@ import type { Environment } from '../machines/machine.ts';
 import { literally, shellWord, withoutControls } from '../text.ts';
 
 const SECRET_WORD =
-  /(?:SECRETS?|TOKEN|PASSW(?:OR)?D|PASSPHRASE|CREDENTIALS?|APIKEY|(?:^|_)(?:KEY|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK))(?:_|$)/i;
+  /(?:SECRETS?|TOKEN|PASSW(?:OR)?D|PASSPHRASE|CREDENTIALS?|(?:API|ACCESS|PRIVATE|SECRET)_?KEYS?|(?:SQL|DB)_PWD|(?:^|_)(?:KEY|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK))\d*(?:_|$)/i;
 /** These say where a secret is. */
 const POINTER = /_(?:FILE|PATH|DIR|SOCK)$|^GIT_CONFIG_KEY_/i;
 const URL_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/:@\s]*:([^/@\s]+)@/i;

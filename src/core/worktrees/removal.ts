@@ -17,6 +17,9 @@ git ls-files --stage | sed -n 's/^160000 [^	]*	//p' | while IFS= read -r name; d
   [ ! -e "./$name/.git" ] || git --git-dir="./$name/.git" rev-list -n 1 HEAD --branches --not --remotes --tags
 done`;
 
+const hasChangedCopies = async (tree: Worktree, host: Host) =>
+  Boolean(tree.checksums) && tree.checksums !== (await checksumsOf(tree, host));
+
 /** The work that is nowhere else, in a few words. Undefined if there is none. */
 export async function workIn(tree: Worktree, host: Host): Promise<string | undefined> {
   const [own, common] = [Repository.of(tree, host), new Repository(host, tree.commonDir)];
@@ -28,9 +31,37 @@ export async function workIn(tree: Worktree, host: Host): Promise<string | undef
     const files = namesIn(await own.git('status', ...flags, ...withoutCopies(tree))).length;
     if (files > 0) found.push(counted(files, 'uncommitted file'));
     if (await own.run(UNPUSHED_BELOW)) found.push('commits in a submodule');
-    if (tree.checksums && tree.checksums !== (await checksumsOf(tree, host))) found.push('changes to a copied file');
+    if (await hasChangedCopies(tree, host)) found.push('changes to a copied file');
   }
   return found.join(', ') || undefined;
+}
+
+/** In `git status --porcelain=v2`, a submodule with edits or new files of its own. */
+const EDITED_SUBMODULE = /^1 .. S.(?:M.|.U)(?: \S+){5} (.*)/s;
+const MOVED_SUBMODULE = /^index \S+ 160000$/m;
+
+/**
+ * The work that this patch of the worktree lacks, in a few words. With `isInFiles`, checks have run on it, so the
+ * patch is not what they passed.
+ */
+export async function workBeyond(patch: string, tree: Worktree, host: Host) {
+  const own = Repository.of(tree, host);
+  const status = await own.git('status', '--porcelain=v2', '-z', '--no-renames', '--ignore-submodules=none');
+  const [edited] = namesIn(status).flatMap((entry) => EDITED_SUBMODULE.exec(entry)?.[1] ?? []);
+  if (edited) return { work: `changes in the submodule ${edited}`, isInFiles: true };
+  if (await hasChangedCopies(tree, host)) return { work: 'changes to a file of worktree.copy', isInFiles: true };
+  if (MOVED_SUBMODULE.test(patch) && (await own.run(UNPUSHED_BELOW)))
+    return { work: 'commits in a submodule that were not pushed', isInFiles: true };
+  const left = await own.git(
+    'rev-list',
+    '-n1',
+    '--ignore-missing',
+    `refs/heads/${tree.branch}`,
+    '^HEAD',
+    `^${tree.base}`,
+    '--',
+  );
+  return left ? { work: 'commits on the branch, which its agent had left', isInFiles: false } : undefined;
 }
 
 /**

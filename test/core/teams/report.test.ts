@@ -32,6 +32,7 @@ test('one star stays inside a command and a folder, and two do not', () => {
 
 test('secret-looking names are told from others', () => {
   const secret = ['GITHUB_TOKEN', 'AWS_SECRET_ACCESS_KEY', 'PGPASSWORD', 'api_key', 'npm_config__authToken', 'GH_PAT'];
+  secret.push('MYSQL_PWD', 'SECRETKEY', 'privateKey', 'API_KEYS', 'API_KEY2');
   const plain = ['PATH', 'PWD', 'SSH_AUTH_SOCK', 'GIT_AUTHOR_NAME', 'MAX_THINKING_TOKENS', 'TOKEN_FILE', 'KEYBOARD'];
   expect([...secret, ...plain].filter(isSecretName)).toEqual(secret);
 });

@@ -1,6 +1,7 @@
 import type { Core } from '../../core.ts';
 import { Failure, messageOf } from '../../failure.ts';
 import { quoted } from '../../text.ts';
+import { workBeyond } from '../../worktrees/removal.ts';
 import type { Worktree } from '../../worktrees/worktree.ts';
 import type { Secrets } from '../secrets.ts';
 import { patchText } from './patch-text.ts';
@@ -22,6 +23,9 @@ export async function takePatches({ worktrees, journal }: Core, secrets: Secrets
       const text = patchText(content);
       const inner = INNER_REPOSITORY.exec(text)?.[1];
       if (inner) throw new Failure('failed', `${inner} is a repository of its own, whose files no patch can carry.`);
+      const beyond = await workBeyond(text, tree, worktrees.hostOf(tree));
+      if (beyond) journal.report(`The patch of ${quoted(card)} cannot carry ${beyond.work}. ${kept}`);
+      if (beyond?.isInFiles) isComplete = false;
       const variables = secrets.foundIn(text);
       if (variables.length > 0) {
         withheld.push({ card, variables });
@@ -31,7 +35,7 @@ export async function takePatches({ worktrees, journal }: Core, secrets: Secrets
         continue;
       }
       if (content.length > 0) artifacts.add({ path: `patches/${fileName(card)}.patch`, content });
-      spent.push(tree);
+      if (!beyond) spent.push(tree);
     } catch (error) {
       isComplete = false;
       journal.report(`The patch of ${quoted(card)} could not be made: ${messageOf(error)} ${kept}`);
