@@ -157,6 +157,19 @@ test('a check counts only if it passes on the work that is delivered', async () 
   expect(read('patches/built.patch')).toContain('new/v');
 });
 
+test.each([
+  ['takes away the right to run a file', 'chmod -x run.sh', 'test -x run.sh'],
+  ['adds a file above the folder', 'touch ../new', 'test ! -e ../new'],
+])('a task is checked again when a later one %s', async (_, later, check) => {
+  const box = teamProject({ 'pkg/run.sh': '' });
+  fs.chmodSync(path.join(box.project, 'pkg/run.sh'), 0o755);
+  const { code, tasks } = await box.start({
+    cards: { A: worker('octo done ok', { dir: 'pkg' }), B: worker(`${later}; octo done ok`, { dir: 'pkg' }) },
+    tasks: { first: { to: 'A', prompt: 'go', checks: [check] }, later: { to: 'B', prompt: 'go', needs: ['first'] } },
+  });
+  expect([code, tasks.first.reason]).toEqual([1, containing('Its files changed after it had passed')]);
+});
+
 test('work that no patch can carry fails the run, and is kept', async () => {
   const commit = 'git -c user.name=T -c user.email=t@example.invalid commit -qm x';
   const { code, log } = await teamProject().start({

@@ -70,7 +70,13 @@ test('a worktree is made ready once the project is trusted, is shared by @NAME, 
   expect(git('log', '-p')).not.toContain('TOKEN');
   expect((await box.card('Dev')).worktree.files).toBe(0);
   expect(await box.ok('close', 'Dev')).toContain('kept for the card "Tests"');
-  await box.ok('close', 'Tests');
+  // An edit that git is told to overlook is work too, and whoever closes the last card is told.
+  git('-C', dev.path, 'update-index', '--skip-worktree', 'a.txt');
+  fs.appendFileSync(path.join(dev.path, 'a.txt'), 'overlooked\n');
+  expect(await box.ok('close', 'Tests')).toContain('kept for 1 uncommitted file');
+  expect(await box.ok('worktree', 'diff', dev.branch)).toContain('+overlooked');
+  await box.ok('worktree', 'merge', dev.branch);
+  expect(git('show', 'HEAD:a.txt')).toContain('overlooked');
   await expect.poll(() => fs.existsSync(dev.path)).toBe(false);
 });
 

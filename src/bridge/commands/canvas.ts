@@ -13,7 +13,7 @@ import { defineCommand, type Context } from '../command.ts';
 import { columns } from '../output.ts';
 import { card, choice, many, optional, word } from '../params.ts';
 import { newName } from './new.ts';
-import { afterClosing, printClosed } from './worktrees.ts';
+import { closeCard, printClosed } from './worktrees.ts';
 
 /** The user can name a card of any workspace by its id. */
 function workspaceOf(cards: readonly Card[], { canvas, workspace }: Context): Workspace {
@@ -200,10 +200,7 @@ const close = defineCommand({
   summary: 'Close a card and end everything that runs in it',
   callers: 'user',
   args: { target: card('NAME') },
-  async run({ target }, context) {
-    await context.cards.close(target.id);
-    return { id: target.id, name: target.name, kept: await afterClosing(target.id, context) };
-  },
+  run: ({ target }, context) => closeCard(target, context),
   print: printClosed,
 });
 

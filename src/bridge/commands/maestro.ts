@@ -21,7 +21,7 @@ import { agentFor, asDefinition } from './definitions.ts';
 import { fieldsAt, folder, folderAt, newMachineNeed, outsideWorkspace, serverOption } from './folder.ts';
 import { chat, commandLine, makeCard, newName, printMade, worktree } from './new.ts';
 import { sendRequest } from './requests.ts';
-import { afterClosing, printClosed } from './worktrees.ts';
+import { closeCard, printClosed } from './worktrees.ts';
 
 const LONGEST_ROLE = 200;
 /** They go to the program as an argument, which Linux limits to 128 KB. */
@@ -136,10 +136,7 @@ const dismiss = defineCommand({
             text: `close the ${kind} ${quoted(name)} (#${id})`,
           },
         ],
-  async run({ target }, context) {
-    await context.cards.close(target.id);
-    return { id: target.id, name: target.name, kept: await afterClosing(target.id, context) };
-  },
+  run: ({ target }, context) => closeCard(target, context),
   print: printClosed,
 });
 

@@ -1,4 +1,5 @@
 // Reviewing, merging and clearing away the worktrees of cards.
+import type { Card } from '../../core/canvas/model.ts';
 import { sameName } from '../../core/canvas/names.ts';
 import { Failure } from '../../core/failure.ts';
 import { counted, quoted, shellWord, withControlsVisible } from '../../core/text.ts';
@@ -42,14 +43,17 @@ export const printWorktree = ({ branch, path, port, untrusted }: NonNullable<Ret
   `It works in ${path}, on ${branch}, with PORT=${port}.` +
   (untrusted ? `\nThe worktree settings in ${untrusted} were not used. "octopus trust" allows them from then on.` : '');
 
-/** After a card has closed: what became of its worktree, if that is still there. */
-export async function afterClosing(card: string, { worktrees }: Context) {
-  const tree = worktrees.of(card);
+/** Also gives what became of its worktree, if that is still there. */
+export async function closeCard(card: Card, { cards, canvas, worktrees }: Context) {
+  const around = worktrees.around(card);
+  // One that it only shares is news once its own card has gone.
+  const tree = around?.card === card.id || !canvas.card(around?.card ?? '') ? around : undefined;
+  await cards.close(card.id);
   const holds = tree && (await worktrees.release(tree));
-  return holds ? { branch: tree.branch, path: tree.root, holds } : undefined;
+  return { id: card.id, name: card.name, kept: holds ? { branch: tree.branch, path: tree.root, holds } : undefined };
 }
 
-export function printClosed({ name, kept }: { name: string; kept?: Awaited<ReturnType<typeof afterClosing>> }): string {
+export function printClosed({ name, kept }: Awaited<ReturnType<typeof closeCard>>): string {
   const note =
     kept && `\nIts worktree is kept for ${kept.holds}: ${kept.path}, on ${kept.branch}. See "octopus worktrees".`;
   return `Closed ${quoted(name)}.${note ?? ''}`;

@@ -3,9 +3,13 @@ import { namesIn, Repository } from '../worktrees/repository.ts';
 import type { Place } from './protect.ts';
 import type { Snapshot } from './run.ts';
 
-/** By content, so a commit is no change, and none of the repository's filters is run. */
+/**
+ * By content, so a commit is no change, and none of the repository's filters is run. Outside the folder, an untracked
+ * folder counts only by its name: the repository may be a whole home.
+ */
 const DIGEST = `git rev-parse --show-toplevel >/dev/null
-{ git ls-files -zc :/; git ls-files -zo --exclude-standard; } | sort -zu | xargs -0 cksum -- 2>&1 | cksum
+{ git ls-files -zc :/; git ls-files -zo --exclude-standard; git ls-files -zo --exclude-standard --directory :/ ':!./'; } |
+  sort -zu | xargs -0 sh -c 'for file; do [ ! -x "$file" ] || echo "$file"; done; cksum -- "$@"' sh 2>&1 | cksum
 git ls-files -zoi --exclude-standard --directory :/`;
 
 /** Dependencies and caches, which a clean checkout gets by itself. */

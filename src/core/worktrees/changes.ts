@@ -4,13 +4,17 @@ import { byteSize } from '../text.ts';
 import { gitFailure, MOST_BYTES, Repository, type Host } from './repository.ts';
 import type { Changes, Worktree } from './worktree.ts';
 
-/** New files are noted in a copy of the index, so that the agent's own is neither locked nor changed, and hides no edit. */
-export const WITH_NEW_FILES = `
+/** A copy of the index, so that the agent's own is neither locked nor changed, and hides no edit. */
+export const WITH_PLAIN_INDEX = `
 export GIT_INDEX_FILE="$GIT_DIR/octopus-index-$$"
 trap 'rm -f "$GIT_INDEX_FILE"' EXIT
 trap 'exit 1' HUP TERM PIPE
 cp -p "$GIT_DIR/index" "$GIT_INDEX_FILE"
 git ls-files -v | sed -n 's/^[a-z] //p' | git update-index --no-assume-unchanged --stdin
+git ls-files -v | sed -n 's/^S //p' | while IFS= read -r name; do [ ! -e "$name" ] || printf '%s\\n' "$name"; done |
+  git update-index --no-skip-worktree --stdin`;
+
+export const WITH_NEW_FILES = `${WITH_PLAIN_INDEX}
 git add --all --intent-to-add`;
 
 /** With `INTO` set, what the worktree has since taken from that branch is left out. */

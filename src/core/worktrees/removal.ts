@@ -1,6 +1,6 @@
 // Takes a worktree away, and says beforehand what would be lost with it.
 import { counted } from '../text.ts';
-import { withoutCopies } from './changes.ts';
+import { WITH_PLAIN_INDEX, withoutCopies } from './changes.ts';
 import { checksumsOf } from './make.ts';
 import { namesIn, Repository, type Host } from './repository.ts';
 import type { Worktree } from './worktree.ts';
@@ -28,7 +28,8 @@ export async function workIn(tree: Worktree, host: Host): Promise<string | undef
   if (commits > 0) found.push(counted(commits, 'unmerged commit'));
   if (await own.exists()) {
     const flags = ['--porcelain', '-z', '-uall', '--no-renames', '--ignore-submodules=none'];
-    const files = namesIn(await own.git('status', ...flags, ...withoutCopies(tree))).length;
+    const status = await own.run(`${WITH_PLAIN_INDEX}\ngit status "$@"`, [...flags, ...withoutCopies(tree)]);
+    const files = namesIn(status).length;
     if (files > 0) found.push(counted(files, 'uncommitted file'));
     if (await own.run(UNPUSHED_BELOW)) found.push('commits in a submodule');
     if (await hasChangedCopies(tree, host)) found.push('changes to a copied file');
