@@ -1,4 +1,4 @@
-// A way in for commands that only read, such as `octo list`, that starts no program: curl takes four times as long to
+// A way in for short, frequent commands, such as `octo list`, that starts no program: curl takes four times as long to
 // start as a whole tmux command takes.
 //
 // The server keeps a stock of FIFOs, each good for one answer. A client claims `N.fifo` by creating `N.call` with its
@@ -15,6 +15,8 @@ import { decodeCall, encodeOutput } from './wire.ts';
 
 const { O_RDWR, O_WRONLY, O_NONBLOCK } = fs.constants;
 const STOCK = { full: 32, low: 8 };
+/** Only a write shows that the client has left. */
+const PULSE_MS = 250;
 
 export class QuickRoute {
   readonly #dir: string;
@@ -85,17 +87,20 @@ export class QuickRoute {
     } finally {
       this.#withdraw(path.basename(name));
     }
-    const answer = new net.Socket({ fd, readable: false }).on('error', () => {});
+    const left = new AbortController();
+    const answer = new net.Socket({ fd, readable: false }).on('error', () => left.abort());
+    const pulse = setInterval(() => answer.write('\n'), PULSE_MS);
     let lines = '';
     try {
       const code = await this.gate.handle({
         ...decodeCall(body),
-        signal: AbortSignal.abort(),
+        signal: left.signal,
         out: (data) => void (lines += encodeOutput('o', data)),
         err: (text) => (lines += encodeOutput('e', text)),
       });
       answer.write(`${lines}x${code}\n`);
     } finally {
+      clearInterval(pulse);
       answer.destroySoon();
       if (this.#stock.size <= STOCK.low) setImmediate(() => this.restock());
     }

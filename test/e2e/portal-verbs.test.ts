@@ -101,6 +101,11 @@ test('an agent works a React application with every verb', async () => {
     'session=ana  (localhost/)\n',
   ]);
 
+  // What comes between a look and a watch is not missed.
+  await does('snapshot');
+  await does('eval', 'void document.body.append("Late news")');
+  expect(await does('watch')).toBe('Late news\n');
+
   const ask = 'Notification.requestPermission()';
   expect(await does('eval', ask)).toBe('denied\n');
   expect(await tries('allow', 'notifications')).toMatchObject(failure(126, 'Only the user'));
@@ -191,4 +196,12 @@ test('profiles are shared by name, an idle browser stops, and a missing one is e
 
   await box.ok('config', 'set', 'chromium', path.join(box.home, 'none'));
   expect(await tries('text')).toMatchObject(failure(125, 'octopus config set chromium'));
+  expect(await box.run(['new', 'portal', 'Four'])).toMatchObject(failure(125, 'octopus config set chromium'));
+
+  // With no browser, nothing could reach this address even if the call were let through.
+  const opening = tries('open', '169.254.7.7/keys');
+  const approval = await theApproval(box);
+  expect(approval.text).toBe('open http://169.254.7.7/keys in "Web"');
+  await box.ok('deny', approval.id);
+  expect((await opening).code).toBe(126);
 });

@@ -34,7 +34,7 @@ const printDone = (done: string) => (result: Standing & { element?: { role: stri
 };
 
 /** Whether the user must allow an agent to go there. */
-export const addressNeeds = (url: URL, { name }: Pick<PortalCard, 'name'>) =>
+const addressNeeds = (url: URL, { name }: Pick<PortalCard, 'name'>) =>
   isLinkLocal(url.hostname)
     ? [
         {

@@ -97,7 +97,7 @@ export const readingCommands = (act: Act) => [
     name: 'portal watch',
     summary: 'Print the lines that are new, as soon as there are any',
     details:
-      'New means since the last `watch`, or since just before the actions that followed the last `snapshot`, `text` or `wait`.',
+      'New means since the last `watch`, `snapshot`, `text` or `wait`. On a page of over 3,000 elements, a first `watch` may count only from its own start.',
     callers: 'anyone',
     args: { portal },
     options: { timeout: optional(seconds, `How long to wait (default ${WATCH_MS / 1000})`) },

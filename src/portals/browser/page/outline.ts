@@ -80,7 +80,8 @@ export class Outliner {
   /** A few small things side by side, as in a toolbar, read as one line. */
   #isInRow(element: Element): boolean {
     const parent = element.parentElement;
-    if (!parent || parent.childElementCount > 12 || /^h\d$/.test(element.localName)) return false;
+    // Counting a long list's children for each of them would take its square.
+    if (!parent || parent.children.item(12) || /^h\d$/.test(element.localName)) return false;
     const { display, flexDirection } = getComputedStyle(parent);
     return display.endsWith('flex') && flexDirection === 'row' && element.getBoundingClientRect().height < 60;
   }

@@ -6,11 +6,9 @@ import { bareHost } from '../../../core/web.ts';
 import { elementText } from '../words.ts';
 import type { Call } from './call.ts';
 import { ask, askAll, handleOf, soon } from './frames.ts';
-import { linesOf } from './reading.ts';
+import { noteSeen } from './reading.ts';
 import type { Found } from './refs.ts';
 
-/** The lines are noted for `watch` only where that is quick. */
-const SMALL_PAGE = 3000;
 const SIGNING_IN_MS = 30_000;
 
 const passwordRefusal = () =>
@@ -34,8 +32,8 @@ export async function takeOver(call: Call): Promise<void> {
 async function acting<Result>(call: Call, act: () => Promise<Result>): Promise<Result> {
   const { tab } = call;
   await takeOver(call);
-  if (!tab.seen && (await ask(tab.page.mainFrame(), 'elementCount', [])).value < SMALL_PAGE)
-    tab.seen = await linesOf(call);
+  if (!tab.seen) noteSeen(call);
+  await tab.seen;
   const result = await act();
   await call.settle();
   return result;
@@ -97,11 +95,11 @@ export async function navigate(call: Call, go: () => Promise<number | undefined>
   return { status };
 }
 
-export async function step({ tab }: Call, way: 'back' | 'forward'): Promise<undefined> {
+export async function step({ portal, tab }: Call, way: 'back' | 'forward'): Promise<number | undefined> {
   const { currentIndex, entries } = await tab.cdp.send('Page.getNavigationHistory');
-  if (!/^https?:/.test(entries[currentIndex + (way === 'back' ? -1 : 1)]?.url ?? ''))
-    throw new Failure('failed', `There is no page to go ${way} to.`);
-  await tab.page[way === 'back' ? 'goBack' : 'goForward']({ waitUntil: 'domcontentloaded', timeout: 0 });
+  const url = entries[currentIndex + (way === 'back' ? -1 : 1)]?.url ?? '';
+  if (!/^https?:/.test(url)) throw new Failure('failed', `There is no page to go ${way} to.`);
+  return portal.load(tab, url, way === 'back' ? 'goBack' : 'goForward');
 }
 
 /** A page that hangs would hold up the next one, if they share a process. */
@@ -114,7 +112,7 @@ export async function open({ portal, tab }: Call, url: string, isAllowed: boolea
 export async function reload(call: Call): Promise<number | undefined> {
   const { tab } = call;
   if (tab.problem || !(await tab.answers())) return open(call, tab.problem?.url ?? tab.url, false);
-  return (await tab.page.reload({ waitUntil: 'domcontentloaded', timeout: 0 }))?.status();
+  return call.portal.load(tab, tab.url, 'reload');
 }
 
 export const ACTING = {

@@ -59,7 +59,7 @@ function failureOf(error: unknown, call: Call | undefined): Failure {
   if (error instanceof Error && /^(Timeout|Abort)Error$/.test(error.name))
     return new Failure(
       'timeout',
-      `Time ran out: ${obstacleIn(error) ?? call?.story ?? 'the page was still being loaded'}.`,
+      `Time ran out: ${obstacleIn(error) ?? call?.story ?? 'the page was still being loaded, or brought back from a hang'}.`,
     );
   if (/crashed/i.test(text)) return new Failure('failed', 'The page crashed. The next call has a new tab.');
   if (/not attached/.test(text)) return new Failure('failed', 'The element has left the page. Take a new snapshot.');

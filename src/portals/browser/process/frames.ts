@@ -1,5 +1,5 @@
 // Calls into the script that each frame has (../page).
-import type { ElementHandle, Frame, Page } from 'playwright-core';
+import type { CDPSession, ElementHandle, Frame, Page } from 'playwright-core';
 import { PAGE_GLOBAL, type PageApi } from '../page-api.ts';
 
 /** An advertisement that hangs must not hide the page around it. */
@@ -15,6 +15,16 @@ export interface Answer<Value> {
 const expression = (method: string, args: unknown[], documentId?: string) =>
   `${PAGE_GLOBAL}(...${JSON.stringify([method, args, documentId])})`;
 
+/** By main frame. Playwright's own `evaluate` takes about twice as long. */
+export const sessions = new WeakMap<Frame, CDPSession>();
+
+/** Playwright is left what is not plain: other frames, a document that is being replaced, and errors. */
+async function evaluate(frame: Frame, expression: string): Promise<string> {
+  const asked = sessions.get(frame)?.send('Runtime.evaluate', { expression, awaitPromise: true });
+  const value: unknown = (await asked?.catch(() => undefined))?.result.value;
+  return typeof value === 'string' ? value : frame.evaluate<string>(expression);
+}
+
 /** With `documentId`, a frame that has gone on to another document gives no value. */
 export async function ask<Name extends keyof PageApi>(
   frame: Frame,
@@ -25,7 +35,7 @@ export async function ask<Name extends keyof PageApi>(
   for (;;) {
     try {
       return {
-        ...(JSON.parse(await frame.evaluate<string>(expression(method, args, documentId))) as Answer<never>),
+        ...(JSON.parse(await evaluate(frame, expression(method, args, documentId))) as Answer<never>),
         frame,
       };
     } catch (error) {

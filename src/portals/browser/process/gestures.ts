@@ -77,7 +77,7 @@ async function perform(call: Call, gesture: Gesture): Promise<Reaction | void> {
       return void (await reload(call));
     case 'back':
     case 'forward':
-      return step(call, gesture.type);
+      return void (await step(call, gesture.type));
     case 'answer':
       return;
   }

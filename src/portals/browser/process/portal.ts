@@ -86,14 +86,16 @@ export class Portal {
     });
   }
 
-  async load(tab: Tab, url: string): Promise<number | undefined> {
+  /** `way` is how it gets to `url`, which an error names. */
+  async load(tab: Tab, url: string, way?: 'reload' | 'goBack' | 'goForward'): Promise<number | undefined> {
+    const options = { waitUntil: 'domcontentloaded', timeout: 0 } as const;
     tab.problem = undefined;
     try {
-      return (await tab.page.goto(url, { waitUntil: 'domcontentloaded', timeout: 0 }))?.status();
+      return (await (way ? tab.page[way](options) : tab.page.goto(url, options)))?.status();
     } catch (error) {
       if (/Download is starting|interrupted by another navigation/.test(String(error))) return undefined;
       // Chromium's error page is still to come, and would cut the next navigation short.
-      if (tab.problem) await tab.loaded(AbortSignal.timeout(1000));
+      if (/net::ERR_/.test(String(error))) await tab.loaded(AbortSignal.timeout(1000));
       throw new Failure('failed', this.problemOf(tab) ?? `${url} could not be loaded: ${plainMessage(error)}`);
     }
   }

@@ -13,6 +13,8 @@ import { isRef } from './refs.ts';
 export const USUAL_CHARACTERS = 20_000;
 const ALL_CHARACTERS = 100_000;
 const WATCHED_CHARACTERS = 1_000_000;
+/** In elements. A larger page is not read just in case a `watch` follows. */
+const SMALL_PAGE = 3000;
 /** Read beyond a limit, so that a password is masked before the cut can halve it. */
 const MARGIN = 500;
 const LOOK_EVERY_MS = 100;
@@ -38,8 +40,18 @@ function listed({ lines, isCut }: { lines: PageLine[]; isCut: boolean }, most: n
   return { lines: kept, truncated: isCut || kept.length < lines.length };
 }
 
-export const linesOf = async (call: Call): Promise<string[]> =>
-  (await outline(call, undefined, { mostCharacters: WATCHED_CHARACTERS })).lines.map(textLine).filter(Boolean);
+const plainLines = ({ lines }: { lines: PageLine[] }) => lines.map(textLine).filter(Boolean);
+const linesOf = async (call: Call) =>
+  plainLines(await outline(call, undefined, { mostCharacters: WATCHED_CHARACTERS }));
+
+/** Notes the page for `watch`. Unless all of it has just been read, that goes on while the agent thinks. */
+export function noteSeen(call: Call, whole?: { lines: PageLine[] } | false): void {
+  async function read() {
+    if (whole) return plainLines(whole);
+    return (await ask(call.tab.page.mainFrame(), 'elementCount', [])).value < SMALL_PAGE ? linesOf(call) : undefined;
+  }
+  call.tab.seen = read().catch(() => undefined);
+}
 
 /** Follows the portal to whatever tab is current. A look that is slow is made less often. */
 async function poll<T>(call: Call, story: string, look: (call: Call) => Promise<T | undefined | false>): Promise<T> {
@@ -75,20 +87,18 @@ export const READING = {
   async snapshot(call: Call, selector: string | undefined, isAll: boolean) {
     const order = { isBrief: !isAll, mostCharacters: isAll ? ALL_CHARACTERS : USUAL_CHARACTERS };
     const whole = await outline(call, selector, order);
-    call.tab.seen = undefined;
-    return listed(
-      whole.isCut ? await outline(call, selector, { ...order, isFromView: true }) : whole,
-      order.mostCharacters,
-    );
+    const shown = whole.isCut ? await outline(call, selector, { ...order, isFromView: true }) : whole;
+    noteSeen(call, isAll && selector === undefined && !whole.isCut && whole);
+    return listed(shown, order.mostCharacters);
   },
 
   find: async (call: Call, text: string) => listed(await outline(call, undefined, having(text)), USUAL_CHARACTERS),
 
   async text(call: Call, selector: string | undefined, most = USUAL_CHARACTERS) {
     // An item counts for more there than its words do here.
-    const { lines, isCut } = await outline(call, selector, { mostCharacters: 3 * most + MARGIN });
-    call.tab.seen = undefined;
-    return bounded(call, lines.map(textLine).filter(Boolean).join('\n'), most, isCut);
+    const read = await outline(call, selector, { mostCharacters: 3 * most + MARGIN });
+    noteSeen(call, selector === undefined && !read.isCut && read);
+    return bounded(call, plainLines(read).join('\n'), most, read.isCut);
   },
 
   async html(call: Call, selector: string | undefined, most = USUAL_CHARACTERS) {
@@ -121,16 +131,17 @@ export const READING = {
         Promise.resolve(!tab.isLoading && tab.pendingRequests === 0 && Date.now() - tab.requestedAt >= QUIET_MS),
       );
     }
-    call.tab.seen = undefined;
+    noteSeen(call);
     return {};
   },
 
   async watch(call: Call) {
-    let before = (call.tab.seen ??= await linesOf(call));
+    let before = (await call.tab.seen) ?? (await linesOf(call));
     const fresh = await poll(call, 'nothing new appeared', async () => {
       const counts = new Map<string, number>();
       for (const line of before) counts.set(line, (counts.get(line) ?? 0) + 1);
-      before = call.tab.seen = await linesOf(call);
+      before = await linesOf(call);
+      call.tab.seen = Promise.resolve(before);
       const added = before.filter((line) => counts.set(line, (counts.get(line) ?? 0) - 1).get(line)! < 0);
       return added.length > 0 && added;
     });

@@ -2,7 +2,7 @@
 import type { CDPSession, Page } from 'playwright-core';
 import { Emitter, until } from '../../../core/events.ts';
 import type { Viewport } from '../../../core/web.ts';
-import { soon } from './frames.ts';
+import { sessions, soon } from './frames.ts';
 
 const ANSWER_MS = 1500;
 const PHONE = '(Linux; Android 10; K)';
@@ -18,7 +18,7 @@ export class Tab {
   /** Why its page could not be loaded. */
   problem: { readonly url: string; readonly text: string } | undefined;
   /** The lines that `watch` does not count as new. */
-  seen: readonly string[] | undefined;
+  seen: Promise<readonly string[] | undefined> | undefined;
   pendingRequests = 0;
   requestedAt = 0;
   #agent = '';
@@ -55,6 +55,7 @@ export class Tab {
     const tab = new Tab(page, cdp, targetInfo.targetId);
     // Many sites turn away a browser that calls itself headless, also when a person is signing in.
     tab.#agent = userAgent.replace('HeadlessChrome', 'Chrome');
+    sessions.set(page.mainFrame(), cdp);
     void cdp.send('Page.enable');
     return tab;
   }
@@ -67,7 +68,7 @@ export class Tab {
   /** From the browser, which answers also while the page does not. */
   async title(): Promise<string> {
     const { title = '', url = '' } = (await soon(ANSWER_MS, this.cdp.send('Target.getTargetInfo')))?.targetInfo ?? {};
-    return url.replace(/\/$/, '').endsWith(title) && title.includes('.') ? '' : title.slice(0, 200);
+    return url.replace(/\/$/, '').endsWith(title) && /[.:]/.test(title) ? '' : title.slice(0, 200);
   }
 
   async resize(size: Viewport, isPhone: boolean): Promise<void> {
