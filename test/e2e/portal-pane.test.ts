@@ -43,7 +43,7 @@ test('Claude Code is refused the password, the user signs in, it goes on, and th
 
   await box.ok('restart');
   await box.ok('portal', 'wait', '--text', 'Signed in as ana');
-  await screen.shows('Signed in as ana');
+  await screen.shows('New order');
 });
 
 test('no verb reaches a password, and the user works the page in both views', async () => {
@@ -73,7 +73,8 @@ test('no verb reaches a password, and the user works the page in both views', as
     expect(await tries(...verb)).toMatchObject(failure(126, 'password field'));
   await does('click', '#secret');
   for (const key of ['x', 'Mod+C', 'Backspace']) expect(await tries('press', key)).toMatchObject({ code: 126 });
-  expect(await tries('type', 'label:first-of-type input', '\tx')).toMatchObject({ code: 126 });
+  await does('click', 'label:first-of-type input');
+  expect(await tries('press', 'Tab', 'x')).toMatchObject({ code: 126 });
   expect(await tries('wait', '--selector', '[value^=c]')).toMatchObject(failure(2, 'may not test "value"'));
   expect(await tries('find', 'c0rr')).toMatchObject({ code: 1 });
   const { data } = PNG.sync.read(fs.readFileSync((await does('screenshot', 'a.png', '--element', '#secret')).trim()));
@@ -132,9 +133,11 @@ test('a terminal with graphics gets the picture, and it is taken away under a di
   expect(kitty.cellOf('\u{10eeee}').getFgColor()).toBe(Number(id));
   kitty.type(CTRL.l);
   await kitty.hides('\u{10eeee}');
-  expect(kitty.received()).toContain(`a=d,d=I,i=${id}`);
+  kitty.type(KEY.escape);
+  await kitty.shows('\u{10eeee}');
   kitty.leader('d');
   await kitty.exited;
+  expect(kitty.received()).toContain(`a=d,d=I,i=${id}`);
 
   const sixel = attach(box, { cols: 80, rows: 24 });
   await expect.poll(sixel.received).toContain('\x1b[16t');

@@ -56,7 +56,10 @@ export function letter(
   const isUnder = (a: Box, b: Box) => a.x < b.x + b.width - 2 && b.x < a.x + a.width - 2 && a.y > b.y + b.height / 2;
   for (const [at, label] of [...labels.entries()].sort(([, a], [, b]) => a.y - b.y)) {
     let y = Math.max(0, Math.floor((label.y + label.height / 2) / cellHeight));
-    if (lines[y]?.some((other) => isUnder(label, other.label))) y++;
+    const isTaken = () => lines[y]?.some((other) => isUnder(label, other.label));
+    if (isTaken()) y++;
+    // Two lines in one row would read as words that the picture does not have.
+    if (isTaken()) continue;
     const glyphs = glyphsFor(label, behind[at] ?? 0xffffff, Math.round(label.width / cellWidth), isPlain);
     const x = Math.round(
       label.isCentred ? (label.x + label.width / 2) / cellWidth - widthOf(glyphs) / 2 : label.x / cellWidth,
@@ -71,7 +74,12 @@ export function letter(
       const space = before ? one.label.x - before.x - before.width : Infinity;
       one.gap = Number(before !== undefined && space > 1.5);
       // Words that follow one another in a sentence stay together.
-      one.x = space < one.label.height / 2 && !one.label.isShaded ? end + one.gap : Math.max(one.x, end + one.gap);
+      const follows = space < one.label.height / 2 && !one.label.isShaded;
+      if (follows && one.gap && one.label.caret === undefined && one.glyphs[0]) {
+        one.glyphs.unshift(...glyphsOf(span(' ', { ...one.glyphs[0].style, underline: false })));
+        one.gap = 0;
+      }
+      one.x = follows ? end + one.gap : Math.max(one.x, end + one.gap);
       end = one.x + widthOf(one.glyphs);
     });
     let [room, needed] = [cols, line.reduce((sum, one) => sum + one.gap + widthOf(one.glyphs), 0)];

@@ -83,10 +83,13 @@ export class PanePicture {
       await graphics.caughtUp();
   }
 
-  /** It shrinks to fit and never grows. `down` is as in `Surface.place`. What is drawn afterwards lies over it. */
-  draw(surface: Surface, { down = 0.5, hasCursor = false } = {}): Placed | undefined {
+  /**
+   * It shrinks to fit and never grows. `down` is as in `Surface.place`. What is drawn afterwards lies over it. Half blocks
+   * may be up to `stretch` times too tall, so that each line of words gets a row.
+   */
+  draw(surface: Surface, { down = 0.5, hasCursor = false, stretch = 1 } = {}): Placed | undefined {
     if (!this.#image || surface.cols === 0 || surface.rows === 0) return undefined;
-    const plan = this.#plan(this.#image, surface);
+    const plan = this.#plan(this.#image, surface, stretch);
     const prepared = this.#prepared;
     if (prepared?.image !== this.#image || keyOf(prepared) !== keyOf(plan)) this.#prepare(this.#image, plan);
     if (!prepared || prepared.cols > surface.cols || prepared.rows > surface.rows) return undefined;
@@ -108,8 +111,8 @@ export class PanePicture {
     }
 
     const { cell } = this.#scale();
-    const shrunk = sizeOf(prepared.image).width / prepared.width;
-    const [across, along] = [cell.width * shrunk, cell.height * shrunk];
+    const own = sizeOf(prepared.image);
+    const [across, along] = [(cell.width * own.width) / prepared.width, (cell.height * own.height) / prepared.height];
     return {
       cellAt: (x, y) => ({ x: left + Math.floor(x / across), y: top + Math.floor(y / along) }),
       pointAt(col, row) {
@@ -136,12 +139,14 @@ export class PanePicture {
     return { width: Math.min(width, limit.width), height: Math.min(height, limit.height) };
   }
 
-  #plan(image: Image, size: Size): Plan {
+  #plan(image: Image, size: Size, stretch: number): Plan {
     const { medium, view } = this;
     const [{ cell, zoom }, own] = [this.#scale(), sizeOf(image)];
     const most = this.#most(size);
     const fit = Math.min(zoom, most.width / own.width, most.height / own.height);
-    const [width = 1, height = 1] = [own.width, own.height].map((side) => Math.max(1, Math.floor(side * fit + 0.01)));
+    const tall = medium === 'blocks' ? Math.min(zoom, fit * stretch, most.height / own.height) : fit;
+    const whole = (pixels: number) => Math.max(1, Math.floor(pixels + 0.01));
+    const [width, height] = [whole(own.width * fit), whole(own.height * tall)];
     const isPlain = colorDepthOf(view.env) === 'none' || view.core.settings.of(view.workspace).ascii;
     const cells = { cols: Math.ceil(width / cell.width), rows: Math.ceil(height / cell.height) };
     return { medium, ...cells, width, height, isPlain };

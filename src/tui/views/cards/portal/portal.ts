@@ -114,7 +114,7 @@ export class PortalView implements CardView {
       body.onWheel((step) => this.#scrollText(step * WHEEL_ROWS));
       this.#text.draw(body, sight.lines, view.theme, hasCursor);
     } else {
-      const placed = this.isText ? undefined : this.#picture.draw(body, { down: 0, hasCursor });
+      const placed = this.isText ? undefined : this.#picture.draw(body, { down: 0, hasCursor, stretch: 2 });
       if (placed) body.onPointer((pointer) => this.#point(pointer, placed));
       else drawNotice(body, view.theme, sight ? '' : 'Starting the browser…');
     }
