@@ -20,11 +20,20 @@ const FREE = [
 
 const DRAWING = ['new', 'mermaid', 'add', 'update', 'delete', 'clear', 'look', 'undo', 'redo', 'png', 'svg'];
 
+const PORTAL = {
+  reading: ['snapshot', 'find', 'text', 'html', 'wait', 'watch', 'console', 'network', 'tabs', 'scroll'],
+  going: ['open', 'back', 'forward', 'reload', 'tab', 'viewport', 'hover'],
+  acting: ['click', 'fill', 'type', 'select', 'check', 'uncheck', 'press'],
+};
+
 const takes =
   (tool: string): Rule =>
   (tools) =>
     allows(tools, tool) ? undefined : tool;
 const writes: Rule = (tools) => (allowsAny(tools, WRITING) ? undefined : 'Edit or Write');
+
+/** A click can change things in the user's name, which an agent that only reads must not. */
+const actsOnPage: Rule = (tools, input) => takes('WebFetch')(tools, input) ?? writes(tools, input);
 
 /** Another agent would do for it what it cannot do itself. */
 const instructs: Rule = (tools, input) => {
@@ -47,6 +56,11 @@ const RULES: Readonly<Record<string, Rule>> = {
   ...Object.fromEntries(DRAWING.map((verb) => [`draw ${verb}`, writes])),
   'new draw': writes,
   'draw write': (tools, input) => takes('Read')(tools, input) ?? writes(tools, input),
+  ...Object.fromEntries(PORTAL.reading.map((verb) => [`portal ${verb}`, () => undefined])),
+  ...Object.fromEntries(PORTAL.going.map((verb) => [`portal ${verb}`, takes('WebFetch')])),
+  ...Object.fromEntries(PORTAL.acting.map((verb) => [`portal ${verb}`, actsOnPage])),
+  ...{ 'new portal': takes('WebFetch'), 'portal screenshot': writes, 'portal downloads': writes },
+  'portal upload': (tools, input) => takes('Read')(tools, input) ?? actsOnPage(tools, input),
   ...{ ask: instructs, send: instructs, assign: instructs },
   ...{ recruit: startsAgent, spawn: startsAgent, 'subagents spawn': startsAgent },
 };

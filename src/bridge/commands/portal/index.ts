@@ -26,11 +26,13 @@ export function portalCommands(portals: () => Portals) {
           'Share sign-ins with the portals that have this profile; it outlasts them',
         ),
       },
-      needs({ name, profile }, { workspace }) {
+      needs({ name, profile }, { workspace, caller, machine }) {
+        const text = `make the portal ${quoted(name)}${profile ? ` with the profile ${quoted(profile)}` : ''}`;
         const isInReach = workspace.cards.some((card) => card.kind === 'portal' && card.profile === profile);
-        if (!profile || isInReach || !portals().hasProfile(profile)) return [];
-        const text = `make the portal ${quoted(name)} with the sign-ins of the profile ${quoted(profile)}`;
-        return [{ target: profile, reason: 'Asked to use a browser profile that is not part of the workspace', text }];
+        if (profile && !isInReach && portals().hasProfile(profile))
+          return [{ target: profile, reason: 'Asked for sign-ins that are not part of the workspace', text }];
+        if (caller.machine === machine.name) return [];
+        return [{ target: name, reason: `Asked from ${caller.machine} for a browser on this machine's network`, text }];
       },
       run({ name, url, profile }, context) {
         findChromium(context.settings.of(undefined).chromium, context.cards.serverEnv);
