@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
 import { ROOT, writeFile } from '../support/scratch.ts';
 import { failure, nextMail, puppet, theApproval } from '../support/team.ts';
+import { webApp } from '../support/portals.ts';
 import { realAgents } from '../support/real-agents.ts';
 import { repository } from '../tui/cards/repository.ts';
 
@@ -93,9 +94,15 @@ test('every command in the octopus skill works', async () => {
   await box.ok('new', 'note', 'Plan');
   await box.ok('new', 'file', writeFile(path.join(box.project, 'docs/guide.md'), 'guide'), '--name', 'Spec');
   await box.ok('new', 'tree', 'docs');
-  for (const name of ['Lead', 'Reviewer', 'Tests', 'Plan', 'Spec', 'Docs']) await box.ok('connect', 'Me', name);
+  await box.ok('new', 'portal', 'Web');
+  for (const name of ['Lead', 'Reviewer', 'Tests', 'Plan', 'Spec', 'Docs', 'Web']) await box.ok('connect', 'Me', name);
   await lead(['ask', 'Me', 'Fix the parser', '--timeout=0']);
-  await runAll(box, 'Me', examples('octopus'));
+  const { url } = await webApp();
+  await runAll(
+    box,
+    'Me',
+    examples('octopus').map((line) => line.replace('localhost:3000', url)),
+  );
 });
 
 test('every command in the Maestro skill works', async () => {
