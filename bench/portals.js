@@ -93,6 +93,7 @@ async function echo(app) {
         await client.settle();
         rounds[label].push({ latency: await typingLatencies(client) });
         client.type('\x15');
+        await client.settle();
       }
     }
   } finally {
