@@ -46,7 +46,17 @@ function installPrograms() {
   run(file, [...prefix, 'install', '-y', '-qq', '--no-install-recommends', ...missing]);
 }
 
+/** Debian has none. It takes a gigabyte, so it is fetched only for its own tests, which are skipped without it. */
+function installGcloud() {
+  const [folder, files] = [path.join(ROOT, '.scratch/gcloud'), process.argv.slice(2)];
+  if (exists('gcloud') || exists(`${folder}/bin/gcloud`) || !exists('micromamba')) return;
+  if (files.length > 0 && !files.some((file) => file.includes('gcloud'))) return;
+  console.log('The tests need gcloud. Installing it into .scratch with micromamba…');
+  spawnSync('micromamba', ['create', '-y', '-q', '-p', folder, '-c', 'conda-forge', 'google-cloud-sdk'], { stdio: 'inherit' });
+}
+
 installPrograms();
+installGcloud();
 installAndBuild();
 const agents = path.join(ROOT, 'test/agent-clis');
 // Claude Code's install step puts its binary in place. It is run by name, since npm may be set to skip such steps.

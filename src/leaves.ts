@@ -1,5 +1,6 @@
 // The parts that nothing else knows of. They are built on the core, and reach the user through their commands.
 import { bindingCommands } from './bridge/commands/bindings.ts';
+import { cloudCommands } from './bridge/commands/cloud/index.ts';
 import { drawCommands } from './bridge/commands/draw.ts';
 import { missionCommands } from './bridge/commands/missions.ts';
 import { portalCommands } from './bridge/commands/portal/index.ts';
@@ -26,6 +27,7 @@ export function createLeaves(open: OpenRecords, core: Core) {
 export const leafCommands = (leaves?: Leaves) => [
   ...portalCommands(() => leaves!.services.portals),
   ...drawCommands(() => leaves!.services.drawings),
+  ...cloudCommands(() => leaves!.services.clouds),
   ...missionCommands(() => leaves!.missions),
   ...bindingCommands(() => leaves!.bindings),
 ];

@@ -64,6 +64,8 @@ interface Declaration<Args extends Params, Options extends Params, Who extends C
   readonly isHidden?: boolean;
   /** Words after the first argument are all arguments, even those that look like options. */
   readonly passesRest?: boolean;
+  /** Its last argument is all that follows `--`, and nothing else. */
+  readonly restAfterDashes?: boolean;
   /** Its last argument is a shell command, which must not lose a flag or its quoting on the way. */
   readonly takesCommand?: boolean;
   /** With `-w` it may name a workspace that does not exist yet. */

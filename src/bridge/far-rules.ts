@@ -8,7 +8,7 @@ import { LOCAL } from '../core/machines/machine.ts';
 export const FROM_SERVERS: readonly string[] = [
   ...['copy', 'file get', 'tree', 'new tree', 'look', 'research', 'tools'],
   ...['help', 'version', 'status', 'list', 'canvas', 'check', 'wait', 'hook', 'launch', 'notify', 'todo'],
-  ...['ask', 'send', 'reply', 'inbox', 'requests', 'run', 'keys', 'note', 'new note'],
+  ...['ask', 'send', 'reply', 'inbox', 'requests', 'run', 'keys', 'note', 'new note', 'gcloud'],
   ...['connect', 'disconnect', 'group', 'ungroup', 'rename', 'focus', 'assign', 'dismiss', 'recruit', 'agents'],
   ...['spawn', 'done', 'escalate', 'gather', 'inspect', 'timeline', 'subagents', 'missions', 'worktree'],
   ...['draw', 'new draw', 'portal', 'new portal'],

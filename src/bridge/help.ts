@@ -31,8 +31,11 @@ const WHO: Record<Callers, string> = {
 const WIDTH = 100;
 const wrap = (text: string) => text.replace(new RegExp(`(?=.{${WIDTH + 1}})(.{1,${WIDTH}}) `, 'g'), '$1\n');
 
-const shortUsage = ({ name, args = {} }: Command) =>
-  [name, ...Object.values(args).map(({ label, isOptional }) => (isOptional ? `[${label}]` : label))].join(' ');
+function shortUsage({ name, args = {}, restAfterDashes }: Command, options: readonly string[] = []): string {
+  const labels = Object.values(args).map(({ label, isOptional }) => (isOptional ? `[${label}]` : label));
+  const rest = restAfterDashes ? ['--', ...labels.splice(-1)] : [];
+  return [name, ...labels, ...options, ...rest].join(' ');
+}
 
 function optionRows(command: Command): { spelled: string; about: string; isOptional: boolean }[] {
   return Object.entries(optionsOf(command)).flatMap(([name, { label, about, isOptional }]) =>
@@ -42,7 +45,7 @@ function optionRows(command: Command): { spelled: string; about: string; isOptio
 
 function usage(command: Command, program: string): string {
   const options = optionRows(command).map(({ spelled, isOptional }) => (isOptional ? `[${spelled}]` : spelled));
-  return [program, shortUsage(command), ...options].join(' ');
+  return `${program} ${shortUsage(command, options)}`;
 }
 
 function commandHelp(command: Command, program: string): string {

@@ -60,6 +60,12 @@ export function parse(table: readonly Command[], line: readonly string[], progra
   const misuse = (what: string) => new Failure('usage', `${what} See "${program} help ${command.name}".`);
   const words: Record<string, string[]> = {};
   let loose: string[] = [];
+  const params = Object.entries(command.args ?? {});
+  if (command.restAfterDashes) {
+    const [name, { label }] = params.pop()!;
+    if (rest.includes('--')) words[name] = rest.splice(rest.indexOf('--')).slice(1);
+    else if (!/^(-h|--help)$/.test(rest[0] ?? '')) throw misuse(`Put -- before ${label.replace('…', '')}.`);
+  }
 
   for (let at = 0; at < rest.length; at++) {
     const token = rest[at]!;
@@ -95,9 +101,7 @@ export function parse(table: readonly Command[], line: readonly string[], progra
   if (command.takesCommand && loose.length > 2 && loose.slice(1).some((one) => /\s|^$/.test(one))) {
     throw misuse(`CMD came as several words, and would lose its quoting. ${QUOTE_IT}`);
   }
-  for (const [name, param] of Object.entries(command.args ?? {})) {
-    words[name] = loose.splice(0, param.takes === 'many' ? Infinity : 1);
-  }
+  for (const [name, param] of params) words[name] = loose.splice(0, param.takes === 'many' ? Infinity : 1);
   if (loose.length > 0 && !words.help)
     throw misuse(`"${loose[0]}" is one argument too many. A name with spaces needs quotes.`);
   return { command, words };
@@ -107,7 +111,7 @@ export function parse(table: readonly Command[], line: readonly string[], progra
 function shifted({ command, words }: Parsed, sources: Sources): Parsed['words'] {
   const [[first = '', param] = [], ...others] = Object.entries(command.args ?? {});
   const [given] = words[first] ?? [];
-  if (!param?.claims || given === undefined || param.claims(given, sources)) return words;
+  if (!param?.claims || command.restAfterDashes || given === undefined || param.claims(given, sources)) return words;
   const loose = [given, ...others.flatMap(([name]) => words[name] ?? [])];
   const moved = others.map(([name, { takes }]) => [name, loose.splice(0, takes === 'many' ? Infinity : 1)] as const);
   return loose.length > 0 ? words : { ...words, [first]: [], ...Object.fromEntries(moved) };

@@ -4,17 +4,20 @@ import type { Core } from '../core/core.ts';
 import type { Dispose } from '../core/events.ts';
 import { Portals } from './browser/portals.ts';
 import { Drawings } from './draw/drawings.ts';
+import { CloudAccounts } from './gcloud/accounts.ts';
 
 export type PortalServices = ReturnType<typeof createPortalServices>;
 
 export function createPortalServices(core: Core) {
   const portals = new Portals(core);
   const drawings = new Drawings(core);
+  const clouds = new CloudAccounts(core);
   return {
     portals,
     drawings,
-    start: (): Dispose[] => [portals.start()],
-    stop: (): Promise<unknown> => Promise.all([portals.stop(), drawings.stop()]),
+    clouds,
+    start: (): Dispose[] => [portals.start(), clouds.start()],
+    stop: (): Promise<unknown> => Promise.all([portals.stop(), drawings.stop(), clouds.stop()]),
     /** A PNG, for the kinds that have one. */
     async pictureOf(card: Card): Promise<Buffer | undefined> {
       if (card.kind === 'portal') return portals.pictureOf(card);

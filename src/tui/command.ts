@@ -3,7 +3,18 @@ import type { View } from './view.ts';
 
 /** After the leader; or with no leader, where no program takes the keys. */
 export type Scope =
-  'leader' | 'ended' | 'note' | 'file' | 'tree' | 'tree-file' | 'chat' | 'chat-read' | 'portal' | 'draw' | 'empty';
+  | 'leader'
+  | 'ended'
+  | 'note'
+  | 'file'
+  | 'tree'
+  | 'tree-file'
+  | 'chat'
+  | 'chat-read'
+  | 'portal'
+  | 'draw'
+  | 'cloud'
+  | 'empty';
 
 export interface ViewCommand {
   readonly name: string;

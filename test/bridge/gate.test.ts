@@ -12,6 +12,7 @@ const WORDS = {
   NOTE: ['Plan'],
   DRAWING: ['Sketch'],
   TREE: ['Tree'],
+  ACCOUNT: ['Prod'],
   JSON: ['{}'],
 };
 
@@ -23,6 +24,8 @@ test('every command refuses a card with no cable, or tells it nothing about othe
   await box.ok('lock', 'Tests', 'free');
   await box.ok('new', 'note', 'Plan');
   await box.ok('new', 'draw', 'Sketch');
+  await box.ok('config', 'set', 'gcloud', 'false');
+  await box.ok('new', 'cloud', 'Prod');
   await box.ok('new', 'file', writeFile(`${box.project}/file`, 'text'), '--name', 'File');
   await box.ok('new', 'tree', '.', '--name', 'Tree');
   await box.run(['ask', 'Other', 'private', '--timeout=0']);
@@ -32,13 +35,13 @@ test('every command refuses a card with no cable, or tells it nothing about othe
 
   const aboutItself = [];
   // `look` reads the caller's own folder, and names no card. Any agent may make a drawing.
-  for (const { name, args = {} } of TABLE.filter(({ name }) => !/^(hook|look .*|draw new)$/.test(name))) {
+  for (const { name, args = {}, restAfterDashes } of TABLE.filter(({ name }) => !/^(hook|look .*|draw new)$/.test(name))) {
     const labels = Object.values(args).map(({ label }) => label);
     for (const first of WORDS[labels[0]] ?? ['list']) {
       const rest = labels.slice(1).map((label) => WORDS[label]?.[0] ?? 'x');
       const line = [
         ...name.split(' '),
-        ...(labels.length > 0 ? [first, ...rest] : []),
+        ...(labels.length > 0 ? [first, ...(restAfterDashes ? ['--'] : []), ...rest] : []),
         ...(name === 'reply' ? ['--to=1'] : []),
       ];
       const { code, stdout } = await lone(line);

@@ -1,25 +1,56 @@
 // The user's say over what agents run.
 import { LOCKS } from '../../core/canvas/model.ts';
+import type { CloudCard } from '../../core/cloud.ts';
 import { Failure } from '../../core/failure.ts';
 import { approvalText } from '../../core/operations/job.ts';
 import { setLock } from '../../core/operations/locks.ts';
 import { quoted, withControlsVisible } from '../../core/text.ts';
 import { defineCommand } from '../command.ts';
 import { choice, flag, many, optional, value, wholeNumber } from '../params.ts';
-import { shell } from './shells.ts';
+import { shellNamed } from './shells.ts';
+
+const UNLOCK_MS = { usual: 15 * 60_000, longest: 24 * 3_600_000 };
+
+const period = value('TIME', (given, where) => {
+  const [, count, unit = ''] = /^(\d+)([smh])$/i.exec(given) ?? [];
+  const ms = Number(count) * 1000 * 60 ** 'smh'.indexOf(unit.toLowerCase());
+  if (ms > 0 && ms <= UNLOCK_MS.longest) return ms;
+  throw new Failure('usage', `${where} must be like 90s, 15m or 2h, and at most 24h, not "${given}".`);
+});
+
+const lockable = {
+  ...value('NAME', (name, _, sources) => {
+    const found = sources.card(name, ['shell', 'agent', 'cloud']);
+    return found.kind === 'cloud' ? found : shellNamed(name, sources);
+  }),
+  suggests: { kinds: ['shell', 'cloud'] as const },
+};
 
 const lock = defineCommand({
   name: 'lock',
-  summary: "Set a shell's lock on agents' commands",
+  summary: "Set a shell's or a cloud account's lock on agents' commands",
   details:
-    'It covers `run`, `keys` and both ends of `copy`. Setting it withdraws the standing approvals on that shell.',
+    'A shell is `free`, `ask` or `blocked`. That covers `run`, `keys` and both ends of `copy`, and setting it withdraws ' +
+    'the standing approvals on that shell. A cloud account is `ask`, `read` (Free reading) or, for a time, `free` (Unlocked).',
   callers: 'user',
-  args: { shell, lock: choice(LOCKS) },
-  async run({ shell, lock }, { canvas }) {
-    await setLock(canvas, shell.id, lock);
-    return { card: shell.name, lock };
+  args: { target: lockable, lock: choice([...LOCKS, 'read']) },
+  options: { for: optional(period, 'How long a cloud account stays unlocked (default 15m)') },
+  async run({ target, lock, for: ms }, { canvas }) {
+    if (ms && (target.kind !== 'cloud' || lock !== 'free'))
+      throw new Failure('usage', '--for goes only with "free", on a cloud account.');
+    if (target.kind !== 'cloud') {
+      if (lock === 'read') throw new Failure('usage', `A shell's lock is one of ${LOCKS.join(', ')}.`);
+      await setLock(canvas, target.id, lock);
+      return { card: target.name, lock };
+    }
+    if (lock === 'blocked')
+      throw new Failure('usage', "A cloud account's lock is ask, read or free. To block an agent, cut its cable.");
+    const unlockedUntil = lock === 'free' ? Date.now() + (ms ?? UNLOCK_MS.usual) : undefined;
+    await canvas.changeCard<CloudCard>(target.id, { unlockedUntil, ...(lock !== 'free' && { standingLock: lock }) });
+    return { card: target.name, lock, until: unlockedUntil && new Date(unlockedUntil).toISOString() };
   },
-  print: ({ card, lock }) => `The lock of ${quoted(card)} is now ${lock}.`,
+  print: ({ card, lock, until }) =>
+    `The lock of ${quoted(card)} is now ${lock}${until ? `, until ${new Date(until).toTimeString().slice(0, 5)}` : ''}.`,
 });
 
 const approvals = defineCommand({

@@ -4,6 +4,7 @@ import { isMaestro, isTerminalCard, type Card, type CardOf, type Workspace } fro
 import { sameName, unusedName } from '../../core/canvas/names.ts';
 import { placed } from '../../core/canvas/placement.ts';
 import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/cards/presence.ts';
+import { cloudLockOf } from '../../core/cloud.ts';
 import { Failure } from '../../core/failure.ts';
 import { onMachine } from '../../core/machines/link.ts';
 import { counted, oneLine, quoted } from '../../core/text.ts';
@@ -57,6 +58,7 @@ const canvas = defineCommand({
         color: one.color,
         recruiter: canvas.card(one.recruiter ?? '')?.name,
         ...(isTerminalCard(one) ? terminalFields(one) : ({} as Partial<ReturnType<typeof terminalFields>>)),
+        ...(one.kind === 'cloud' && { lock: cloudLockOf(one), account: one.account, project: one.project }),
       })),
       cables: workspace.cables.map((cable) => cable.map(nameOf)),
       paused: workspace.paused.map(({ pair }) => pair.map(nameOf)),

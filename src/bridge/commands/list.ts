@@ -4,6 +4,7 @@ import path from 'node:path';
 import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
 import { cabledTo } from '../../core/canvas/reach.ts';
 import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/cards/presence.ts';
+import { cloudLockOf, cloudLockText } from '../../core/cloud.ts';
 import { onMachine } from '../../core/machines/link.ts';
 import { byteSize, oneLine, quoted } from '../../core/text.ts';
 import { branchLine } from '../../core/worktrees/words.ts';
@@ -64,6 +65,11 @@ function describe(card: Card, { alerts, cards, counts, notes, settings, workspac
           .filter(Boolean)
           .join(', '),
       };
+    }
+    case 'cloud': {
+      const { account, project } = card;
+      const parts = ['Google Cloud account (octo gcloud)', account ?? 'not signed in', project, cloudLockText(card)];
+      return { ...base, account, project, lock: cloudLockOf(card), summary: parts.filter(Boolean).join(', ') };
     }
     case 'tree':
       return { ...base, path: card.path, summary: `tree, ${card.path} on ${card.machine}` };

@@ -26,6 +26,7 @@ import {
 import { madeWorktree, printWorktree } from './worktrees.ts';
 
 const LARGEST_SIDE = 1000;
+const KIND_NOUNS: Partial<Record<Card['kind'], string>> = { draw: 'drawing', cloud: 'cloud account' };
 
 /** Checked, and found free, when the card is added. */
 export const newName = (label: string) => value(label, (given) => given);
@@ -77,7 +78,7 @@ export async function makeCard(
 export function printMade(made: Awaited<ReturnType<typeof makeCard>> & { notes?: string[] }): string {
   const { kind, name, id, machine, worktree, warnings = [], notes = [] } = made;
   return [
-    `Made the ${kind === 'draw' ? 'drawing' : kind} ${quoted(name)} (#${id})${onMachine(machine)}.`,
+    `Made the ${KIND_NOUNS[kind] ?? kind} ${quoted(name)} (#${id})${onMachine(machine)}.`,
     ...(worktree ? [printWorktree(worktree)] : []),
     ...warnings,
     ...notes,

@@ -89,6 +89,17 @@ const card = z.discriminatedUnion('kind', [
     profile: z.optional(z.string()),
     viewport: z.optional(z.string()),
   }),
+  z.object({
+    ...common,
+    kind: z.literal('cloud'),
+    /** Set while it is signed in. With a `keyFile`, that file is what signs it in. */
+    account: z.optional(z.string()),
+    keyFile: z.optional(z.string()),
+    project: z.optional(z.string()),
+    /** What holds when it is not unlocked. */
+    standingLock: z.enum(['ask', 'read']),
+    unlockedUntil: z.optional(z.number()),
+  }),
 ]);
 
 export type Card = z.infer<typeof card>;

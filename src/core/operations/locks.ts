@@ -1,5 +1,6 @@
 import type { Canvas } from '../canvas/canvas.ts';
 import { isTerminalCard, type Lock, type TerminalCard } from '../canvas/model.ts';
+import { cloudLockOf } from '../cloud.ts';
 import { Failure } from '../failure.ts';
 import type { Phrases } from '../language.ts';
 import { quoted } from '../text.ts';
@@ -18,9 +19,15 @@ function shellOf(canvas: Canvas, { lock }: Need): TerminalCard | undefined {
 /** The same words as a command and as keys are different things. The reason tells them apart, less the shell's name. */
 const grantText = ({ reason, target, text }: Need) => `${reason.replace(quoted(target), '')}\n${text}`;
 
+function passesOnAccount(canvas: Canvas, { card, passesOn }: NonNullable<Need['account']>): boolean {
+  const account = canvas.card(card);
+  return account?.kind === 'cloud' && passesOn !== undefined && [passesOn, 'free'].includes(cloudLockOf(account));
+}
+
 /** The needs that the user must be asked about. Throws if a lock forbids one. */
 export function applyLocks(canvas: Canvas, agent: string, needs: readonly Need[], say: Phrases): Need[] {
   return needs.filter((need) => {
+    if (need.account) return !passesOnAccount(canvas, need.account);
     const shell = shellOf(canvas, need);
     if (!shell) return true;
     if (shell.lock === 'blocked') {

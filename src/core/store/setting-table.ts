@@ -148,6 +148,11 @@ export const SETTINGS = {
     (text) => !text.includes('\0'),
     'The Chromium or Chrome for portals and drawings, if not the one on the PATH',
   ),
+  gcloud: outlet(
+    'the name or path of a program',
+    (text) => !text.includes('\0'),
+    'The gcloud for cloud accounts, if not the one on the PATH',
+  ),
   browser_idle: count(900, 1, 604_800, 'Seconds after its last use that a Chromium is stopped'),
   'worktree.copy': {
     ...outlet(

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DRIVERS } from '../agents/drivers.ts';
 import { checkFolder } from '../cards/programs.ts';
+import { accountOfKey, projectNamed } from '../cloud.ts';
 import { applyDefinition } from '../definitions/apply.ts';
 import { findDefinition } from '../definitions/library.ts';
 import { compactDrawing, readDrawingFile } from '../drawing-file.ts';
@@ -120,20 +121,26 @@ function linkFields({ name, line, value }: Named<CardEntry & { kind: 'file' | 't
   throw new Problem(value.path.line, `There is no ${value.kind === 'tree' ? 'folder' : 'file'} ${target}.`);
 }
 
-function portalFields(entry: CardEntry & { kind: 'portal' }, { variables }: Scope) {
-  function read(given: Text | undefined, convert: (text: string) => string | undefined): string | undefined {
-    const text = given && variables.text(given);
-    try {
-      return text === undefined ? text : convert(text);
-    } catch (error) {
-      throw new Problem(given!.line, messageOf(error));
-    }
+/** A failure to convert it names its line. */
+function converted<T>(given: Text | undefined, convert: (text: string) => T, { variables }: Scope): T | undefined {
+  const text = given && variables.text(given);
+  try {
+    return text === undefined ? text : convert(text);
+  } catch (error) {
+    throw new Problem(given!.line, messageOf(error));
   }
-  return {
-    url: read(entry.url, (text) => addressOf(text).href),
-    profile: read(entry.profile, profileNamed),
-    viewport: read(entry.viewport, viewportNamed),
-  };
+}
+
+const portalFields = (entry: CardEntry & { kind: 'portal' }, scope: Scope) => ({
+  url: converted(entry.url, (text) => addressOf(text).href, scope),
+  profile: converted(entry.profile, profileNamed, scope),
+  viewport: converted(entry.viewport, viewportNamed, scope),
+});
+
+function cloudFields({ project, key, lock = 'ask' }: CardEntry & { kind: 'cloud' }, scope: Scope) {
+  const keyFile = key && pathOf(key, scope);
+  const account = converted(key, () => accountOfKey(keyFile!), scope);
+  return { project: converted(project, projectNamed, scope), keyFile, account, standingLock: lock };
 }
 
 function startOfDrawing({ from, scene }: CardEntry & { kind: 'draw' }, scope: Scope): string | undefined {
@@ -172,6 +179,8 @@ export function readCard({ name, line, value }: Named<CardEntry>, scope: Scope):
     }
     case 'portal':
       return { name, line, fields: { kind: 'portal', ...common, ...portalFields(value, scope) } };
+    case 'cloud':
+      return { name, line, fields: { kind: 'cloud', ...common, ...cloudFields(value, scope) } };
     case 'draw':
       return { name, line, text: startOfDrawing(value, scope), fields: { kind: 'draw', ...common } };
     case 'note':

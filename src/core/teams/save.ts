@@ -119,6 +119,14 @@ function entryOf(card: Card, scope: Scope): object {
         ...common,
       } satisfies Entry<'portal'>;
     }
+    case 'cloud': {
+      const own = {
+        project: card.project,
+        key: card.keyFile && pathText(card.keyFile, scope),
+        lock: card.standingLock,
+      };
+      return { kind: 'cloud', ...own, ...common } satisfies Entry<'cloud'>;
+    }
     case 'draw':
       return { kind: 'draw', ...common, from: undefined, scene: text(sceneOf(card, scope)) } satisfies Entry<'draw'>;
     case 'note':

@@ -73,6 +73,12 @@ const CARD_KEYS = {
     viewport: about("The page's size: desktop, mobile or like 1024x768", text),
     ...common,
   },
+  cloud: {
+    project: about('The Google Cloud project of its commands', text),
+    key: about("A service account's key, or a federation's credential file", text),
+    lock: about('Whether agents may list and describe without asking', oneOf(['ask', 'read'])),
+    ...common,
+  },
 } satisfies Record<CardKind, Keys>;
 
 export type CardEntries = { [Kind in CardKind]: Values<(typeof CARD_KEYS)[Kind]> };

@@ -47,7 +47,7 @@ export const ABOUT_GCLOUD = having(`
 export const CHANGING_VERBS = setOf(`
   create create-auto create-http-task update update-traffic set-traffic patch deploy submit start stop restart resume
   suspend pause resize enable upgrade rollback promote snapshot clone publish add-labels add-tag add-tags add-backend
-  update-backend add-instances attach-disk set-machine-type set-autoscaling set-instance-template start-update
+  update-backend add-instances attach-disk set-machine-type set-instance-template start-update
 `);
 
 export const CHANGING = having(`
@@ -56,10 +56,10 @@ export const CHANGING = having(`
   ^run services replace$
 `);
 
-/** Their files can say anything, deleting and granting included, or they run a program here. */
+/** Their files can say anything, they delete or grant on the way, or they run a program here. */
 export const OPEN_ENDED = having(`
   ^deployment-manager, ^infra-manager, ^composer environments (run|list-packages), ddl, transaction, guest-policies
-  os-policy-assignments, policy-orchestrators, patch-deployments
+  os-policy-assignments, policy-orchestrators, patch-deployments, ^run domain-mappings, ^storage buckets notifications
 `);
 
 export const DELETING = mentioning(`

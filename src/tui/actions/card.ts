@@ -10,11 +10,13 @@ import {
 } from '../../core/canvas/model.ts';
 import { tabOf } from '../../core/canvas/tabs.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
+import { cloudLockText } from '../../core/cloud.ts';
 import { quoted } from '../../core/text.ts';
 import { shortChanges } from '../../core/worktrees/words.ts';
 import { enterCopyMode } from '../copy/enter.ts';
 import { span } from '../screen/text.ts';
 import type { View } from '../view.ts';
+import { askProject, lockCloud, signIn } from '../views/cards/cloud/commands.ts';
 import { cardLabel } from '../views/labels.ts';
 import type { Point } from '../widgets/dialog.ts';
 import { Entry } from '../widgets/form.ts';
@@ -32,8 +34,10 @@ export function closeCard(view: View, card: Card): void {
   const close = () => runs(view, 'close', `#${card.id}`);
   const question = isBusy(view, card)
     ? 'It is busy. Closing it ends everything that runs in it.'
-    : (card.kind === 'note' || card.kind === 'draw') &&
-      'It leaves the workspace, and agents lose it. The New card menu can bring it back.';
+    : card.kind === 'cloud' && card.account
+      ? 'Its sign-in is deleted, and its running commands are ended.'
+      : (card.kind === 'note' || card.kind === 'draw') &&
+        'It leaves the workspace, and agents lose it. The New card menu can bring it back.';
   if (question) confirm(view, `Close ${quoted(card.name)}?`, question, 'Yes, close it', close);
   else close();
 }
@@ -139,6 +143,9 @@ export function showCardMenu(view: View, card: Card, at?: Point): void {
     tree !== undefined && item('M', 'Merge…', mergeCard, `into ${tree.into?.slice(0, 30) ?? 'HEAD'}`),
     isTerminalCard(card) && item('[', 'Copy mode', copy),
     isTerminalCard(card) && isShellNow(card, view.core.cards) && item('k', 'Lock…', lockCard, card.lock),
+    card.kind === 'cloud' && item('i', 'Account…', () => signIn(view, card), card.account?.slice(0, 30)),
+    card.kind === 'cloud' && item('p', 'Project…', () => askProject(view, card), card.project?.slice(0, 30)),
+    card.kind === 'cloud' && item('k', 'Lock…', () => lockCloud(view, card), cloudLockText(card)),
     card.kind === 'agent' && item('m', `Turn Maestro ${turned}`, () => view.run(['maestro', `#${card.id}`, turned])),
     isTerminalCard(card) && item('o', 'Role…', () => assignRole(view, card), card.role?.slice(0, 30)),
     item('g', 'Group…', groupCard, groupOf(view, card)?.name.slice(0, 30)),

@@ -256,6 +256,18 @@ function askNewPortal(view: View): void {
   });
 }
 
+function askNewCloud(view: View): void {
+  const place = placing(view);
+  const name = new Entry('Name', { fallback: () => unusedName('Cloud', view.workspace.cards) });
+  const project = new Entry('Project id', { about: 'Optional. You sign in on the card.' });
+  showForm(view, {
+    title: 'New Google Cloud account',
+    verb: 'make',
+    fields: () => [name, project, ...place.fields],
+    submit: () => place.make(['cloud', ...(project.value ? [`--project=${project.value}`] : []), '--', name.value]),
+  });
+}
+
 export function reopenNote(view: View): void {
   const reopen = ({ id }: Card) => view.run(['reopen', `#${id}`]).then(() => view.open(id));
   view.dialog = new Picker<Card>({
@@ -280,6 +292,7 @@ export function askNewCard(view: View): void {
     { key: 'f', label: 'File', note: 'for agents to fetch', run: () => askNewLink(view, 'file') },
     { key: 't', label: 'Tree', note: 'a folder for agents to fetch from', run: () => askNewLink(view, 'tree') },
     { key: 'p', label: 'Portal', note: 'a browser for you and agents', run: () => askNewPortal(view) },
+    { key: 'g', label: 'Google Cloud', note: 'an account, under a lock', run: () => askNewCloud(view) },
     view.workspace.closed.length > 0 && {
       key: 'u',
       label: 'Closed card…',

@@ -18,6 +18,7 @@ const en = {
     tree: 'the folder',
     draw: 'the drawing',
     portal: 'the page in the portal',
+    cloud: 'the cloud account',
     shell: 'the terminal',
     agent: 'the terminal of',
   },
@@ -37,6 +38,7 @@ const pt: typeof en = {
     tree: 'a pasta',
     draw: 'o desenho',
     portal: 'a página no portal',
+    cloud: 'a conta de nuvem',
     shell: 'o terminal',
     agent: 'o terminal de',
   },
@@ -78,6 +80,7 @@ export function requestText({ card, selection, path, isFolder }: Parcel, message
     tree: path && !isFolder ? `${words.fetch} octo tree get ${target}` : `${words.list} octo tree ls ${target}`,
     draw: `${words.read} octo draw read ${name}`,
     portal: `${words.read} octo portal snapshot ${name} --all`,
+    cloud: `${words.list} octo gcloud ${name} -- services list`,
     shell: `${words.read} octo check ${name}`,
     agent: `${words.read} octo check ${name}`,
   };

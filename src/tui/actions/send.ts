@@ -38,6 +38,7 @@ function warningOf(view: View, card: Card, agent: Card): string {
     tree: 'read all that is in its folder',
     draw: 'read and change it',
     portal: 'use its browser, with your sign-ins there',
+    cloud: 'run gcloud as its account, under its lock',
   }[card.kind];
   return `This cables ${it} to ${that}, which can then ${rights}.`;
 }

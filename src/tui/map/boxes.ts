@@ -26,6 +26,7 @@ const KIND_COLORS = {
   tree: 'blue',
   portal: 'cyan',
   draw: 'pink',
+  cloud: 'blue',
 } as const;
 
 export const colorOf = (chart: Chart, card: Card): Style =>

@@ -11,6 +11,7 @@ const FOLDERS = /(?<!\S)\/\S*\//g;
 /** Its kind in words, or its program where that says more, and its role. */
 export function aboutOf(card: Card, guest?: string): string {
   const short = (text: string | undefined) => oneLine(text?.slice(0, 200) ?? '');
+  if (card.kind === 'cloud') return card.project ? `cloud · ${card.project}` : 'cloud';
   if (card.kind === 'draw') return 'drawing';
   if (card.kind === 'portal') return card.profile ? `portal · ${card.profile}` : 'portal';
   if (!isTerminalCard(card))

@@ -15,6 +15,7 @@ const SHAPES = {
   file: ['[/', '/]'],
   tree: ['[[', ']]'],
   draw: ['{{', '}}'],
+  cloud: ['((', '))'],
   portal: ['([', '])'],
 };
 const CLASSES = { amber: ':::waiting', green: ':::done' };

@@ -1,6 +1,7 @@
 // The last lines of cards, for the nearest zoom. Only cards that were drawn are watched.
 import type { Card, CardOf, TerminalCard } from '../../core/canvas/model.ts';
 import { isShellNow } from '../../core/cards/presence.ts';
+import { cloudLockText } from '../../core/cloud.ts';
 import type { Core } from '../../core/core.ts';
 import { Owner, type Dispose } from '../../core/events.ts';
 import { messageOf } from '../../core/failure.ts';
@@ -86,6 +87,8 @@ export class Previews {
         return [card.title, card.url?.replace(/^https?:\/\//, '') ?? 'No page yet']
           .flatMap((line) => (line ? oneLine(line.slice(0, 200)) : []))
           .slice(0, rows);
+      case 'cloud':
+        return [card.account ?? 'Not signed in', cloudLockText(card)].slice(0, rows);
       case 'tree':
         return this.#later(card, (disk) => entriesOf(disk, card.path)).slice(0, rows);
     }

@@ -2,6 +2,7 @@
 import type { Alert } from '../../core/alerts/alert.ts';
 import { isMaestro, isTerminalCard, type Card, type CardKind, type Workspace } from '../../core/canvas/model.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
+import { cloudLockOf, cloudLockText } from '../../core/cloud.ts';
 import { LOCAL } from '../../core/machines/machine.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Worktree } from '../../core/worktrees/worktree.ts';
@@ -19,6 +20,7 @@ export const KIND_MARKS: Readonly<Record<CardKind, string>> = {
   tree: '▤',
   portal: '◍',
   draw: '◇',
+  cloud: '◈',
 };
 export const ALERT_MARK = '▲';
 export const DONE_MARK = '✓';
@@ -88,6 +90,8 @@ export const machineLabel = ({ theme }: Looks, { machine }: Card): Span | undefi
   machine === LOCAL ? undefined : span(`@${oneLine(machine)}`, theme.cable);
 
 export function lockLabel({ core, theme }: Looks, card: Card): Span | undefined {
+  if (card.kind === 'cloud')
+    return span(cloudLockText(card), { ask: theme.muted, read: theme.good, free: theme.alert }[cloudLockOf(card)]);
   if (!isTerminalCard(card) || !isShellNow(card, core.cards)) return undefined;
   return span(card.lock, { ask: theme.muted, free: theme.good, blocked: theme.bad }[card.lock]);
 }

@@ -33,6 +33,7 @@ const spaced = (text: Text): Text => text && [' ', text, ' '];
 
 function subtitleOf(view: View, card: Card, ownTitle = ''): string {
   const { cards } = view.core;
+  if (card.kind === 'cloud') return 'Google Cloud';
   if (card.kind === 'portal') return oneLine(card.title ?? '');
   if (!isTerminalCard(card)) return '';
   const isPlain = card.kind === 'shell' && !card.command && presentKind(card, cards) === 'shell';

@@ -5,6 +5,7 @@ import type { View } from '../../view.ts';
 import { SCROLL_KEYS } from '../../widgets/pager.ts';
 import type { CardView } from './card-view.ts';
 import { ChatView } from './chat/chat.ts';
+import { CLOUD_ROWS } from './cloud/commands.ts';
 import { copyText } from './copy.ts';
 import { DRAW_ROWS } from './draw/commands.ts';
 import { PORTAL_COMMANDS } from './portal/commands.ts';
@@ -112,5 +113,6 @@ export const CARD_VIEW_COMMANDS: readonly ViewCommand[] = [
     diff, send, ROWS.search, again, ROWS.copy, copyPath, source, scroll,
   ]),
   ...PORTAL_COMMANDS,
+  ...group('In a cloud account', 'cloud', [...CLOUD_ROWS, send]),
   ...group('In a drawing', 'draw', [...DRAW_ROWS, send, copyPath]),
 ];

@@ -3,6 +3,7 @@ import { diskOf } from '../../../core/files/disk.ts';
 import type { View } from '../../view.ts';
 import type { CardView } from './card-view.ts';
 import { ChatView } from './chat/chat.ts';
+import { cloudView } from './cloud/cloud.ts';
 import { DrawView } from './draw/draw.ts';
 import { FileView } from './file.ts';
 import { NoteView } from './note.ts';
@@ -24,6 +25,8 @@ export function viewOfCard(view: View, card: Card): CardView {
       return new FileView(view, diskOf(view.core.machines.get(card.machine)), card.path);
     case 'portal':
       return new PortalView(view, card);
+    case 'cloud':
+      return cloudView(card.id);
     case 'tree':
       return new TreeView(view, diskOf(view.core.machines.get(card.machine)), card.path);
   }
