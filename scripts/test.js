@@ -52,7 +52,9 @@ function installGcloud() {
   if (exists('gcloud') || exists(`${folder}/bin/gcloud`) || !exists('micromamba')) return;
   if (files.length > 0 && !files.some((file) => file.includes('gcloud'))) return;
   console.log('The tests need gcloud. Installing it into .scratch with micromamba…');
-  spawnSync('micromamba', ['create', '-y', '-q', '-p', folder, '-c', 'conda-forge', 'google-cloud-sdk'], { stdio: 'inherit' });
+  spawnSync('micromamba', ['create', '-y', '-q', '-p', folder, '-c', 'conda-forge', 'google-cloud-sdk'], {
+    stdio: 'inherit',
+  });
 }
 
 installPrograms();

@@ -35,7 +35,9 @@ test('every command refuses a card with no cable, or tells it nothing about othe
 
   const aboutItself = [];
   // `look` reads the caller's own folder, and names no card. Any agent may make a drawing.
-  for (const { name, args = {}, restAfterDashes } of TABLE.filter(({ name }) => !/^(hook|look .*|draw new)$/.test(name))) {
+  for (const { name, args = {}, restAfterDashes } of TABLE.filter(
+    ({ name }) => !/^(hook|look .*|draw new)$/.test(name),
+  )) {
     const labels = Object.values(args).map(({ label }) => label);
     for (const first of WORDS[labels[0]] ?? ['list']) {
       const rest = labels.slice(1).map((label) => WORDS[label]?.[0] ?? 'x');

@@ -38,7 +38,10 @@ describe.skipIf(!GCLOUD)('with gcloud installed', () => {
   test("an agent on a server reads freely, is asked about a delete, and never has the user's own gcloud", async () => {
     const box = await withServers({ far: {} }, { CLOUDSDK_CORE_PROJECT: 'own', CLOUDSDK_AUTH_ACCESS_TOKEN: 'own' });
     const google = await googleFor(box);
-    const own = writeFile(path.join(box.home, '.config/gcloud/configurations/config_default'), '[core]\nproject = own\n');
+    const own = writeFile(
+      path.join(box.home, '.config/gcloud/configurations/config_default'),
+      '[core]\nproject = own\n',
+    );
     await box.ok('new', 'cloud', 'Prod');
     await box.ok(...words('new agent Ann --server far --command'), 'sleep 600');
     await box.ok('connect', 'Ann', 'Prod');
@@ -119,7 +122,9 @@ describe.skipIf(!GCLOUD)('with gcloud installed', () => {
     expect(await octo(words('gcloud -- secrets create x --data-file=-'))).toMatchObject(failure(2, 'standard input'));
     expect(google.requests).toEqual([]);
 
-    expect(await octo(words('gcloud --timeout 0.5 -- pubsub topics describe slow'))).toMatchObject(failure(124, 'was ended'));
+    expect(await octo(words('gcloud --timeout 0.5 -- pubsub topics describe slow'))).toMatchObject(
+      failure(124, 'was ended'),
+    );
     await octo(['inbox']);
     expect((await octo(words('gcloud --timeout 0.5 -- pubsub topics create slow'))).code).toBe(124);
     await expect.poll(() => google.requests, { timeout: 60_000 }).toContain('PUT /v1/projects/shop/topics/slow');
@@ -133,7 +138,11 @@ describe.skipIf(!GCLOUD)('with gcloud installed', () => {
     const saved = path.join(box.project, 'team.yaml');
     await box.ok('team', 'save', saved);
     await box.ok('team', 'up', saved, '-w', 'Again');
-    expect((await box.json('canvas', '-w', 'Again')).cards[0]).toMatchObject({ lock: 'read', account: ROBOT, project: 'shop' });
+    expect((await box.json('canvas', '-w', 'Again')).cards[0]).toMatchObject({
+      lock: 'read',
+      account: ROBOT,
+      project: 'shop',
+    });
   }, 180_000);
 
   test('in a headless team, a broad rule allows changes and still no delete', async () => {

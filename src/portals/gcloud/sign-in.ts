@@ -55,7 +55,8 @@ export class SignIn {
   }
 
   #fail(): never {
-    const why = this.#exitCode === undefined ? 'no answer' : (this.#said.match(/(?<=ERROR: ).*/g)?.at(-1) ?? this.#said);
+    const why =
+      this.#exitCode === undefined ? 'no answer' : (this.#said.match(/(?<=ERROR: ).*/g)?.at(-1) ?? this.#said);
     void this.end();
     throw new Failure('failed', `gcloud did not sign in: ${oneLine(why.slice(-500))}`);
   }

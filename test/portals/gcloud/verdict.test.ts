@@ -41,8 +41,10 @@ describe.skipIf(!root)('with gcloud installed', () => {
 
   const DELETES = /\(\s*base\.DeleteCommand|^\s+method: (delete|destroy|purge)\b|\.Delete\(/m;
   const GRANTS = /^\s+method: setIamPolicy|\.SetIamPolicy\(/m;
-  const CHANGES = /\(\s*base\.(Create|Update|Restore|Import)Command|^\s+method: (create|patch|update|insert)\b|(?<!registry|REGISTRY|parser|Registry\(\w*\))\.(Create|Patch|Update|Insert)\(/m;
-  const YIELDS = /^\s+method: (access|generate\w*(Token|Key)|getKeyString|getAuthString)\b|\.Generate\w*Token\(|GetFreshAccessToken/m;
+  const CHANGES =
+    /\(\s*base\.(Create|Update|Restore|Import)Command|^\s+method: (create|patch|update|insert)\b|(?<!registry|REGISTRY|parser|Registry\(\w*\))\.(Create|Patch|Update|Insert)\(/m;
+  const YIELDS =
+    /^\s+method: (access|generate\w*(Token|Key)|getKeyString|getAuthString)\b|\.Generate\w*Token\(|GetFreshAccessToken/m;
   const namesOf = (paths: string[][], ...signs: RegExp[]) =>
     [...new Set(paths.map((command) => untracked(command).join(' ')))].filter((name) => {
       const source = sourceOf(name.split(' '));
@@ -62,7 +64,12 @@ describe.skipIf(!root)('with gcloud installed', () => {
   test('nothing that deletes, grants or yields a credential passes as a change', () => {
     expect(namesOf(having('change'), DELETES, GRANTS, YIELDS)).toEqual([]);
     // The signs do find such commands.
-    for (const [effect, sign] of [['delete', DELETES], ['iam', GRANTS], ['secret', YIELDS], ['change', CHANGES]] as const)
+    for (const [effect, sign] of [
+      ['delete', DELETES],
+      ['iam', GRANTS],
+      ['secret', YIELDS],
+      ['change', CHANGES],
+    ] as const)
       expect(namesOf(having(effect), sign), effect).not.toEqual([]);
   });
 
@@ -94,13 +101,41 @@ describe.skipIf(!root)('with gcloud installed', () => {
 
   test.each(
     Object.entries({
-      read: ['run services list', 'beta run services describe delete', '--project x compute instances list', 'run', 'secrets list'],
+      read: [
+        'run services list',
+        'beta run services describe delete',
+        '--project x compute instances list',
+        'run',
+        'secrets list',
+      ],
       change: ['pubsub topics create list', 'run deploy web --image=x', 'compute instances stop list'],
-      delete: ['run services delete list', '--format list alpha run services delete x', 'storage rm gs://a/b', 'storage rsync a gs://b --delete-unmatched-destination-objects'],
+      delete: [
+        'run services delete list',
+        '--format list alpha run services delete x',
+        'storage rm gs://a/b',
+        'storage rsync a gs://b --delete-unmatched-destination-objects',
+      ],
       iam: ['projects add-iam-policy-binding x', 'run deploy web --image=x --allow-unauthenticated'],
-      secret: ['auth print-access-token', 'secrets versions access 1', 'run services list --log-http', 'iam service-accounts keys create k.json', 'container clusters get-credentials x'],
+      secret: [
+        'auth print-access-token',
+        'secrets versions access 1',
+        'run services list --log-http',
+        'iam service-accounts keys create k.json',
+        'container clusters get-credentials x',
+      ],
       unknown: ['frobnicate list', 'run services list --new-flag', 'run services frobnicate'],
-      refused: ['auth login', 'beta auth login', 'config set project x', 'config configurations activate x', 'compute ssh vm', 'init', 'run services list --account=x', 'run services list --impersonate-service-account x', 'run services list --flags-file=f', 'run services list --config=other'],
+      refused: [
+        'auth login',
+        'beta auth login',
+        'config set project x',
+        'config configurations activate x',
+        'compute ssh vm',
+        'init',
+        'run services list --account=x',
+        'run services list --impersonate-service-account x',
+        'run services list --flags-file=f',
+        'run services list --config=other',
+      ],
     }).flatMap(([effect, lines]) => lines.map((line) => [line, effect])),
   )('%s is %s', (line, effect) => expect(effectOf(line.split(' '))).toBe(effect));
 
