@@ -16,6 +16,7 @@ import { PROMPT } from './lib/workspace.js';
 const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
 const [HOSTS = 10, CARDS = 5, megabytes = 500, files = 5000] = process.argv.slice(2).map(Number).filter(Boolean);
 const ECHO_ROUNDS = 3;
+const AS_JSON = process.argv.includes('--json');
 
 const dir = fs.mkdtempSync('/tmp/octopus-bench-');
 const [near, far, key, config] = ['near', 'far', 'key', 'config'].map((name) => path.join(dir, name));
@@ -23,6 +24,8 @@ const env = { HOME: near, PATH: process.env.PATH, TERM: 'xterm-256color', LANG: 
 const options = { cwd: near, env: { ...env, OCTOPUS_SSH_CONFIG: config } };
 const octopus = async (...args) => (await promisify(execFile)(OCTOPUS, args, options)).stdout;
 const median = (samples) => samples.sort((a, b) => a - b)[samples.length >> 1];
+
+const show = (rows) => AS_JSON || rows.forEach(([what, figure]) => console.log(what.padEnd(36) + figure));
 
 async function listen(server) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -96,7 +99,8 @@ async function echoOf(bin, args) {
 }
 
 async function echo() {
-  await octopus('new', 'shell', '--name', 'Echo', '--server', 'direct');
+  await octopus('new', 'shell', 'Echo', '--server', 'direct');
+  await octopus('focus', 'Echo');
   const tmux = `tmux -f /dev/null -S ${dir}/tmux new-session -A -s bench`;
   const [theirs, ours] = [[], []];
   for (let round = 0; round < ECHO_ROUNDS; round++) {
@@ -122,7 +126,7 @@ async function fleet(sshd) {
     return performance.now() - start;
   }
   const openMs = await timed(() =>
-    Promise.all(cards.map(({ host, name }) => octopus('new', 'shell', '--name', name, '--server', host))),
+    Promise.all(cards.map(({ host, name }) => octopus('new', 'shell', name, '--server', host))),
   );
   const afterCutMs = await timed(async () => {
     sshd.cut();
@@ -136,20 +140,22 @@ async function fleet(sshd) {
 
 const sshd = await startSshd();
 try {
-  const [keys, many] = [await echo(), await fleet(sshd)];
-  const copied = await copies({ octopus, config, host: 'direct', near, far, megabytes, files });
-  const rows = [
+  const keys = await echo();
+  show([
     ['key echo, ssh -t host tmux', `${keys.sshTmuxMs.toFixed(2)} ms`],
     ['key echo, a remote card', `${keys.octopusMs.toFixed(2)} ms (${keys.ratio.toFixed(2)}x)`],
+  ]);
+  const many = await fleet(sshd);
+  show([
     [`${many.cards} cards on ${HOSTS} hosts: open`, `${many.openMs.toFixed(0)} ms`],
     ['  back after a cut', `${many.afterCutMs.toFixed(0)} ms`],
     ['  back after Octopus is killed', `${many.afterKillMs.toFixed(0)} ms`],
-    ...copyRows(copied),
-  ];
-  if (process.argv.includes('--json')) console.log(JSON.stringify({ echo: keys, fleet: many, copies: copied }));
-  else for (const [what, figure] of rows) console.log(what.padEnd(36) + figure);
+  ]);
+  const copied = await copies({ octopus, config, host: 'direct', near, far, megabytes, files });
+  show(copyRows(copied));
+  if (AS_JSON) console.log(JSON.stringify({ echo: keys, fleet: many, copies: copied }));
 } finally {
-  await octopus('stop').catch(() => {});
+  await octopus('stop', '--all').catch(() => {});
   // What a failed run left.
   for (const socket of fs.readdirSync(dir, { recursive: true }).filter((file) => path.basename(file) === 'tmux')) {
     await promisify(execFile)('tmux', ['-S', path.join(dir, socket), 'kill-server']).catch(() => {});

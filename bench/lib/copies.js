@@ -25,7 +25,7 @@ function makeLoads(dir, megabytes, files) {
 
 /** `host` is a server of `config` whose home is `far`. */
 export async function copies({ octopus, config, host, near, far, megabytes, files }) {
-  await octopus('new', 'shell', '--name', 'Copy', '--server', host);
+  await octopus('new', 'shell', 'Copy', '--server', host);
   const { pid } = JSON.parse(await octopus('status', '--json'));
   const memoryMb = async () => Number((await run('ps', ['-o', 'rss=', '-p', String(pid)])).stdout) / 1024;
   const loads = makeLoads(near, megabytes, files);

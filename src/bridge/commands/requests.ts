@@ -76,6 +76,19 @@ export async function sendRequest(to: Card, message: string, context: Context) {
   return { ...publicForm(request, context), message: progress(request, context) };
 }
 
+/** To a shell, `ask` is `run`. */
+function asCommand({ agent, text, timeout = WAIT_MS }: { agent: Card; text: string; timeout?: number }, { cards, call }: Context) {
+  if (takesRequests(agent, cards)) return undefined;
+  // The asker may still think of the agent that was there, and its prose must not be run.
+  if (cards.program(agent.id)?.guests?.since) {
+    throw new Failure(
+      'failed',
+      `${quoted(agent.name)}: agent not running; it is a shell again. For a command, use "${call.program} run".`,
+    );
+  }
+  return ['run', `--timeout=${timeout / 1000}`, '--', `#${agent.id}`, text];
+}
+
 const ask = defineCommand({
   name: 'ask',
   summary: 'Send an agent a request and wait for its reply',
@@ -86,18 +99,15 @@ const ask = defineCommand({
   callers: 'anyone',
   args: { agent: card('NAME', ['agent', 'shell']), text: text('TEXT') },
   options: { timeout },
-  instead({ agent, text, timeout = WAIT_MS }, { cards, call }) {
-    if (takesRequests(agent, cards)) return undefined;
-    // The asker may still think of the agent that was there, and its prose must not be run.
-    if (cards.program(agent.id)?.guests?.since) {
-      throw new Failure(
-        'failed',
-        `${quoted(agent.name)}: agent not running; it is a shell again. For a command, use "${call.program} run".`,
-      );
-    }
-    return ['run', `--timeout=${timeout / 1000}`, '--', `#${agent.id}`, text];
-  },
+  instead: (input, context) => (context.cards.program(input.agent.id) ? asCommand(input, context) : undefined),
   async run({ agent, text, timeout = WAIT_MS }, context) {
+    if (!takesRequests(agent, context.cards)) {
+      // A shell that outlived Octopus may have an agent in it, which shows only once it has been taken up.
+      await context.cards.machineOf(agent.id).ready();
+      await context.cards.opened(agent.id);
+      const line = asCommand({ agent, text, timeout }, context);
+      if (line) return new Exit(await context.forward(line));
+    }
     const { requests, caller, canvas, call } = context;
     const circle = caller && requests.circle(caller.id, agent.id);
     const watch = waiterOf(call, circle ? 0 : timeout);

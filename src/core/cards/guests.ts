@@ -58,6 +58,8 @@ type Noted = Pick<Guest, 'title' | 'dir' | 'pid'> & { driver: string; args: read
 export class Guests {
   readonly changed = new Emitter();
   readonly turnEnded = new Emitter<TurnEnd>();
+  /** Settles once the guest of a shell that outlived Octopus is known again. */
+  readonly rejoined: Promise<void> | undefined;
   /** The guest that messages to the card are for. It may be suspended. */
   holder: Guest | undefined;
   /** When `holder` last changed, or 0. What began earlier was another's business. */
@@ -79,7 +81,7 @@ export class Guests {
     private readonly host: GuestHost,
   ) {
     this.#folder = guestsFolder(host.stateDir);
-    if (host.kept?.earlier) this.#inTurn(() => this.#rejoin()).catch(() => {});
+    this.rejoined = host.kept?.earlier && this.#inTurn(() => this.#rejoin()).catch(() => {});
     listenForReports(shell.terminal, (report) => this.#onReport(report));
     shell.terminal.exited.on(() => this.#all.forEach((guest) => this.#end(guest)));
   }
@@ -121,7 +123,6 @@ export class Guests {
   /** Takes what `octo hook` was given. A driver's own hooks carry a token, by which it knows them. */
   async hook(payload: unknown, args: readonly string[], caller?: HookCaller): Promise<void> {
     const signal = args.length === 0 ? parseHook(payload) : undefined;
-    if (this.host.kept?.earlier) await this.#arrivals;
     if (signal && signal.kind !== 'presence' && !(await this.#receiver()))
       await this.#inTurn(() => this.#notice(undefined));
     for (const guest of this.#all)

@@ -172,5 +172,8 @@ export async function startProgram(card: TerminalCard, { recruiter, found, ...gi
   const shell = found ? rejoinShell(shellHost, found()) : await start();
   // Below the scrollback that the card is about to restore.
   for (const hint of hints) setImmediate(() => shell.terminal.show(`${hint}\r\n`));
-  return shellProgram(shell, new Guests(shell, host));
+  const guests = new Guests(shell, host);
+  // Until then, a message for its agent would be taken for a command.
+  if (guests.rejoined) await guests.rejoined;
+  return shellProgram(shell, guests);
 }
