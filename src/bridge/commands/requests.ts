@@ -77,7 +77,10 @@ export async function sendRequest(to: Card, message: string, context: Context) {
 }
 
 /** To a shell, `ask` is `run`. */
-function asCommand({ agent, text, timeout = WAIT_MS }: { agent: Card; text: string; timeout?: number }, { cards, call }: Context) {
+function asCommand(
+  { agent, text, timeout = WAIT_MS }: { agent: Card; text: string; timeout?: number },
+  { cards, call }: Context,
+) {
   if (takesRequests(agent, cards)) return undefined;
   // The asker may still think of the agent that was there, and its prose must not be run.
   if (cards.program(agent.id)?.guests?.since) {
