@@ -220,11 +220,12 @@ test('work in a submodule, in a copied file or on a branch that was left is in n
 test.each([
   ['lines of spaces', Buffer.from('A=1\r\n  \r\nKEY=hunter2-hunter\r\n')],
   ['UTF-16', Buffer.from('\uFEFFKEY=hunter2-hunter\r\n', 'utf16le')],
-])('the secrets of a .env with %s are masked', async (_, bytes) => {
+  ['a # in a value', 'KEY=hun#2-hunter\n', 'hun#2'],
+])('the secrets of a .env with %s are masked', async (_, bytes, start = 'hunter2') => {
   const box = teamProject();
   fs.writeFileSync(path.join(box.project, '.env'), bytes);
   const { tasks } = await box.start({
-    cards: { Dev: worker('octo done hunter2-$(echo hunter)') },
+    cards: { Dev: worker(`octo done ${start}-$(echo hunter)`) },
     tasks: { tell: { to: 'Dev', prompt: 'go' } },
   });
   expect(tasks.tell.result).toBe('***');

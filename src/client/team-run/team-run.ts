@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { parse, readInput } from '../../bridge/parse.ts';
 import { exitCodeOf, Failure, messageOf } from '../../core/failure.ts';
-import { dotEnvOf } from '../../core/definitions/library.ts';
+import { dotEnvOf, dotEnvWords } from '../../core/definitions/library.ts';
 import { typedPath, upToGitRoot } from '../../core/files/paths.ts';
 import type { Home } from '../../core/home.ts';
 import { LocalMachine } from '../../core/machines/local.ts';
@@ -51,7 +51,8 @@ function interruptions() {
 
 async function run(own: Home, input: Input & { json: boolean }, secrets: Secrets): Promise<number> {
   const [dir, env, set] = [fs.realpathSync.native('.'), process.env as Environment, Object.fromEntries(input.set)];
-  for (const variables of [env, set, ...upToGitRoot(dir).map(dotEnvOf)]) secrets.add(variables);
+  const inFiles = upToGitRoot(dir).flatMap((folder) => [dotEnvOf(folder), ...dotEnvWords(folder)]);
+  for (const variables of [env, set, ...inFiles]) secrets.add(variables);
   const id = newRunId();
   const folder = input.report ? typedPath(input.report, dir, env.HOME) : own.path('reports', id);
   // Before the file is read, so that a bad one does not leave the last run's report standing.

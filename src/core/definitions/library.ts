@@ -43,6 +43,12 @@ export const dotEnvOf = (folder: string): Environment =>
       .replace(/^[ \t]*(?:#.*)?(?:\n|$)|^[ \t]+/gm, ''),
   ) as Environment;
 
+/** The values of that file as a shell reads them, to which a `#` within a word starts no comment. */
+export const dotEnvWords = (folder: string): Environment[] =>
+  [...(readSmallFile(path.join(folder, '.env')) ?? '').matchAll(/^[ \t]*(?:export +)?(\w+) *= *([^\s'"]\S*)/gm)].map(
+    ([, name = '', value = '']) => ({ [name]: value }),
+  );
+
 function namedFolders({ dir, env }: Place): string[] {
   const listed = (base: string, list = '') =>
     list.split(':').flatMap((one) => (one.trim() ? [typedPath(one.trim(), base, env.HOME)] : []));

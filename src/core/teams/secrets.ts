@@ -4,9 +4,11 @@ import type { Environment } from '../machines/machine.ts';
 import { literally, shellWord, withoutControls } from '../text.ts';
 
 const SECRET_WORD =
-  /(?:SECRETS?|TOKEN|PASSW(?:OR)?D|PASSPHRASE|CREDENTIALS?|(?:API|ACCESS|PRIVATE|SECRET)_?KEYS?|(?:SQL|DB)_PWD|(?:^|_)(?:KEY|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK))\d*(?:_|$)/i;
+  /(?:SECRETS?|TOKEN|PASSW(?:OR)?D|PASSPHRASE|CREDENTIALS?|(?:API|ACCESS|PRIVATE|SECRET)_?KEYS?|(?:SQL|DB)_PWD|(?:^|_)(?:KEY|SK|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK))\d*(?:_|$)/i;
 /** These say where a secret is. */
 const POINTER = /_(?:FILE|PATH|DIR|SOCK)$|^GIT_CONFIG_KEY_/i;
+/** How the big services start their keys, whatever the variable is called. */
+const KNOWN_KEY = /^(?:[sr]k[-_]|gh[opsur]_|github_pat_|glpat-|xox[abprs]-|npm_|AIza)[\w-]{16,}$/;
 const URL_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/:@\s]*:([^/@\s]+)@/i;
 /** A shorter value turns up in ordinary text, and hiding it there would give it away. */
 const SHORTEST = 6;
@@ -74,7 +76,10 @@ export class Secrets {
   add(env: Environment): void {
     const before = this.#names.size;
     for (const [name, text] of Object.entries(env)) {
-      for (const value of [isSecretName(name) && text.trim(), URL_PASSWORD.exec(text)?.[1]]) {
+      for (const value of [
+        (isSecretName(name) || KNOWN_KEY.test(text.trim())) && text.trim(),
+        URL_PASSWORD.exec(text)?.[1],
+      ]) {
         if (!value || value.length < SHORTEST) continue;
         for (const spelling of spellings(value)) this.#names.set(spelling, name);
         if (value.length > SHORTEST_END) this.#long.add(value);

@@ -42,10 +42,18 @@ test('a secret is masked when it is cut short, coloured, in a URL or on several 
   const key = 'abcdefghijklmnopqrstuvwxyz';
   secrets.add({
     A_KEY: key,
+    SHOP: `sk_test_${'0'.repeat(24)}`,
     DB: 'pg://me:hunter2@db/x',
     PEM_KEY: '-----BEGIN-----\nMIIEvQIBADANBgkqhkiG\n-----END-----',
   });
-  const texts = [key.slice(0, 20), key.slice(5), `abc\x1b[1m${key.slice(3)}`, 'hunter2', 'MIIEvQIBADANBgkqhkiG'];
+  const texts = [
+    key.slice(0, 20),
+    key.slice(5),
+    `abc\x1b[1m${key.slice(3)}`,
+    'hunter2',
+    'MIIEvQIBADANBgkqhkiG',
+    `sk_test_${'0'.repeat(24)}`,
+  ];
   for (const text of texts) expect(secrets.mask(`<${text}>`)).toBe('<***>');
   expect(secrets.foundIn('+MIIEvQIBADANBgkqhkiG\n+hunter2')).toEqual(['PEM_KEY', 'DB']);
 });
