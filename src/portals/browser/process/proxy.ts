@@ -64,6 +64,9 @@ async function dial(addresses: readonly string[], port: number): Promise<Duplex>
   return socket;
 }
 
+/** Node goes on reading a socket that it hands over, and drops what comes, until the receipt is back. `pause` does too. */
+const stopReading = (socket: net.Socket) => (socket as unknown as { _handle: { readStop(): void } })._handle.readStop();
+
 function causeOf(error: unknown): string {
   if (hasCode(error, 'ECONNREFUSED')) return 'nothing is listening there';
   return hasCode(error, 'ENOTFOUND', 'EAI_AGAIN')
@@ -122,8 +125,10 @@ export class Proxy {
         resolve: async (name) => (await lookup(name, { all: true })).map(({ address }) => address),
       });
       if (route.via === 'nothing') throw new Error('it is a link-local address, which only the user can allow');
-      if (route.via === 'server')
+      if (route.via === 'server') {
+        stopReading(socket);
         return this.handOver(socket, { server: server!, host: net.isIP(host) ? host : 'localhost', port });
+      }
       const far = await (route.via === 'direct'
         ? dial(route.addresses, port)
         : tunnel(outer!, `${net.isIPv6(host) ? `[${host}]` : host}:${port}`));
