@@ -16,16 +16,17 @@ test("Claude Code on a server tests that server's localhost, with the user's sig
   await box.ok('new', 'portal', 'Web');
   await box.becomes('Ann', 'idle');
   await box.ok('connect', 'Ann', 'Web');
+  // Before Ann's alerts come to lie over that corner.
+  await box.ok('focus', 'Web');
+  const screen = attach(box);
+  await screen.shows('localhost: alpha');
   const ask = (...steps: string[]) =>
     box.ok('ask', 'Ann', '--timeout', '60', '--', steps.map((step) => `mock:bash octo portal ${step}`).join(' ;; '));
   expect(await ask(`open localhost:${app.port}`, 'fill "#secret" guess')).toContain('Ask the user to sign in');
 
-  await box.ok('focus', 'Web');
-  const screen = attach(box);
-  await screen.shows('localhost: alpha');
   await typeSignIn(screen);
   screen.type(KEY.enter);
-  await screen.shows('Signed in as ana');
+  await screen.shows('New order');
   const steps = ['fill "[name=item]" Tea --enter', 'wait --text "is placed"', 'screenshot done.png'];
   expect(await ask(...steps)).toContain(path.join(dir, 'done.png'));
   expect(app.orders).toMatchObject([{ user: 'ana', item: 'Tea' }]);

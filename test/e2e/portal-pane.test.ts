@@ -27,7 +27,7 @@ test('Claude Code is refused the password, the user signs in, it goes on, and th
   const screen = attach(box);
   await typeSignIn(screen);
   screen.type(KEY.enter);
-  await screen.shows('Signed in as ana');
+  await screen.shows('New order');
   const steps = [
     'fill "[name=item]" Tea --enter',
     'wait --text "is placed"',
