@@ -89,6 +89,7 @@ test('no verb reaches a password, and the user works the page in both views', as
   await does('click', 'text=Continue');
   await does('wait', '--text', 'Signed in as');
   expect((await readAll()) + (await does('eval', 'localStorage.draft'))).not.toContain('c0rrect');
+  expect(await does('eval', 'localStorage.basic')).toMatch(/^YW5hO.?••••••.?=*\n$/);
   expect(fs.readFileSync(path.join(box.env.OCTOPUS_HOME, 'journal.jsonl'), 'utf8')).not.toContain(PASSWORD);
 
   screen.type(CTRL.t);

@@ -144,6 +144,16 @@ test('bad pages and addresses give a clear error, and the next call works', asyn
   await does('eval', 'for (const url of ["file:///etc/hosts", "chrome://version"]) { open(url); location = url }');
   expect(await does('tabs')).not.toMatch(/file:|chrome:/);
 
+  await does('open', `${app.url}/rows`);
+  for (const name of ['Delete', 'Drop']) {
+    const first = await ref(name);
+    await does('click', first);
+    expect(await tries('click', first)).toMatchObject(failure(1, 'or its row, has changed'));
+  }
+  await does('fill', 'input', '2027-02-03');
+  expect(await tries('fill', 'input', '3/2/27')).toMatchObject(failure(2, 'such as 2027-01-31'));
+  expect(await does('text')).toContain('[2027-02-03]');
+
   await does('open', `${app.url}/escapes`);
   for (const verb of ['snapshot', 'text', 'html', 'console', 'storage', 'tabs']) {
     expect((await does(verb)) + (await does(verb, '--json'))).toMatch(

@@ -9,11 +9,13 @@ function SignIn({ onDone }) {
   const [password, setPassword] = useState('');
   const [isShown, setShown] = useState(false);
   const [problem, setProblem] = useState('');
+  useEffect(() => console.log('form', JSON.stringify({ user, password })), [user, password]);
   async function submit(event) {
     event.preventDefault();
     // As careless applications do.
     console.log('signing in with', password);
     localStorage.draft = JSON.stringify({ password });
+    localStorage.basic = btoa(`${user}:${password}`);
     const { ok } = await post(`/login?${new URLSearchParams({ user, password })}`);
     if (ok) onDone(user);
     else setProblem('Wrong password');

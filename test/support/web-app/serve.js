@@ -23,6 +23,10 @@ const PAGES = {
   '/huge': `<title>Huge</title>${'<section><b>a</b><i>b</i><a href="#">link</a><span>word</span></section>'.repeat(20_000)}<p>The very end`,
   '/escapes': `<body><script>const bad='x\\x1b]0;owned\\x07\\x1b[2J\\x9b31my';document.title=bad;console.log(bad);localStorage[bad]=bad;
     for(const tag of['h1','button','p'])document.body.appendChild(document.createElement(tag)).textContent=bad</script>`,
+  // Lists that are not marked up as such, and that give a deleted row's elements to the next, as React does.
+  '/rows': `<body><input type=date><script>for(const row of['<div><h3></h3><div><button>Delete</button></div></div><hr>','<h3></h3><button>Drop</button>']){
+    const list=document.body.appendChild(document.createElement('div'));list.innerHTML=row.repeat(3);let first=0;
+    (list.onclick=()=>{first++;list.querySelectorAll('h3').forEach((name,at)=>name.textContent='User '+(first+at))})()}</script>`,
   '/moving':
     '<title>Moving</title><h1 id=n>0</h1><script>setInterval(()=>{n.textContent++;document.body.style.background=`hsl(${n.textContent*7} 70% 80%)`},30)</script>',
 };

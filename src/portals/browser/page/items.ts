@@ -1,9 +1,10 @@
 // What can be acted on, with its role and name. A short form of the accessible name computation (accname 1.2).
 import type { Item } from '../page-api.ts';
+import { partAround } from './namesakes.ts';
 import { isPassword } from './passwords.ts';
 import { childrenOf, focused, parentOf, squeezed } from './tree.ts';
 
-const LONGEST = { name: 120, value: 500, options: 50 };
+const LONGEST = { name: 120, value: 500, options: 50, row: 200 };
 const ROLES =
   /^(button|link|checkbox|radio|switch|tab|menuitem\w*|option|treeitem|textbox|searchbox|combobox|slider|spinbutton)$/;
 const BY_TAG = new Map(
@@ -101,7 +102,13 @@ function lookOf(element: Element, role: string, name: string): string {
     [parent.previousElementSibling, parent.nextElementSibling].some((other) => other?.className === parent.className)
   )
     row = parent;
-  return [role, name, row && row !== element ? squeezed(wordsIn(row, 60)).slice(0, 60) : ''].join('\n');
+  const part = partAround(element, (other) => nameOf(other, role));
+  const wordsOf = (node: Node | null | undefined, most: number) =>
+    node && node !== element ? squeezed(wordsIn(node, most)).slice(0, most) : '';
+  const around = wordsOf(part, LONGEST.row);
+  // In a grid, a row is only the cells that follow each other.
+  const before = part && (!around || around === name) ? part.previousElementSibling : null;
+  return [role, name, wordsOf(row, 60), around, wordsOf(before, LONGEST.row)].join('\n');
 }
 
 const ids = new WeakMap<Element, { id: number; look: string; role: string }>();

@@ -3,6 +3,7 @@ import { PAGE_GLOBAL, type PageApi } from '../page-api.ts';
 import { aim, disarm, guardClicks, scroll } from './acting.ts';
 import { html } from './html.ts';
 import { elementOf, itemOf } from './items.ts';
+import { forgetNamesakes } from './namesakes.ts';
 import { Outliner } from './outline.ts';
 import { isPassword, passwordFields, passwords, veil, watchPasswords } from './passwords.ts';
 import { focused, isVisible, noteClosedRoots, queryAll, squeezed } from './tree.ts';
@@ -87,6 +88,7 @@ if (!(PAGE_GLOBAL in window)) {
   const stringify = JSON.stringify;
   function call(method: keyof PageApi, args: unknown[], expected?: string): unknown {
     if (expected && expected !== documentId) return method === 'element' ? undefined : stringify({ documentId });
+    forgetNamesakes();
     const value = (api[method] as (...args: unknown[]) => unknown)(...args.map((one) => one ?? undefined));
     if (method === 'element') return value;
     return value instanceof Promise ? value.then(() => '{}') : stringify({ documentId, value });

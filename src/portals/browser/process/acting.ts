@@ -17,7 +17,7 @@ const passwordRefusal = () =>
     'That is a password field, which agents never type into or read. Ask the user to sign in in this portal\'s pane, and wait with "portal wait".',
   );
 
-const hasPasswordFocus = async ({ tab }: Call) =>
+export const hasPasswordFocus = async ({ tab }: Call) =>
   (await askAll(tab.page, 'passwords', [])).some(({ value }) => value.isFocused);
 
 /** Takes the page over from the user, unless that would send the rest of their password somewhere else. */
@@ -78,6 +78,17 @@ async function focusField(call: Call, found: Found, handle: ElementHandle): Prom
   if (await hasPasswordFocus(call)) throw passwordRefusal();
 }
 
+/** Chromium empties such a field if it is given any other form. */
+const FORMS = new Map(Object.entries({ date: '2027-01-31', time: '13:45', month: '2027-01', week: '2027-W05' }));
+
+async function fill(call: Call, { element }: Found, handle: ElementHandle, text: string): Promise<void> {
+  const form = FORMS.get(element.role);
+  await handle.fill(text, call.limits);
+  if (!form || !text.trim() || (await handle.inputValue())) return;
+  await handle.fill(element.value ?? '', call.limits);
+  throw new Failure('usage', `That field takes a ${element.role} such as ${form}, not ${quoted(text)}.`);
+}
+
 async function press(call: Call, key: string): Promise<void> {
   call.signal.throwIfAborted();
   if (!/^((Shift\+)?Tab|Escape|Enter)$/.test(key) && (await hasPasswordFocus(call))) throw passwordRefusal();
@@ -135,7 +146,7 @@ export const ACTING = {
     on(call, target, (found) =>
       withHandle(found, async (handle) => {
         await focusField(call, found, handle);
-        if (how === 'fill') await handle.fill(text, call.limits);
+        if (how === 'fill') await fill(call, found, handle, text);
         else {
           await call.tab.page.keyboard.press(process.platform === 'darwin' ? 'Meta+ArrowDown' : 'Control+End');
           for (const character of text) await press(call, character);

@@ -2,7 +2,7 @@
 import { until } from '../../../core/events.ts';
 import { Failure } from '../../../core/failure.ts';
 import type { Gesture, Reaction } from '../wire.ts';
-import { click, open, reload, step, withHandle } from './acting.ts';
+import { click, hasPasswordFocus, open, reload, step, withHandle } from './acting.ts';
 import { Call } from './call.ts';
 import { askAll, soon } from './frames.ts';
 import type { Portal } from './portal.ts';
@@ -19,6 +19,12 @@ async function notePasswords({ portal, tab }: Call): Promise<void> {
   }
 }
 
+/** The form may be sent now. */
+function endTyping({ shared, logs }: Portal): void {
+  shared.secrets.keep();
+  logs.hush(false);
+}
+
 async function focusedSelect({ portal, tab }: Call): Promise<Reaction> {
   const answer = (await askAll(tab.page, 'focusedSelect', [])).find(({ value }) => value);
   if (!answer?.value) return {};
@@ -33,7 +39,7 @@ async function perform(call: Call, gesture: Gesture): Promise<Reaction | void> {
     case 'move':
       return mouse.move(gesture.x, gesture.y);
     case 'down':
-      portal.shared.secrets.keep();
+      endTyping(portal);
       await mouse.move(gesture.x, gesture.y);
       return mouse.down({ clickCount: gesture.clicks });
     case 'up':
@@ -44,7 +50,7 @@ async function perform(call: Call, gesture: Gesture): Promise<Reaction | void> {
       await mouse.move(gesture.x, gesture.y);
       return mouse.wheel(gesture.dx, gesture.dy);
     case 'click':
-      portal.shared.secrets.keep();
+      endTyping(portal);
       await click(call, await call.find(gesture.ref, 'act'));
       return focusedSelect(call);
     case 'choose':
@@ -53,13 +59,15 @@ async function perform(call: Call, gesture: Gesture): Promise<Reaction | void> {
       );
       return;
     case 'key': {
-      if (gesture.text === 'Enter') portal.shared.secrets.keep();
+      if (gesture.text === 'Enter') endTyping(portal);
+      else portal.logs.hush(await hasPasswordFocus(call));
       const list = gesture.text === 'Enter' || gesture.text === ' ' ? await focusedSelect(call) : {};
       if (list.select) return list;
       await ([...gesture.text].length === 1 ? keyboard.type(gesture.text) : keyboard.press(gesture.text));
       return notePasswords(call);
     }
     case 'text':
+      portal.logs.hush(await hasPasswordFocus(call));
       await keyboard.insertText(gesture.text);
       return notePasswords(call);
     case 'copy':

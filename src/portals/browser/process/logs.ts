@@ -5,6 +5,9 @@ import type { Download, Request } from 'playwright-core';
 import type { Tab } from './tab.ts';
 
 const MOST = { entries: 200, characters: 2000, downloads: 100 };
+/** Longer than a page usually waits for a pause in typing. */
+const HUSH_MS = 3000;
+const HUSHED = { level: 'octopus', text: 'Nothing was recorded while the user typed a password.' };
 
 export interface Fetch {
   readonly method: string;
@@ -21,6 +24,7 @@ export class Logs {
   readonly downloading = new Map<string, Promise<unknown>>();
   downloaded: string | undefined;
   readonly #fetches = new WeakMap<Request, Fetch>();
+  #hushedUntil = 0;
 
   constructor(
     private readonly folder: string,
@@ -28,15 +32,21 @@ export class Logs {
     private readonly onDownloaded: () => void,
   ) {}
 
+  /** A page that logs or sends each keystroke would give away all of a password but its last letter. */
+  hush(isHushed: boolean): void {
+    if (isHushed && this.console.at(-1) !== HUSHED) this.#keep(this.console, HUSHED);
+    this.#hushedUntil = isHushed ? Date.now() + HUSH_MS : 0;
+  }
+
   follow(tab: Tab, whyFailed: (request: Request) => string): void {
     const { page } = tab;
     page.on('console', (message) => {
       const level: string = message.type();
       // That level is Chromium's own advice.
-      if (level !== 'verbose') keep(this.console, { level, text: message.text().slice(0, MOST.characters) });
+      if (level !== 'verbose') this.#keep(this.console, { level, text: message.text().slice(0, MOST.characters) });
     });
     page.on('pageerror', ({ stack, message }) =>
-      keep(this.console, { level: 'uncaught', text: (stack || message).slice(0, MOST.characters) }),
+      this.#keep(this.console, { level: 'uncaught', text: (stack || message).slice(0, MOST.characters) }),
     );
     page.on('download', (download) => this.#save(download));
     const count = (request: Request, step: number) => {
@@ -47,7 +57,7 @@ export class Logs {
     page.on('request', (request) => {
       const url = request.url().replace(/^(https?:\/\/)[^/]*@/, '$1');
       const fetch = { method: request.method(), url: url.slice(0, MOST.characters), type: request.resourceType() };
-      this.#fetches.set(request, keep(this.network, fetch));
+      this.#fetches.set(request, this.#keep(this.network, fetch));
       count(request, 1);
     });
     page.on('response', (response) =>
@@ -97,9 +107,9 @@ export class Logs {
       saved.finally(() => this.downloading.delete(file)),
     );
   }
-}
 
-function keep<Entry>(log: Entry[], entry: Entry): Entry {
-  if (log.push(entry) > MOST.entries) log.shift();
-  return entry;
+  #keep<Entry>(log: Entry[], entry: Entry): Entry {
+    if (Date.now() >= this.#hushedUntil && log.push(entry) > MOST.entries) log.shift();
+    return entry;
+  }
 }

@@ -7,6 +7,16 @@ const MASK = '••••••';
 const SHORTEST = 4;
 const MOST_KEPT = 50;
 
+/** What of its Base64 stays the same whatever stands around it, as in the `user:password` of HTTP Basic. */
+function base64Forms(secret: string): string[] {
+  const bytes = Buffer.byteLength(secret);
+  return [0, 1, 2].map((before) =>
+    Buffer.from(' '.repeat(before) + secret)
+      .toString('base64')
+      .slice(Math.ceil((before * 4) / 3), Math.floor(((before + bytes) * 4) / 3)),
+  );
+}
+
 function formsOf(secret: string): string[] {
   const inForm = new URLSearchParams({ '': secret }).toString().slice(1);
   const inHtml = secret.replaceAll('&', '&amp;');
@@ -14,6 +24,7 @@ function formsOf(secret: string): string[] {
     ...[secret, inForm, inForm.replaceAll('+', '%20'), encodeURIComponent(secret), encodeURI(secret)],
     ...[JSON.stringify(secret).slice(1, -1), inHtml.replaceAll('<', '&lt;'), inHtml.replaceAll('"', '&quot;')],
     Buffer.from(secret).toString('base64').replace(/=+$/, ''),
+    ...base64Forms(secret),
   ];
 }
 
