@@ -123,8 +123,19 @@ const pageScripts = {
   },
 };
 
-const [apart, client, loader, server, plot, yaml, mcp, ssh] = await Promise.all([
+/** The adapter, and then the library just as it is published. Only a WhatsApp portal's process reads it. */
+async function whatsAppFiles() {
+  const options = { platform: 'browser', target: 'chrome110', format: 'iife', minify: true };
+  const [{ text }] = await bundle('src/portals/whatsapp/page/main.ts', options);
+  const library = 'node_modules/@wppconnect/wa-js/dist/wppconnect-wa.js';
+  const [source, licences] = ['', '.LICENSE.txt'].map((end) => fs.readFileSync(path.join(root, library + end), 'utf8'));
+  bundled.push(library);
+  return [{ path: path.join(dist, 'whatsapp-page.js'), contents: [text, licences, source].join('\n') }];
+}
+
+const [apart, whatsapp, client, loader, server, plot, yaml, mcp, ssh] = await Promise.all([
   apartFiles(),
+  whatsAppFiles(),
   bundle('src/cli.ts', {
     format: 'esm',
     splitting: true,
@@ -158,7 +169,7 @@ function install(file) {
 // A running client loads chunks late, so old ones stay and each file is swapped in whole, its entry point last.
 fs.mkdirSync(dist, { recursive: true });
 const isEntry = (file) => Number(path.basename(file.path) === 'cli.js');
-[...apart, ...server, ...plot, ...yaml, ...mcp, ...ssh, ...loader, ...client]
+[...apart, ...whatsapp, ...server, ...plot, ...yaml, ...mcp, ...ssh, ...loader, ...client]
   .toSorted((a, b) => isEntry(a) - isEntry(b))
   .forEach(install);
 install({ path: path.join(dist, 'LICENSES.txt'), contents: joinNotices(packageNotices(root, bundled)) });

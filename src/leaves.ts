@@ -4,22 +4,26 @@ import { cloudCommands } from './bridge/commands/cloud/index.ts';
 import { drawCommands } from './bridge/commands/draw.ts';
 import { missionCommands } from './bridge/commands/missions.ts';
 import { portalCommands } from './bridge/commands/portal/index.ts';
+import { whatsAppCommands } from './bridge/commands/whatsapp/index.ts';
 import { Bindings } from './core/bindings/bindings.ts';
 import type { Core, OpenRecords } from './core/core.ts';
 import type { Dispose } from './core/events.ts';
 import { Missions } from './core/missions/missions.ts';
 import { createPortalServices } from './portals/services.ts';
+import { WhatsApp } from './portals/whatsapp/whatsapp.ts';
 
 export type Leaves = ReturnType<typeof createLeaves>;
 
 export function createLeaves(open: OpenRecords, core: Core) {
   const [missions, bindings] = [new Missions(open, core), new Bindings(open, core)];
   const services = createPortalServices(core);
+  const whatsapp = new WhatsApp(open, core, services.portals, bindings);
   return {
     missions,
     bindings,
     services,
-    start: (): Dispose[] => [missions.start(), bindings.grants.start(), ...services.start()],
+    whatsapp,
+    start: (): Dispose[] => [missions.start(), bindings.grants.start(), ...services.start(), whatsapp.start()],
   };
 }
 
@@ -28,6 +32,7 @@ export const leafCommands = (leaves?: Leaves) => [
   ...portalCommands(() => leaves!.services.portals),
   ...drawCommands(() => leaves!.services.drawings),
   ...cloudCommands(() => leaves!.services.clouds),
+  ...whatsAppCommands(() => leaves!.whatsapp),
   ...missionCommands(() => leaves!.missions),
-  ...bindingCommands(() => leaves!.bindings),
+  ...bindingCommands(() => leaves!.bindings, () => leaves!.whatsapp),
 ];

@@ -134,9 +134,11 @@ export function findCard<Kind extends CardKind>(
 export function findOnlyCard(
   { caller, workspace }: { caller: Card | null; workspace: Workspace },
   kinds: readonly CardKind[],
+  prefers: (card: Card) => boolean = () => true,
 ): Card {
   const circles = caller ? [cabledTo(workspace, caller.id), inReach(workspace, caller)] : [workspace.cards];
-  const found = circles.map((cards) => cards.filter(({ kind }) => kinds.includes(kind))).find(({ length }) => length);
+  const ofKind = circles.map((cards) => cards.filter(({ kind }) => kinds.includes(kind)));
+  const found = [...ofKind.map((cards) => cards.filter(prefers)), ...ofKind].find(({ length }) => length);
   if (found?.length === 1) return found[0]!;
   if (found) throw new Failure('usage', `Name one of: ${found.map(({ name }) => quoted(name)).join(', ')}.`);
   const where = caller ? 'your reach. Ask the user to link one' : `the workspace ${quoted(workspace.name)}`;

@@ -51,6 +51,8 @@ interface JobFacts {
   readonly summary: string;
   /** It changes nothing, so it is ended when its caller stops waiting. */
   readonly endsWithCall?: boolean;
+  /** With `--json` it prints its own, which is not to be wrapped as a program's output is. */
+  readonly printsJson?: boolean;
 }
 
 interface Declaration<Args extends Params, Options extends Params, Who extends Callers, Data> {

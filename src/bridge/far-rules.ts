@@ -11,7 +11,7 @@ export const FROM_SERVERS: readonly string[] = [
   ...['ask', 'send', 'reply', 'inbox', 'requests', 'run', 'keys', 'note', 'new note', 'gcloud'],
   ...['connect', 'disconnect', 'group', 'ungroup', 'rename', 'focus', 'assign', 'dismiss', 'recruit', 'agents'],
   ...['spawn', 'done', 'escalate', 'gather', 'inspect', 'timeline', 'subagents', 'missions', 'worktree'],
-  ...['draw', 'new draw', 'portal', 'new portal'],
+  ...['draw', 'new draw', 'portal', 'new portal', 'whatsapp'],
 ];
 
 export function checkMachine(command: string, caller: Card | null): void {

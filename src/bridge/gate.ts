@@ -122,9 +122,9 @@ export class Gate implements Executor {
       meant.set(name, found.id);
       return found;
     };
-    const onlyCard = <Kind extends CardKind>(kinds: readonly Kind[]) => {
+    const onlyCard = <Kind extends CardKind>(kinds: readonly Kind[], prefers?: (card: Card) => boolean) => {
       const name = `the ${kinds.join(' or ')}`;
-      if (!meant.has(name)) meant.set(name, findOnlyCard({ caller, workspace }, kinds).id);
+      if (!meant.has(name)) meant.set(name, findOnlyCard({ caller, workspace }, kinds, prefers).id);
       return card(name, kinds);
     };
     const stdin = (limit: number) => stdinOf(call, limit);
@@ -203,7 +203,7 @@ export class Gate implements Executor {
       timeoutMs: input.timeout as number | undefined,
       isOwnCall: true,
       shellId: shell,
-      isProgram: !!facts,
+      isProgram: !!facts && !facts.printsJson,
       endsWithCall,
     };
     return followJob(context, how, (watch) => jobs.submit(fields, watch));

@@ -1,13 +1,13 @@
 // The kinds of argument that a command can declare. Parsing, help and the handler's types all come from these.
-import type { CardKind, CardOf } from '../core/canvas/model.ts';
+import type { Card, CardKind, CardOf } from '../core/canvas/model.ts';
 import { Failure } from '../core/failure.ts';
 import { MESSAGE_BYTES } from '../core/operations/request.ts';
 
 /** What a parameter may draw on while it is read. Card names resolve only among what the caller reaches. */
 export interface Sources {
   card<Kind extends CardKind>(name: string, kinds?: readonly Kind[]): CardOf<Kind>;
-  /** The only one of these kinds that is cabled to the caller, or else in its reach. */
-  onlyCard<Kind extends CardKind>(kinds: readonly Kind[]): CardOf<Kind>;
+  /** The only one of these kinds that is cabled to the caller, or else in its reach. Preferred ones come first. */
+  onlyCard<Kind extends CardKind>(kinds: readonly Kind[], prefers?: (card: Card) => boolean): CardOf<Kind>;
   /** Undefined when there is nothing to read. */
   stdin(limit: number): Buffer | undefined;
 }

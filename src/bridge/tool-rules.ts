@@ -26,6 +26,8 @@ const PORTAL = {
   acting: ['click', 'fill', 'type', 'select', 'check', 'uncheck', 'press'],
 };
 
+const WHATSAPP_READING = ['status', 'chats', 'read', 'group', 'messages', 'search', 'watch', 'subscribe', 'unsubscribe'];
+
 const takes =
   (tool: string): Rule =>
   (tools) =>
@@ -61,6 +63,9 @@ const RULES: Readonly<Record<string, Rule>> = {
   ...Object.fromEntries(PORTAL.acting.map((verb) => [`portal ${verb}`, actsOnPage])),
   ...{ 'new portal': takes('WebFetch'), 'portal screenshot': writes, 'portal downloads': writes },
   'portal upload': (tools, input) => takes('Read')(tools, input) ?? actsOnPage(tools, input),
+  ...Object.fromEntries(WHATSAPP_READING.map((verb) => [`whatsapp ${verb}`, () => undefined])),
+  ...{ 'whatsapp media': writes, 'whatsapp mark-read': actsOnPage, 'whatsapp send': actsOnPage },
+  'whatsapp send-file': (tools, input) => takes('Read')(tools, input) ?? actsOnPage(tools, input),
   ...{ ask: instructs, send: instructs, assign: instructs },
   ...{ recruit: startsAgent, spawn: startsAgent, 'subagents spawn': startsAgent },
 };

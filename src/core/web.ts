@@ -74,6 +74,11 @@ export function addressOf(typed: string): URL {
   return url;
 }
 
+export function startAddress({ href }: URL, preset: string | undefined): string {
+  if (preset) throw new Failure('usage', 'Give a portal an address or a preset, not both.');
+  return href;
+}
+
 /** What a page itself may go on to. */
 export const isWebPage = (url: string): boolean => /^(https?:|blob:https?:|about:blank|chrome-error:|:?$)/.test(url);
 

@@ -98,6 +98,7 @@ export const COMMANDS: readonly ViewCommand[] = [
     ['pick-worktree', [], 'worktrees, and those kept', pickWorktree],
     ['settings', ['s'], 'settings and keys', (view) => (view.page = view.page instanceof SettingsPage ? undefined : new SettingsPage(view))],
     ['alert-settings', [], 'settings of alerts', (view) => (view.page = new SettingsPage(view, 'alerts'))],
+    ['portal-settings', [], 'settings of portals', (view) => (view.page = new SettingsPage(view, 'portals'))],
     ['definitions', [], 'agent definitions', listDefinitions],
     ['create-agent', [], 'make an agent definition', createDefinition],
     ['todos', [], "this agent's to-do list", onCard(showTodos)],

@@ -23,6 +23,8 @@ export const scrubbedEnv = (home: string): Record<string, string> => ({
   TERM: 'xterm-256color',
   COLORTERM: 'truecolor',
   SHELL: '/bin/bash',
+  // No test may reach WhatsApp itself. Chromium refuses this port before it connects.
+  OCTOPUS_WHATSAPP_URL: 'http://127.0.0.1:1/',
 });
 
 export function writeFile(file: string, text: string | Uint8Array, mode = 0o644) {

@@ -5,6 +5,7 @@ import { Failure } from '../../core/failure.ts';
 import { approvalText } from '../../core/operations/job.ts';
 import { setLock } from '../../core/operations/locks.ts';
 import { quoted, withControlsVisible } from '../../core/text.ts';
+import { isWhatsApp, type WhatsAppCard } from '../../core/whatsapp.ts';
 import { defineCommand } from '../command.ts';
 import { choice, flag, many, optional, value, wholeNumber } from '../params.ts';
 import { shellNamed } from './shells.ts';
@@ -20,18 +21,19 @@ const period = value('TIME', (given, where) => {
 
 const lockable = {
   ...value('NAME', (name, _, sources) => {
-    const found = sources.card(name, ['shell', 'agent', 'cloud']);
-    return found.kind === 'cloud' ? found : shellNamed(name, sources);
+    const found = sources.card(name);
+    return found.kind === 'cloud' || isWhatsApp(found) ? found : shellNamed(name, sources);
   }),
-  suggests: { kinds: ['shell', 'cloud'] as const },
+  suggests: { kinds: ['shell', 'cloud', 'portal'] as const },
 };
 
 const lock = defineCommand({
   name: 'lock',
-  summary: "Set a shell's or a cloud account's lock on agents' commands",
+  summary: "Set the lock of a shell, a cloud account or a WhatsApp portal on what agents do",
   details:
     'A shell is `free`, `ask` or `blocked`. That covers `run`, `keys` and both ends of `copy`, and setting it withdraws ' +
-    'the standing approvals on that shell. A cloud account is `ask`, `read` (Free reading) or, for a time, `free` (Unlocked).',
+    'the standing approvals on that shell. A cloud account is `ask`, `read` (Free reading) or, for a time, `free` (Unlocked). ' +
+    "A WhatsApp portal's lock is on sending, and is `free`, `ask` or `blocked`.",
   callers: 'user',
   args: { target: lockable, lock: choice([...LOCKS, 'read']) },
   options: { for: optional(period, 'How long a cloud account stays unlocked (default 15m)') },
@@ -39,8 +41,9 @@ const lock = defineCommand({
     if (ms && (target.kind !== 'cloud' || lock !== 'free'))
       throw new Failure('usage', '--for goes only with "free", on a cloud account.');
     if (target.kind !== 'cloud') {
-      if (lock === 'read') throw new Failure('usage', `A shell's lock is one of ${LOCKS.join(', ')}.`);
-      await setLock(canvas, target.id, lock);
+      if (lock === 'read') throw new Failure('usage', `The lock of ${quoted(target.name)} is one of ${LOCKS.join(', ')}.`);
+      if (target.kind === 'portal') await canvas.changeCard<WhatsAppCard>(target.id, { sendLock: lock });
+      else await setLock(canvas, target.id, lock);
       return { card: target.name, lock };
     }
     if (lock === 'blocked')

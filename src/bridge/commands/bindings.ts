@@ -8,12 +8,16 @@ import { publicRun } from '../../core/runs/describe.ts';
 import { resultText } from '../../core/runs/messages.ts';
 import { hasEnded, type Run } from '../../core/runs/run.ts';
 import { counted, oneLine, quoted, withoutControls } from '../../core/text.ts';
+import { chatLabel } from '../../portals/whatsapp/chats.ts';
+import type { WhatsApp } from '../../portals/whatsapp/whatsapp.ts';
 import { defineCommand, Exit, type Command, type Context } from '../command.ts';
 import { columns, complain } from '../output.ts';
-import { choice, flag, optional, seconds, text, value, word } from '../params.ts';
+import { card, choice, flag, optional, seconds, text, value, word } from '../params.ts';
 import { agentFor } from './definitions.ts';
 import { folder, folderOf } from './folder.ts';
 import { exitCodeFor, show } from './run-access.ts';
+import { boundChat, chatNotes } from './whatsapp/binding.ts';
+import { chat, portal } from './whatsapp/shared.ts';
 
 const bindingId = value('ID', checkedName);
 
@@ -26,8 +30,10 @@ const SET_OPTIONS = {
   'binding-id': { ...bindingId, about: 'Its name' },
   channel: optional(
     choice(CHANNELS, 'CHANNEL'),
-    'Whose messages it takes: cli, which is `octopus route` (the default)',
+    'Whose messages it takes: cli, which is `octopus route` (the default), or whatsapp',
   ),
+  chat: optional(chat, 'On whatsapp, the one chat: its id, number or whole name'),
+  portal: optional(card('NAME', ['portal']), portal.about),
   'agent-id': optional(word('AGENT', 200), 'An agent definition, claude, codex, or an agent card to take as a model'),
   'workspace-path': folder('Where the agent works (default: the present folder)'),
   'tool-profile': optional(choice(PROFILES), 'Reading and searching (the default); also editing and commands; or all'),
@@ -52,7 +58,8 @@ function publicBinding(binding: Binding, bindings: Bindings) {
     ...{ bindingId, channel, agentId, workspacePath, toolProfile, sandboxPolicy, memoryScope, approvalScope },
     priority: binding.priority,
     reason: binding.reason,
-    active: bindings.for(channel)?.id === binding.id,
+    chat: binding.chat && chatLabel(binding.chat),
+    active: bindings.isInForce(binding),
     conversations: bindings.cardsOf(binding).map(({ name }) => name),
     always: [...new Set(bindings.grants.of(binding).map(({ action }) => action))],
   };
@@ -64,6 +71,7 @@ const headline = ({ bindingId, channel, agentId, active }: PublicBinding) =>
 
 function inFull(one: PublicBinding): string {
   const facts = [
+    ['chat', one.chat ?? ''],
     ['folder', one.workspacePath],
     ['tool profile', one.toolProfile],
     ['sandbox', one.sandboxPolicy],
@@ -126,7 +134,7 @@ function ending(run: Run, choice: object, isDetached: boolean, context: Context)
   return new Exit(EXIT.timeout, `Run ${run.id} is still ${context.runs.stateOf(run)}. ${later}`, data);
 }
 
-export const bindingCommands = (bindings: () => Bindings): Command[] => [
+export const bindingCommands = (bindings: () => Bindings, whatsapp: () => WhatsApp): Command[] => [
   defineCommand({
     name: 'route',
     summary: 'Give a task to the agent bound to cli, or else to the definition that fits it best, and say why',
@@ -181,9 +189,11 @@ export const bindingCommands = (bindings: () => Bindings): Command[] => [
       const old = bindings().get(given['binding-id']);
       const agentId = given['agent-id'] ?? old?.agentId;
       if (!agentId) throw new Failure('usage', 'A new binding needs --agent-id.');
+      const channel = given.channel ?? old?.channel ?? CHANNELS[0];
       const fields = {
         bindingId: given['binding-id'],
-        channel: given.channel ?? old?.channel ?? CHANNELS[0],
+        channel,
+        chat: await boundChat(channel, given, old, whatsapp(), context),
         agentId,
         workspace:
           context.canvas.workspace(context.workspace.id) && given['agent-id']
@@ -198,7 +208,7 @@ export const bindingCommands = (bindings: () => Bindings): Command[] => [
         reason: given.reason ? oneLine(given.reason) : (old?.reason ?? null),
       };
       const { binding, notes } = await bindings().set(fields, context.launchEnv());
-      return { ...publicBinding(binding, bindings()), notes };
+      return { ...publicBinding(binding, bindings()), notes: [...notes, ...chatNotes(binding, context)] };
     },
     print: (one) => [inFull(one), ...one.notes].join('\n'),
   }),

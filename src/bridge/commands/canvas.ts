@@ -8,6 +8,7 @@ import { cloudLockOf } from '../../core/cloud.ts';
 import { Failure } from '../../core/failure.ts';
 import { onMachine } from '../../core/machines/link.ts';
 import { counted, oneLine, quoted } from '../../core/text.ts';
+import { isWhatsApp, whatsAppFields } from '../../core/whatsapp.ts';
 import { branchLine } from '../../core/worktrees/words.ts';
 import { findCard } from '../access.ts';
 import { defineCommand, type Context } from '../command.ts';
@@ -58,6 +59,7 @@ const canvas = defineCommand({
         color: one.color,
         recruiter: canvas.card(one.recruiter ?? '')?.name,
         ...(isTerminalCard(one) ? terminalFields(one) : ({} as Partial<ReturnType<typeof terminalFields>>)),
+        ...(isWhatsApp(one) && whatsAppFields(one)),
         ...(one.kind === 'cloud' && { lock: cloudLockOf(one), account: one.account, project: one.project }),
       })),
       cables: workspace.cables.map((cable) => cable.map(nameOf)),

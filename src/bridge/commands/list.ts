@@ -7,6 +7,7 @@ import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/ca
 import { cloudLockOf, cloudLockText } from '../../core/cloud.ts';
 import { onMachine } from '../../core/machines/link.ts';
 import { byteSize, oneLine, quoted } from '../../core/text.ts';
+import { accessText, isWhatsApp, whatsAppFields } from '../../core/whatsapp.ts';
 import { branchLine } from '../../core/worktrees/words.ts';
 import { defineCommand, defineLocalCommand, type Context } from '../command.ts';
 import { helpText } from '../help.ts';
@@ -56,6 +57,10 @@ function describe(card: Card, { alerts, cards, counts, notes, settings, workspac
       return { ...base, type, size, path: card.path, summary };
     }
     case 'portal': {
+      if (isWhatsApp(card)) {
+        const summary = `WhatsApp portal (octo whatsapp), ${accessText(card)}`;
+        return { ...base, ...whatsAppFields(card), summary };
+      }
       const { url, title } = card;
       return {
         ...base,

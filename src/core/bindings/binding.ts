@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 
-export const CHANNELS = ['cli'] as const;
+export const CHANNELS = ['cli', 'whatsapp'] as const;
 // Each narrowest first, which is the default.
 export const PROFILES = ['minimal', 'coding', 'full'] as const;
 export const SANDBOXES = ['read-only', 'workspace-write'] as const;
@@ -12,6 +12,8 @@ const binding = z.object({
   id: z.string(),
   bindingId: z.string(),
   channel: z.enum(CHANNELS),
+  /** On `whatsapp`, the one chat whose messages it takes. */
+  chat: z.optional(z.object({ portal: z.string(), id: z.string(), name: z.string() })),
   agentId: z.string(),
   /** The workspace among whose cards `agentId` is looked for. */
   workspace: z.string(),
@@ -43,6 +45,8 @@ export interface Message {
   readonly conversation: string;
   readonly text: string;
 }
+
+export const conversationOf = ({ portal, id }: { portal: string; id: string }): string => `${portal} ${id}`;
 
 export const digestOf = (...parts: unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);

@@ -2,13 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Card, Workspace } from '../canvas/model.ts';
 import { didYouMean, nameFrom, nameKey, unusedName } from '../canvas/names.ts';
 import type { Core, OpenRecords } from '../core.ts';
+import type { Events } from '../events.ts';
 import { Failure } from '../failure.ts';
 import { Limiter } from '../limiter.ts';
 import type { Environment } from '../machines/machine.ts';
 import type { Run } from '../runs/run.ts';
 import type { Records } from '../store/records.ts';
 import { quoted } from '../text.ts';
-import { BINDING_FORMAT, byPrecedence, CONVERSATION_FORMAT, digestOf, GRANT_FORMAT, scopeKey } from './binding.ts';
+import { BINDING_FORMAT, byPrecedence, CONVERSATION_FORMAT, conversationOf, digestOf, GRANT_FORMAT, scopeKey } from './binding.ts';
 import type { Binding, Conversation, Message } from './binding.ts';
 import type { boundAgent } from './bound-agent.ts';
 import { Grants } from './grants.ts';
@@ -27,7 +28,7 @@ export interface Delivery {
 }
 
 const idOf = (bindingId: string) => digestOf(nameKey(bindingId));
-const termsOf = (binding: Binding) => ({ ...binding, bindingId: '', workspace: '', priority: 0, reason: null });
+const termsOf = (binding: Binding) => ({ ...binding, chat: binding.chat && conversationOf(binding.chat), bindingId: '', workspace: '', priority: 0, reason: null });
 
 /** Routes each channel's messages to an agent, within the bounds that the user set. */
 export class Bindings {
@@ -46,6 +47,10 @@ export class Bindings {
     this.grants = new Grants(open(GRANT_FORMAT), core);
   }
 
+  get changed(): Events<unknown> {
+    return this.#records.changed;
+  }
+
   /** In their order of precedence. */
   get all(): Binding[] {
     return this.#records.all().sort(byPrecedence);
@@ -56,8 +61,12 @@ export class Bindings {
   }
 
   /** The one that takes a channel's messages. */
-  for(channel: Binding['channel']): Binding | undefined {
-    return this.all.find((binding) => binding.channel === channel);
+  for(channel: Binding['channel'], conversation?: string): Binding | undefined {
+    return this.all.find((one) => one.channel === channel && (!one.chat || conversationOf(one.chat) === conversation));
+  }
+
+  isInForce({ id, channel, chat }: Binding): boolean {
+    return this.for(channel, chat && conversationOf(chat))?.id === id;
   }
 
   cardsOf({ id }: Binding): Card[] {
@@ -99,7 +108,7 @@ export class Bindings {
     const { runs, canvas, cards } = this.core;
     const { env = cards.serverEnv, onStart, ...wait } = delivery;
     const { binding, started } = await this.#alone(async () => {
-      const binding = this.for(message.channel);
+      const binding = this.for(message.channel, message.conversation);
       if (!binding) throw new Failure('failed', `No agent is bound to the channel ${message.channel}.`);
       const bound = (await import('./bound-agent.ts')).boundAgent(binding, env, this.core);
       const workspace = canvas.workspace(binding.workspace) ?? canvas.workspaceAt(binding.workspacePath);

@@ -88,6 +88,11 @@ const card = z.discriminatedUnion('kind', [
     /** Without one, it has a profile of its own. */
     profile: z.optional(z.string()),
     viewport: z.optional(z.string()),
+    preset: z.optional(z.literal('whatsapp')),
+    /** On WhatsApp: the user's opt-in for agents, the lock on their sending, and those that hear of new messages. */
+    isShared: z.optional(z.boolean()),
+    sendLock: z.optional(z.enum(LOCKS)),
+    subscribers: z.optional(z.array(z.string())),
   }),
   z.object({
     ...common,

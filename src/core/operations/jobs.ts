@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isTerminalCard } from '../canvas/model.ts';
 import { Emitter, Owner, until } from '../events.ts';
 import { Failure, messageOf, UnknownOutcome } from '../failure.ts';
 import type { Records } from '../store/records.ts';
@@ -302,7 +303,8 @@ export class Jobs implements LetterSource {
   async #end(id: number, ending: Omit<JobEnding, 'at' | 'mail'>, isTold = false): Promise<void> {
     const job = this.records.get(id);
     if (!job || job.ending || !this.#executor) return;
-    const mail = !isTold && job.caller && this.services.canvas.card(job.caller) ? 'queued' : 'done';
+    const caller = this.services.canvas.card(job.caller ?? '');
+    const mail = !isTold && caller && isTerminalCard(caller) ? 'queued' : 'done';
     const stored = this.records.witness(id, { ending: { ...ending, at: Date.now(), mail } });
     this.#running.get(id)?.controller.abort();
     this.#running.delete(id);

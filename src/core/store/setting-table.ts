@@ -122,22 +122,15 @@ export const ALERT_SETTINGS = {
   alert_after: count(30, 0, 86_400, 'Seconds that an alert stays unseen before the command or URL gets it'),
 };
 
-export const SETTINGS = {
-  language: oneOf(LANGUAGES, 'en', 'The language of the messages that agents get'),
-  default_lock: {
-    ...oneOf(LOCKS, 'ask', 'The lock that a new shell starts on'),
-    needsTrust: (value: Lock, own: Lock) => LOCKS.indexOf(value) < LOCKS.indexOf(own),
-  },
-  message_limit: ceiling(60, 1, 1_000_000, 'Messages between two agents in 10 minutes before their cable pauses'),
-  helper_depth: ceiling(2, 0, MOST_DEPTH, 'How many levels of helpers there may be'),
-  helper_width: ceiling(8, 1, MOST_WIDTH, 'How many unfinished helpers one agent may have'),
-  helper_minutes: ceiling(30, 1, 10_080, 'The time limit of a helper that is given none'),
-  scrollback: count(10_000, 0, 1_000_000, 'Lines of scrollback in a new terminal'),
-  leader: leaderKey('C-Space', 'The key that comes before every Octopus key'),
-  mouse: toggle(true, 'Whether Octopus takes the mouse'),
-  ascii: toggle(false, 'Draw with ASCII characters only'),
-  copy_keys: oneOf(['auto', 'vi', 'emacs'], 'auto', 'The keys of copy mode; auto follows $EDITOR'),
-  title: toggle(true, "Set your terminal's title to the focused card"),
+/** In the order of their page. */
+export const PORTAL_SETTINGS = {
+  whatsapp_per_hour: ceiling(10, 0, 1000, 'How many WhatsApp messages Octopus sends in any hour'),
+  whatsapp_per_day: ceiling(50, 0, 10_000, 'How many WhatsApp messages Octopus sends in any 24 hours'),
+  whatsapp_url: outlet(
+    'an address like http://127.0.0.1:8000/',
+    (text) => /^http:\/\/127\.0\.0\.1:\d+\//.test(text) && URL.canParse(text),
+    'A page on this machine that stands in for WhatsApp Web, for tests',
+  ),
   pictures: oneOf(
     ['auto', 'kitty', 'sixel', 'blocks'],
     'auto',
@@ -154,6 +147,25 @@ export const SETTINGS = {
     'The gcloud for cloud accounts, if not the one on the PATH',
   ),
   browser_idle: count(900, 1, 604_800, 'Seconds after its last use that a Chromium is stopped'),
+};
+
+export const SETTINGS = {
+  language: oneOf(LANGUAGES, 'en', 'The language of the messages that agents get'),
+  default_lock: {
+    ...oneOf(LOCKS, 'ask', 'The lock that a new shell starts on'),
+    needsTrust: (value: Lock, own: Lock) => LOCKS.indexOf(value) < LOCKS.indexOf(own),
+  },
+  message_limit: ceiling(60, 1, 1_000_000, 'Messages between two agents in 10 minutes before their cable pauses'),
+  helper_depth: ceiling(2, 0, MOST_DEPTH, 'How many levels of helpers there may be'),
+  helper_width: ceiling(8, 1, MOST_WIDTH, 'How many unfinished helpers one agent may have'),
+  helper_minutes: ceiling(30, 1, 10_080, 'The time limit of a helper that is given none'),
+  scrollback: count(10_000, 0, 1_000_000, 'Lines of scrollback in a new terminal'),
+  leader: leaderKey('C-Space', 'The key that comes before every Octopus key'),
+  mouse: toggle(true, 'Whether Octopus takes the mouse'),
+  ascii: toggle(false, 'Draw with ASCII characters only'),
+  copy_keys: oneOf(['auto', 'vi', 'emacs'], 'auto', 'The keys of copy mode; auto follows $EDITOR'),
+  title: toggle(true, "Set your terminal's title to the focused card"),
+  ...PORTAL_SETTINGS,
   'worktree.copy': {
     ...outlet(
       'paths or globs inside the repository, with commas between',

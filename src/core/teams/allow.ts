@@ -1,6 +1,7 @@
 // A card's `allow` list. An action is a text such as `run on Tests: npm test`, and a rule is an action with wildcards.
 import type { Need } from '../operations/job.ts';
 import { literally } from '../text.ts';
+import { SENDING } from '../whatsapp.ts';
 
 /** What would let a command run another, or a path leave its folder. */
 const BREAK = /[;&|`$<>()\n]|\.\.(?=\/|\s|$)/y;
@@ -25,9 +26,11 @@ export function allows(rule: string, action: string): boolean {
 export const actionOf = ({ reason, text }: Need): string =>
   `${reason.replace(/^Asked to /, '').replaceAll('"', '')}: ${text}`;
 
-/** What always asks on a cloud account is allowed only by a rule that spells out what it is, as in `delete on `. */
-export const headOf = (need: Need): string =>
-  need.account && !need.account.passesOn ? actionOf(need).replace(/(?<= on ).*/s, '') : '';
+/** A WhatsApp message, and what always asks on a cloud account, takes a rule that spells it out, as in `delete on `. */
+export function headOf(need: Need): string {
+  if (actionOf(need).startsWith(SENDING)) return SENDING;
+  return need.account && !need.account.passesOn ? actionOf(need).replace(/(?<= on ).*/s, '') : '';
+}
 
 /** With `.` for the agent's own folder, which differs from one checkout or run to the next. */
 export const fromFolder = (dir: string, action: string): string =>

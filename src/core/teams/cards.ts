@@ -12,7 +12,7 @@ import { typedPath, upToGitRoot } from '../files/paths.ts';
 import { findProgram } from '../machines/local.ts';
 import { LOCAL } from '../machines/machine.ts';
 import { quoted } from '../text.ts';
-import { addressOf, profileNamed, viewportNamed } from '../web.ts';
+import { addressOf, startAddress, profileNamed, viewportNamed } from '../web.ts';
 import type { CardEntries, CardEntry } from './schema.ts';
 import type { Named, Text } from './shapes.ts';
 import { Problem, type Problems } from './source.ts';
@@ -132,7 +132,8 @@ function converted<T>(given: Text | undefined, convert: (text: string) => T, { v
 }
 
 const portalFields = (entry: CardEntry & { kind: 'portal' }, scope: Scope) => ({
-  url: converted(entry.url, (text) => addressOf(text).href, scope),
+  preset: entry.preset,
+  url: converted(entry.url, (text) => startAddress(addressOf(text), entry.preset), scope),
   profile: converted(entry.profile, profileNamed, scope),
   viewport: converted(entry.viewport, viewportNamed, scope),
 });

@@ -114,6 +114,7 @@ function entryOf(card: Card, scope: Scope): object {
       return {
         kind: 'portal',
         url,
+        preset: card.preset,
         profile: card.profile,
         viewport: card.viewport,
         ...common,

@@ -69,6 +69,7 @@ const CARD_KEYS = {
   tree: { path: about('The folder', text), server, ...common },
   portal: {
     url: about('The page that it starts on', text),
+    preset: about('Makes it a WhatsApp portal, which only the user can open to agents', oneOf(['whatsapp'])),
     profile: about('Portals with the same profile share their sign-ins', text),
     viewport: about("The page's size: desktop, mobile or like 1024x768", text),
     ...common,

@@ -7,7 +7,10 @@ import { cabledTo } from '../../core/canvas/reach.ts';
 import type { Core } from '../../core/core.ts';
 import { Owner, type Dispose } from '../../core/events.ts';
 import { Failure } from '../../core/failure.ts';
+import { quoted } from '../../core/text.ts';
+import { isWhatsAppHost, ONLY_IN_PRESET, WHATSAPP_URL } from '../../core/whatsapp.ts';
 import { Browser } from '../chromium/browser.ts';
+import type { Condition, PageApi } from '../whatsapp/page-api.ts';
 import type { Api, Verbs } from './process/main.ts';
 import { CONNECTED, NOT_CONNECTED } from './socks.ts';
 import type { Gesture, News, Reaction, Seat, Sight, Standing, Wish } from './wire.ts';
@@ -29,8 +32,15 @@ export interface Order {
 /** The browser's own word on a time-out says more, so it gets this long to come. */
 const GRACE_MS = 1500;
 
-/** No profile's name starts with an underscore. */
-const profileOf = ({ id, profile }: PortalCard) => profile ?? `_${id}`;
+type ProfileUser = Partial<Pick<PortalCard, 'id' | 'profile' | 'preset'>>;
+
+/** No profile's name starts with an underscore or has a dot, so no other portal can come by WhatsApp's sign-in. */
+const profileOf = ({ id, profile, preset }: ProfileUser) => (profile ?? `_${id}`) + (preset ? `.${preset}` : '');
+
+export function checkGeneral({ name, preset }: PortalCard): void {
+  if (!preset) return;
+  throw new Failure('refused', `${quoted(name)} is a WhatsApp portal, where the "portal" verbs would go around the user's lock. See "octo help whatsapp".`);
+}
 
 export class Portals {
   readonly #browsers = new Map<string, Browser<Api, News>>();
@@ -53,12 +63,26 @@ export class Portals {
   }
 
   /** Whether it has sign-ins, or at least a past. */
-  hasProfile(name: string): boolean {
-    return fs.existsSync(this.#folderOf(name));
+  hasProfile(user: ProfileUser): boolean {
+    return fs.existsSync(this.#folderOf(profileOf(user)));
+  }
+
+  /** WhatsApp Web runs in one tab at a time. */
+  checkUnused(user: ProfileUser): void {
+    const cards = this.core.canvas.workspaces.flatMap(({ cards }) => cards);
+    if (cards.some((one) => one.kind === 'portal' && profileOf(one) === profileOf(user)))
+      throw new Failure('failed', 'Another WhatsApp portal has that profile, and WhatsApp runs in only one at a time.');
+  }
+
+  /** For a portal with no preset. Its proxy also stops what comes by a link or a script. */
+  checkAddress({ hostname, port }: URL): void {
+    if (isWhatsAppHost(this.#whatsAppUrl, hostname, Number(port)))
+      throw new Failure('refused', `That address cannot be opened here: ${ONLY_IN_PRESET}.`);
   }
 
   /** The SSH server whose `localhost` it sees: that of a card which is cabled to it, or to a portal of its profile. */
   serverOf(card: PortalCard): string | undefined {
+    if (card.preset) return undefined;
     const { canvas, machine } = this.core;
     const profile = profileOf(card);
     const kin = canvas.workspaces.flatMap((workspace) =>
@@ -78,6 +102,8 @@ export class Portals {
     order: Order,
   ): Promise<VerbResult<Name>> {
     const { caller, timeoutMs, signal, answer } = order;
+    if (verb !== 'allow') checkGeneral(card);
+    if (verb === 'open') this.checkAddress(new URL(args[0] as string));
     if (caller && caller.machine !== this.core.machine.name) this.#farUsers.set(profileOf(card), caller.id);
     const lost = verb !== 'open' && this.#pages.get(card.id);
     const terms = { deadline: Date.now() + Math.min(timeoutMs, 2 ** 30), answer };
@@ -92,6 +118,22 @@ export class Portals {
     return { ...result, notes: [`The browser ${why}, so the page was loaded anew.`, ...result.notes] };
   }
 
+  whatsAppCondition(card: PortalCard, waitMs: number, signal?: AbortSignal): Promise<Condition> {
+    const limits = { timeoutMs: 2 * waitMs, signal };
+    return this.#browserOf(card).call('whatsAppCondition', [this.#seatOf(card), waitMs], limits);
+  }
+
+  /** Only for ../whatsapp/account.ts, which holds its caller to the opt-in. */
+  async askWhatsApp<Name extends keyof PageApi>(
+    card: PortalCard,
+    name: Name,
+    args: Parameters<PageApi[Name]>,
+    limits: Pick<Order, 'timeoutMs' | 'signal'>,
+  ) {
+    const result = await this.#browserOf(card).call('askWhatsApp', [this.#seatOf(card), name, args], limits);
+    return result as Awaited<ReturnType<PageApi[Name]>>;
+  }
+
   /** Waits until there is something else to see. */
   sight(card: PortalCard, wish: Wish, signal: AbortSignal): Promise<Sight> {
     return this.#browserOf(card).call('sight', [this.#seatOf(card), wish], { timeoutMs: Infinity, signal });
@@ -101,10 +143,14 @@ export class Portals {
     return this.#browserOf(card).call('gesture', [this.#seatOf(card), gesture], { timeoutMs: 60_000 });
   }
 
-  /** A PNG of its page, if it has one. */
+  /** A PNG of its page, if it has one. Never of WhatsApp, whose page has the chats or the QR code. */
   async pictureOf(card: PortalCard): Promise<Buffer | undefined> {
-    if (!card.url && !this.#pages.has(card.id)) return undefined;
+    if (card.preset || (!card.url && !this.#pages.has(card.id))) return undefined;
     return (await this.act(card, 'screenshot', [undefined, false], { caller: null, timeoutMs: 20_000 })).png;
+  }
+
+  get #whatsAppUrl(): string {
+    return this.core.settings.values.whatsapp_url || WHATSAPP_URL;
   }
 
   #folderOf(profile: string): string {
@@ -112,9 +158,11 @@ export class Portals {
   }
 
   #seatOf(card: PortalCard): Seat {
-    const { id, url, viewport } = card;
+    const { id, viewport } = card;
+    const [whatsAppUrl, isWhatsApp] = [this.#whatsAppUrl, card.preset === 'whatsapp'];
+    const url = isWhatsApp ? whatsAppUrl : card.url;
     this.#pages.set(id, 'open');
-    return { id, url, viewport, downloads: `${this.core.home.cardDir(id)}/downloads`, server: this.serverOf(card) };
+    return { id, url, viewport, downloads: `${this.core.home.cardDir(id)}/downloads`, server: this.serverOf(card), whatsAppUrl, isWhatsApp };
   }
 
   #browserOf(card: PortalCard): Browser<Api, News> {
@@ -126,6 +174,8 @@ export class Portals {
     const browser = new Browser<Api, News>(this.core, 'portal-process.cjs', this.#folderOf(profile));
     browser.news.on(({ news, socket }) => {
       if (news.type === 'dial') return void (socket && this.#dial(socket, news));
+      // WhatsApp's title has the number of unread chats, and any cabled agent sees a card's title.
+      if (card.preset) return;
       canvas.changeCard<PortalCard>(news.id, { url: news.url, title: news.title || undefined }).catch(journal.report);
     });
     browser.ended.on(({ isCrash }) => {

@@ -10,6 +10,9 @@ export interface Seat {
   readonly downloads: string;
   /** The SSH server whose loopback addresses its pages see. */
   readonly server?: string;
+  /** A WhatsApp portal starts there, and no other may go there. */
+  readonly whatsAppUrl: string;
+  readonly isWhatsApp: boolean;
 }
 
 export interface Terms {
@@ -62,6 +65,8 @@ export interface Sight {
   readonly question?: Question;
   /** It has a password field, and an agent's script may be listening. */
   readonly isOverheard: boolean;
+  /** The dark modules of WhatsApp's sign-in code. */
+  readonly qr?: readonly (readonly boolean[])[];
   readonly png?: Buffer;
   readonly writings?: readonly Writing[];
   readonly lines?: readonly PageLine[];

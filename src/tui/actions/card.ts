@@ -12,11 +12,13 @@ import { tabOf } from '../../core/canvas/tabs.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
 import { cloudLockText } from '../../core/cloud.ts';
 import { quoted } from '../../core/text.ts';
+import { isWhatsApp } from '../../core/whatsapp.ts';
 import { shortChanges } from '../../core/worktrees/words.ts';
 import { enterCopyMode } from '../copy/enter.ts';
 import { span } from '../screen/text.ts';
 import type { View } from '../view.ts';
 import { askProject, lockCloud, signIn } from '../views/cards/cloud/commands.ts';
+import { whatsAppItems } from '../views/cards/portal/whatsapp.ts';
 import { cardLabel } from '../views/labels.ts';
 import type { Point } from '../widgets/dialog.ts';
 import { Entry } from '../widgets/form.ts';
@@ -34,6 +36,7 @@ export function closeCard(view: View, card: Card): void {
   const close = () => runs(view, 'close', `#${card.id}`);
   const question = isBusy(view, card)
     ? 'It is busy. Closing it ends everything that runs in it.'
+    : isWhatsApp(card) && !card.profile ? 'Its sign-in is deleted. Remove it from the linked devices on your phone too.'
     : card.kind === 'cloud' && card.account
       ? 'Its sign-in is deleted, and its running commands are ended.'
       : (card.kind === 'note' || card.kind === 'draw') &&
@@ -143,6 +146,7 @@ export function showCardMenu(view: View, card: Card, at?: Point): void {
     tree !== undefined && item('M', 'Merge…', mergeCard, `into ${tree.into?.slice(0, 30) ?? 'HEAD'}`),
     isTerminalCard(card) && item('[', 'Copy mode', copy),
     isTerminalCard(card) && isShellNow(card, view.core.cards) && item('k', 'Lock…', lockCard, card.lock),
+    ...whatsAppItems(view, card),
     card.kind === 'cloud' && item('i', 'Account…', () => signIn(view, card), card.account?.slice(0, 30)),
     card.kind === 'cloud' && item('p', 'Project…', () => askProject(view, card), card.project?.slice(0, 30)),
     card.kind === 'cloud' && item('k', 'Lock…', () => lockCloud(view, card), cloudLockText(card)),

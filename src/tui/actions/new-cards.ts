@@ -256,6 +256,18 @@ function askNewPortal(view: View): void {
   });
 }
 
+function askNewWhatsApp(view: View): void {
+  const place = placing(view);
+  const about = 'You scan its QR code. Agents get nothing until you let them, in its menu.';
+  const name = new Entry('Name', { fallback: () => unusedName('WhatsApp', view.workspace.cards), about });
+  showForm(view, {
+    title: 'New WhatsApp portal',
+    verb: 'make',
+    fields: () => [name, ...place.fields],
+    submit: () => place.make(['portal', '--preset=whatsapp', '--', name.value]),
+  });
+}
+
 function askNewCloud(view: View): void {
   const place = placing(view);
   const name = new Entry('Name', { fallback: () => unusedName('Cloud', view.workspace.cards) });
@@ -292,6 +304,7 @@ export function askNewCard(view: View): void {
     { key: 'f', label: 'File', note: 'for agents to fetch', run: () => askNewLink(view, 'file') },
     { key: 't', label: 'Tree', note: 'a folder for agents to fetch from', run: () => askNewLink(view, 'tree') },
     { key: 'p', label: 'Portal', note: 'a browser for you and agents', run: () => askNewPortal(view) },
+    { key: 'w', label: 'WhatsApp', note: 'your chats, under a lock', run: () => askNewWhatsApp(view) },
     { key: 'g', label: 'Google Cloud', note: 'an account, under a lock', run: () => askNewCloud(view) },
     view.workspace.closed.length > 0 && {
       key: 'u',

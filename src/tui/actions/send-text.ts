@@ -2,6 +2,7 @@
 import type { Card, CardKind } from '../../core/canvas/model.ts';
 import type { Language } from '../../core/language.ts';
 import { quoted, shellWord, withoutControls } from '../../core/text.ts';
+import { isWhatsApp } from '../../core/whatsapp.ts';
 
 export interface Parcel {
   readonly card: Card;
@@ -79,7 +80,7 @@ export function requestText({ card, selection, path, isFolder }: Parcel, message
     file: `${words.fetch} octo file get ${name}`,
     tree: path && !isFolder ? `${words.fetch} octo tree get ${target}` : `${words.list} octo tree ls ${target}`,
     draw: `${words.read} octo draw read ${name}`,
-    portal: `${words.read} octo portal snapshot ${name} --all`,
+    portal: isWhatsApp(card) ? `${words.list} octo whatsapp chats --portal ${name}` : `${words.read} octo portal snapshot ${name} --all`,
     cloud: `${words.list} octo gcloud ${name} -- services list`,
     shell: `${words.read} octo check ${name}`,
     agent: `${words.read} octo check ${name}`,

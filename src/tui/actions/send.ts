@@ -2,6 +2,7 @@
 import type { Card } from '../../core/canvas/model.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
 import { quoted } from '../../core/text.ts';
+import { isWhatsApp } from '../../core/whatsapp.ts';
 import { span } from '../screen/text.ts';
 import type { View } from '../view.ts';
 import { cardLabel, leaderOf, stateLabel } from '../views/labels.ts';
@@ -37,7 +38,7 @@ function warningOf(view: View, card: Card, agent: Card): string {
     file: 'read it',
     tree: 'read all that is in its folder',
     draw: 'read and change it',
-    portal: 'use its browser, with your sign-ins there',
+    portal: isWhatsApp(card) ? 'read its chats and send under its lock, while you let linked agents use it' : 'use its browser, with your sign-ins there',
     cloud: 'run gcloud as its account, under its lock',
   }[card.kind];
   return `This cables ${it} to ${that}, which can then ${rights}.`;

@@ -2,6 +2,7 @@
 import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
 import { programTitle } from '../../core/cards/programs.ts';
 import { oneLine } from '../../core/text.ts';
+import { isWhatsApp } from '../../core/whatsapp.ts';
 import { widthOf } from '../screen/text.ts';
 import type { Zoom } from './scales.ts';
 
@@ -13,6 +14,7 @@ export function aboutOf(card: Card, guest?: string): string {
   const short = (text: string | undefined) => oneLine(text?.slice(0, 200) ?? '');
   if (card.kind === 'cloud') return card.project ? `cloud · ${card.project}` : 'cloud';
   if (card.kind === 'draw') return 'drawing';
+  if (isWhatsApp(card)) return 'portal · WhatsApp';
   if (card.kind === 'portal') return card.profile ? `portal · ${card.profile}` : 'portal';
   if (!isTerminalCard(card))
     return card.kind === 'note' ? 'note' : `${card.kind} · ${short(card.path.split('/').slice(-2).join('/'))}`;

@@ -21,6 +21,7 @@ import {
 import type { Picture } from '../../core/terminal/picture.ts';
 import type { Terminal } from '../../core/terminal/terminal.ts';
 import { byteSize, oneLine, withoutControls } from '../../core/text.ts';
+import { accessText, isWhatsApp } from '../../core/whatsapp.ts';
 import type { Drawings } from '../../portals/draw/drawings.ts';
 import { span, type Span, type Text } from '../screen/text.ts';
 
@@ -84,6 +85,7 @@ export class Previews {
       case 'file':
         return this.#later(card, async (disk) => [byteSize((await disk.open(card.path)).size)]);
       case 'portal':
+        if (isWhatsApp(card)) return accessText(card).split(' · ').slice(0, rows);
         return [card.title, card.url?.replace(/^https?:\/\//, '') ?? 'No page yet']
           .flatMap((line) => (line ? oneLine(line.slice(0, 200)) : []))
           .slice(0, rows);

@@ -1,6 +1,7 @@
 // The rows of the settings pages, made from the tables of settings and commands.
 import {
   ALERT_SETTINGS,
+  PORTAL_SETTINGS,
   SETTING_NAMES,
   SETTINGS,
   variableOf,
@@ -40,6 +41,15 @@ const ALERT_LABELS: Readonly<Record<AlertSetting, readonly [section: string, lab
   alert_after: ['When you are away', 'After seconds'],
 };
 
+const PORTAL_LABELS = {
+  whatsapp_per_hour: ['WhatsApp sending limits', 'Messages an hour'],
+  whatsapp_per_day: ['WhatsApp sending limits', 'Messages a day'],
+  pictures: ['Browser', 'Pictures'],
+  chromium: ['Browser', 'Chromium'],
+  browser_idle: ['Browser', 'Idle seconds'],
+  gcloud: ['Google Cloud', 'gcloud'],
+} as const satisfies Partial<Record<keyof typeof PORTAL_SETTINGS, readonly [section: string, label: string]>>;
+
 function settingRow(view: View, name: SettingName): Row {
   const { settings } = view.core;
   const value = String(settings.of(view.workspace)[name]);
@@ -54,10 +64,10 @@ function settingRow(view: View, name: SettingName): Row {
   };
 }
 
-/** The alerts' settings have a page of their own, and are here only for a search to find. */
+/** The settings of alerts and portals have pages of their own, and are here only for a search to find. */
 export function mainRows(view: View, isSearch: boolean): Row[] {
   const { keymap, theme } = view;
-  const names = SETTING_NAMES.filter((name) => isSearch || !(name in ALERT_SETTINGS));
+  const names = SETTING_NAMES.filter((name) => isSearch || !(name in ALERT_SETTINGS || name in PORTAL_SETTINGS));
   const alerts: Row = {
     section: 'Settings',
     name: 'Alerts',
@@ -65,6 +75,7 @@ export function mainRows(view: View, isSearch: boolean): Row[] {
     about: 'What calls you, and how',
     change: keymap.clickOf('alert-settings'),
   };
+  const portals: Row = { ...alerts, name: 'Portals', about: "WhatsApp's sending limits, the browser and gcloud", change: keymap.clickOf('portal-settings') };
   const commands = keymap.commands.filter((one, at, all) => all.findIndex(({ name }) => name === one.name) === at);
   const sections = [...new Set(commands.map(({ group }) => group))];
   const keys = sections
@@ -77,8 +88,11 @@ export function mainRows(view: View, isSearch: boolean): Row[] {
       about: keymap.clashes.find((clash) => clash.endsWith(` ${command.name}.`)) ?? command.summary,
       change: () => changeKeys(view, command),
     }));
-  return [...names.map((name) => settingRow(view, name)), alerts, ...keys];
+  return [...names.map((name) => settingRow(view, name)), alerts, portals, ...keys];
 }
+
+export const portalRowsOf = (view: View) => (): Row[] =>
+  Object.entries(PORTAL_LABELS).map(([setting, [section, name]]) => ({ ...settingRow(view, setting as SettingName), section, name }));
 
 /** Gives the rows of Settings › Alerts. Programs are looked for once, not for each frame. */
 export function alertRowsOf(view: View): () => Row[] {

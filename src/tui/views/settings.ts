@@ -1,4 +1,4 @@
-// The settings page, with a row for each setting and for each command's keys, and its page for alerts.
+// The settings page, with a row for each setting and for each command's keys, and its pages for alerts and portals.
 import { saveSetting } from '../actions/settings.ts';
 import { idOf, type Key } from '../input/keys.ts';
 import type { Mode } from '../mode.ts';
@@ -9,9 +9,11 @@ import { drawChoice, type Hint } from '../widgets/dialog.ts';
 import { LIST_STEPS, searchKey } from '../widgets/picker.ts';
 import { TextField } from '../widgets/text-field.ts';
 import { shortPath } from './labels.ts';
-import { alertRowsOf, mainRows, type Row } from './setting-rows.ts';
+import { alertRowsOf, mainRows, portalRowsOf, type Row } from './setting-rows.ts';
 
 const COLS = { name: 22, value: 20, source: 10, leastAbout: 24 };
+
+const PARTS = { alerts: { title: 'Alerts', rowsOf: alertRowsOf }, portals: { title: 'Portals', rowsOf: portalRowsOf } };
 
 export class SettingsPage implements Mode {
   readonly hints: readonly Hint[] = [
@@ -24,13 +26,13 @@ export class SettingsPage implements Mode {
   #at = 0;
   #first = 0;
 
-  readonly #alertRows: (() => Row[]) | undefined;
+  readonly #partRows: (() => Row[]) | undefined;
 
   constructor(
     private readonly view: View,
-    part?: 'alerts',
+    private readonly part?: keyof typeof PARTS,
   ) {
-    this.#alertRows = part && alertRowsOf(view);
+    this.#partRows = part && PARTS[part].rowsOf(view);
   }
 
   key(key: Key): unknown {
@@ -40,7 +42,7 @@ export class SettingsPage implements Mode {
     if (step) this.#at = Math.max(0, Math.min(rows.length - 1, this.#at + step));
     else if (id === 'Enter') return row?.change();
     else if (id === 'Delete') return row?.entry && saveSetting(view, row.entry);
-    else if (id === 'Escape' || id === 'C-c') view.page = this.#alertRows && new SettingsPage(view);
+    else if (id === 'Escape' || id === 'C-c') view.page = this.#partRows && new SettingsPage(view);
     else if (this.#query.key(key)) this.#at = 0;
     return undefined;
   }
@@ -54,7 +56,7 @@ export class SettingsPage implements Mode {
     const { view } = this;
     const { theme, core } = view;
     const rows = this.#rows;
-    const title = span(this.#alertRows ? ' Settings › Alerts ' : ' Settings ', { ...theme.accent, bold: true });
+    const title = span(this.part ? ` Settings › ${PARTS[this.part].title} ` : ' Settings ', { ...theme.accent, bold: true });
     const aside = page.cols >= 70 && span(` ${shortPath(view, core.home.path('config.toml'))} `, theme.muted);
     const inside = page.box({ style: theme.accent, title, aside }).inset(1);
     inside.write(1, 0, span('›', theme.key));
@@ -98,7 +100,7 @@ export class SettingsPage implements Mode {
   get #rows(): Row[] {
     const words = searchKey(this.#query.value).split(' ');
     const isNamed = ({ name }: Row) => name === this.#query.value.trim();
-    const rows = (this.#alertRows?.() ?? mainRows(this.view, this.#query.value !== '')).filter(
+    const rows = (this.#partRows?.() ?? mainRows(this.view, this.#query.value !== '')).filter(
       ({ entry = '', name, about }) => words.every((word) => searchKey(`${entry} ${name} ${about}`).includes(word)),
     );
     return [...rows.filter(isNamed), ...rows.filter((row) => !isNamed(row))];

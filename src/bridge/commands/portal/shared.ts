@@ -1,13 +1,25 @@
 // What the verbs of `portal` have in common.
 import { oneLine } from '../../../core/text.ts';
-import type { PortalCard, Portals, Verb, VerbArgs } from '../../../portals/browser/portals.ts';
+import { isWhatsApp } from '../../../core/whatsapp.ts';
+import { checkGeneral, type PortalCard, type Portals, type Verb, type VerbArgs } from '../../../portals/browser/portals.ts';
 import type { Standing } from '../../../portals/browser/wire.ts';
 import type { Context } from '../../command.ts';
 import { cardOrOnly, flag, optional, seconds, value, word } from '../../params.ts';
 
 const USUAL_MS = 30_000;
 
-export const portal = cardOrOnly('PORTAL', ['portal']);
+export const anyPortal = cardOrOnly('PORTAL', ['portal']);
+
+export const portal: typeof anyPortal = {
+  ...anyPortal,
+  read(words, where, sources) {
+    const found =
+      words.length > 0 ? anyPortal.read(words, where, sources) : sources.onlyCard(['portal'], (one) => !isWhatsApp(one));
+    checkGeneral(found);
+    return found;
+  },
+};
+
 export const target = word('REF|SELECTOR');
 export const anyText = (label: string) => value(label, (given) => given);
 

@@ -2,6 +2,8 @@
 import { Failure } from '../../../core/failure.ts';
 import { serve, type Host } from '../../chromium/serve.ts';
 import { viewportOf } from '../../../core/web.ts';
+import type { PageApi } from '../../whatsapp/page-api.ts';
+import { addAdapter, askPage, conditionOf } from '../../whatsapp/process.ts';
 import pageScript from '../page/main.ts?page';
 import type { Gesture, News, Permission, Seat, Terms, Wish } from '../wire.ts';
 import { ACTING } from './acting.ts';
@@ -48,12 +50,16 @@ async function open({ launch, tell, profile: folder, beforeClose }: Host<News>) 
   await Promise.all([context.addInitScript(pageScript), profile.restore()]);
   const shared = { context, profile, proxy, tell, secrets: new Secrets() };
   const portals = new Map<string, Portal>();
+  let adapted: string | undefined;
   beforeClose(() => profile.close());
 
   function portalAt(seat: Seat): Portal {
     const portal = portals.get(seat.id) ?? portals.set(seat.id, new Portal(shared, seat)).get(seat.id)!;
     portal.seat = seat;
     proxy.server = seat.server;
+    proxy.barred = seat.isWhatsApp ? undefined : seat.whatsAppUrl;
+    // It is in place before the page that this call makes, since Playwright keeps their order.
+    if (seat.isWhatsApp && adapted !== seat.whatsAppUrl) void addAdapter(context, (adapted = seat.whatsAppUrl));
     return portal;
   }
 
@@ -66,6 +72,8 @@ async function open({ launch, tell, profile: folder, beforeClose }: Host<News>) 
     },
     sight: (seat: Seat, wish: Wish, signal: AbortSignal) => nextSight(portalAt(seat), wish, signal),
     gesture: (seat: Seat, gesture: Gesture, signal: AbortSignal) => takeGesture(portalAt(seat), gesture, signal),
+    whatsAppCondition: (seat: Seat, waitMs: number, signal: AbortSignal) => conditionOf(portalAt(seat), waitMs, signal),
+    askWhatsApp: (seat: Seat, name: keyof PageApi, args: readonly unknown[]) => askPage(portalAt(seat), name, args),
     async close(id: string) {
       await portals.get(id)?.close();
       portals.delete(id);

@@ -7,6 +7,7 @@ import net from 'node:net';
 import { pipeline, type Duplex } from 'node:stream';
 import { hasCode, messageOf } from '../../../core/failure.ts';
 import { bareHost, isLinkLocal, isLoopback } from '../../../core/web.ts';
+import { isWhatsAppHost, ONLY_IN_PRESET } from '../../../core/whatsapp.ts';
 import { CONNECTED, NOT_CONNECTED } from '../socks.ts';
 
 const MOST_REMEMBERED = 200;
@@ -77,6 +78,8 @@ function causeOf(error: unknown): string {
 export class Proxy {
   /** The link-local hosts that the user has allowed. */
   readonly allowed = new Set<string>();
+  /** WhatsApp's address, in a browser that may not go there. */
+  barred: string | undefined;
   readonly #causes = new Map<string, string>();
   readonly #toLoopback = new Set<Duplex>();
   #server: string | undefined;
@@ -117,6 +120,7 @@ export class Proxy {
       request.readUInt16BE(request.length - 2),
     ];
     try {
+      if (this.barred && isWhatsAppHost(this.barred, host, port)) throw new Error(ONLY_IN_PRESET);
       const [server, outer] = [this.#server, outerProxyFor(host)];
       const route = await routeTo(host, {
         hasServer: server !== undefined,

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame } from 'playwright-core';
 import { Emitter, until } from '../../../core/events.ts';
+import { signInQr } from '../../whatsapp/process.ts';
 import type { Writing } from '../page-api.ts';
 import type { Question, Sight, Wish } from '../wire.ts';
 import { ask, askAll, frameIn, soon } from './frames.ts';
@@ -63,7 +64,10 @@ function questionOf({ dialog, chooser }: Portal): Question | undefined {
   };
 }
 
-async function contentOf(portal: Portal, { page }: Tab, form: Wish['form']) {
+async function contentOf(portal: Portal, tab: Tab, form: Wish['form']) {
+  const { page } = tab;
+  const qr = form !== 'text' && (await signInQr(portal, tab));
+  if (qr) return { isOverheard: false, qr };
   const isOverheard =
     portal.tabs.some(({ isScripted }) => isScripted) &&
     (await askAll(page, 'passwords', [])).some(({ value }) => value.hasField);

@@ -12,6 +12,7 @@ import { Menu } from '../../../widgets/menu.ts';
 import { Picker } from '../../../widgets/picker.ts';
 import { copyText } from '../copy.ts';
 import type { PortalView } from './portal.ts';
+import { whatsAppItems } from './whatsapp.ts';
 
 export function askAddress(view: View, pane: PortalView): void {
   const entry = new Entry('Address', {
@@ -70,6 +71,7 @@ export function showPortalMenu(view: View, pane: PortalView): void {
       run: () => void view.attempt(() => copyText(view, pane.url, 'the address')),
     },
     { key: 's', label: 'Send to an agent', run: () => sendToAgent(view, pane.card) },
+    ...whatsAppItems(view, pane.card),
     ...PERMISSIONS.map((permission) => {
       const isAllowed = allowed.includes(permission);
       return {

@@ -15,6 +15,7 @@ import { drawAddressBar, drawBanners } from './bars.ts';
 import { answer, askOption } from './dialogs.ts';
 import { Feed } from './feed.ts';
 import { TextView } from './text-view.ts';
+import { drawQr } from './whatsapp.ts';
 
 const WHEEL_PIXELS = 56;
 /** Few pages can be laid out in less. */
@@ -95,7 +96,7 @@ export class PortalView implements CardView {
     const body = inside.part({ y: 1 });
     drawAddressBar(inside.row(0), view, this);
     // With no address there is nothing to start a browser for.
-    if (!card.url && !sight && this.#feed.workedAt < 0) {
+    if (!card.url && !card.preset && !sight && this.#feed.workedAt < 0) {
       const chord = view.keymap.chordOf('portal-address');
       return drawNotice(
         body,
@@ -110,6 +111,7 @@ export class PortalView implements CardView {
     const hasCursor = hasFocus && !view.dialog;
     const trouble = problem ?? sight?.problem;
     if (trouble) drawNotice(body, view.theme, trouble, `${view.keymap.chordOf('portal-reload')} tries again.`);
+    else if (!this.isText && sight?.qr) drawQr(body, view, sight.qr);
     else if (this.isText && sight?.lines) {
       body.onWheel((step) => this.#scrollText(step * WHEEL_ROWS));
       this.#text.draw(body, sight.lines, view.theme, hasCursor);
