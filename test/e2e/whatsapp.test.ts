@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import jsQR from 'jsqr';
 import { expect, onTestFinished, test } from 'vitest';
-import { webApp } from '../support/portals.ts';
+import { withServers } from '../support/far.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { writeFile } from '../support/scratch.ts';
 import { attach, KEY, type Screen } from '../support/screen.ts';
@@ -13,9 +13,14 @@ import { codeOf, serveWhatsApp } from '../support/whatsapp/serve.js';
 const words = (line: string) => line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ''));
 const texts = ({ messages }) => messages.map(({ text }) => text.replace(/\. Words.*/, ''));
 
-async function setUp(options = {}) {
+async function standIn(options = {}) {
   const phone = await serveWhatsApp(options);
   onTestFinished(phone.close);
+  return phone;
+}
+
+async function setUp(options = {}) {
+  const phone = await standIn(options);
   return { phone, box: sandbox({ env: { OCTOPUS_WHATSAPP_URL: phone.url } }) };
 }
 
@@ -104,14 +109,14 @@ test('an agent gets nothing before the opt-in or by the general verbs; after it,
   await does('unsubscribe');
 
   // A Maestro's own portal has neither that sign-in nor a way to WhatsApp's address.
-  const app = await webApp();
+  const other = await standIn();
   await box.ok('maestro', 'Ann', 'on');
   const makes = (line: string) => octo(['new', 'portal', ...words(line)]);
   expect(await makes(`Web ${phone.url}`)).toMatchObject(failure(126, 'only in a WhatsApp portal'));
   expect(await makes('Twin --preset whatsapp --profile phone')).toMatchObject(failure(1, 'only one at a time'));
-  expect((await makes(`Web ${app.url} --profile phone`)).code).toBe(0);
+  expect((await makes(`Web ${other.url} --profile phone`)).code).toBe(0);
   expect(await octo(['portal', 'open', phone.url])).toMatchObject(failure(126, 'only in a WhatsApp portal'));
-  expect(await octo(['portal', 'eval', 'typeof WPP'])).toMatchObject({ stderr: '', stdout: expect.stringContaining('undefined') });
+  expect((await octo(['portal', 'eval', 'typeof octopusWhatsApp'])).stdout).toContain('undefined');
   await octo(['portal', 'eval', `location.href = '${phone.url}'`]);
   expect(await octo(['portal', 'reload'])).toMatchObject(failure(1, 'only in a WhatsApp portal'));
   expect(fs.readdirSync(path.join(box.env.OCTOPUS_HOME, 'profiles')).sort()).toEqual(['phone', 'phone.whatsapp']);
@@ -200,6 +205,21 @@ test("a binding answers its one chat, under the lock and the limits, and not its
   expect(phone.seen('sent').map(({ body }) => body)).toEqual(['Re: One', 'Re: Two']);
 });
 
+test("an agent on a server fetches and sends its own machine's files", async () => {
+  const phone = await standIn();
+  const box = await withServers({ far: {} }, { OCTOPUS_WHATSAPP_URL: phone.url });
+  await box.ok(...words('new agent Ann --server far --command "sleep 600"'));
+  for (const line of ['new portal WA --preset whatsapp', 'connect Ann WA', 'whatsapp agents on', 'lock WA free'])
+    await box.ok(...words(line));
+  const octo = await box.octoOn('far', 'Ann');
+  const { stdout } = await octo(words('whatsapp media false_1001@c.us_M3'));
+  expect(await octo([...words('whatsapp send-file Família'), stdout.trim()])).toMatchObject({ code: 0 });
+  expect(phone.seen('sent')).toMatchObject([{ content: expect.stringContaining('PNG'), options: { type: 'image' } }]);
+  const outside = octo(words('whatsapp send-file Família /etc/hosts'));
+  await box.ok('deny', (await theApproval(box)).id);
+  expect(await outside).toMatchObject(failure(126, 'denied'));
+});
+
 /** Reads the cells as a camera would: anything but white is dark. */
 function scan({ terminal }: Screen) {
   const [scale, { cols, rows }] = [3, terminal];
@@ -248,6 +268,6 @@ test("the user makes one, scans the page's own code, and opts in; a team file ca
   const saved = fs.readFileSync(path.join(box.project, 'team.yaml'), 'utf8');
   expect(saved).toContain('preset: whatsapp');
   await box.ok('close', 'WhatsApp');
-  await box.ok('team', 'up', 'team.yaml', '--trust');
+  await box.ok('team', 'up', 'team.yaml', '--detach');
   expect(await box.card('WhatsApp')).toMatchObject({ preset: 'whatsapp', agents: false, lock: 'ask' });
 });

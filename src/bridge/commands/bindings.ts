@@ -66,8 +66,8 @@ function publicBinding(binding: Binding, bindings: Bindings) {
 }
 type PublicBinding = ReturnType<typeof publicBinding>;
 
-const headline = ({ bindingId, channel, agentId, active }: PublicBinding) =>
-  `${quoted(bindingId)} gives ${channel} to ${agentId}${active ? '' : ', but another binding comes first'}.`;
+const headline = ({ bindingId, channel, agentId, active, chat }: PublicBinding) =>
+  `${quoted(bindingId)} gives ${channel} to ${agentId}${active ? '' : `, but another binding comes first${chat ? ', or its portal was closed' : ''}`}.`;
 
 function inFull(one: PublicBinding): string {
   const facts = [

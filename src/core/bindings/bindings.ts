@@ -66,6 +66,7 @@ export class Bindings {
   }
 
   isInForce({ id, channel, chat }: Binding): boolean {
+    if (chat && !this.core.canvas.card(chat.portal)) return false;
     return this.for(channel, chat && conversationOf(chat))?.id === id;
   }
 

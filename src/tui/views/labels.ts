@@ -5,7 +5,7 @@ import { isShellNow, presentKind } from '../../core/cards/presence.ts';
 import { cloudLockOf, cloudLockText } from '../../core/cloud.ts';
 import { LOCAL } from '../../core/machines/machine.ts';
 import { oneLine } from '../../core/text.ts';
-import { accessText, isWhatsApp } from '../../core/whatsapp.ts';
+import { isWhatsApp, sendLockOf } from '../../core/whatsapp.ts';
 import type { Worktree } from '../../core/worktrees/worktree.ts';
 import { labelOf } from '../input/keys.ts';
 import type { Style } from '../screen/style.ts';
@@ -91,7 +91,7 @@ export const machineLabel = ({ theme }: Looks, { machine }: Card): Span | undefi
   machine === LOCAL ? undefined : span(`@${oneLine(machine)}`, theme.cable);
 
 export function lockLabel({ core, theme }: Looks, card: Card): Span | undefined {
-  if (isWhatsApp(card)) return span(accessText(card), card.isShared && card.sendLock === 'free' ? theme.alert : theme.muted);
+  if (isWhatsApp(card)) return card.isShared ? span(sendLockOf(card), card.sendLock === 'free' ? theme.alert : theme.muted) : undefined;
   if (card.kind === 'cloud')
     return span(cloudLockText(card), { ask: theme.muted, read: theme.good, free: theme.alert }[cloudLockOf(card)]);
   if (!isTerminalCard(card) || !isShellNow(card, core.cards)) return undefined;

@@ -119,6 +119,9 @@ export async function message(id: string): Promise<Message> {
 
 /** Those next to a message, oldest first. With no `id`, the chat's last. */
 export async function batch(chatId: string, direction: 'before' | 'after', count: number, id?: string) {
+  // The library gives a chat's last message only if that is in memory already.
+  const last = id === undefined && wpp().chat.get(chatId)?.lastReceivedKey;
+  if (last) await wpp().chat.getMessageById(last).catch(() => {});
   const models = await wpp().chat.getMessages(chatId, { direction, count, id });
   return models
     .flatMap((model) => messageOf(model) ?? [])

@@ -1,5 +1,6 @@
 // The rows above and below a portal's page.
 import { oneLine } from '../../../../core/text.ts';
+import { accessText, isWhatsApp } from '../../../../core/whatsapp.ts';
 import type { Question } from '../../../../portals/browser/wire.ts';
 import type { Surface } from '../../../screen/surface.ts';
 import { clickable, joined, span, spinner, wrap, type Text } from '../../../screen/text.ts';
@@ -21,6 +22,7 @@ export function drawAddressBar(row: Surface, view: View, pane: PortalView): void
   const tabs = sight?.tabs ?? [];
   const menu = () => showPortalMenu(view, pane);
   const facts = [
+    isWhatsApp(card) && clickable(span(accessText(card), card.isShared ? theme.good : theme.muted), menu),
     server && span(`localhost: ${server}`, theme.cable),
     tabs.length > 1 &&
       clickable(span(`tab ${tabs.findIndex((tab) => tab.isCurrent) + 1}/${tabs.length}`, theme.key), menu),
