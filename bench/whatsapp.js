@@ -58,7 +58,10 @@ const home = fs.mkdtempSync(path.join(os.tmpdir(), 'octopus-whatsapp-bench-'));
 process.on('exit', () => fs.rmSync(home, { recursive: true }));
 const phone = await serveWhatsApp();
 const result = await measure(home, phone.url).finally(phone.close);
-const memoryText = (mb) => Object.values(mb).map((one) => one.toFixed(0)).join(', ');
+const memoryText = (mb) =>
+  Object.values(mb)
+    .map((one) => one.toFixed(0))
+    .join(', ');
 const lines = [
   `read the last 30: ${result.readMs.toFixed(0)} ms; search all ${MESSAGES}: ${result.searchMs.toFixed(0)} ms`,
   'MB at rest, after the searches, and at most while paging through half and all of the chat:',

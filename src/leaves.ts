@@ -34,5 +34,8 @@ export const leafCommands = (leaves?: Leaves) => [
   ...cloudCommands(() => leaves!.services.clouds),
   ...whatsAppCommands(() => leaves!.whatsapp),
   ...missionCommands(() => leaves!.missions),
-  ...bindingCommands(() => leaves!.bindings, () => leaves!.whatsapp),
+  ...bindingCommands(
+    () => leaves!.bindings,
+    () => leaves!.whatsapp,
+  ),
 ];

@@ -26,7 +26,17 @@ const PORTAL = {
   acting: ['click', 'fill', 'type', 'select', 'check', 'uncheck', 'press'],
 };
 
-const WHATSAPP_READING = ['status', 'chats', 'read', 'group', 'messages', 'search', 'watch', 'subscribe', 'unsubscribe'];
+const WHATSAPP_READING = [
+  'status',
+  'chats',
+  'read',
+  'group',
+  'messages',
+  'search',
+  'watch',
+  'subscribe',
+  'unsubscribe',
+];
 
 const takes =
   (tool: string): Rule =>

@@ -26,7 +26,11 @@ export const accessText = (card: WhatsAppCard): string =>
   card.isShared ? `agents on · sending: ${sendLockOf(card)}` : 'agents off';
 
 /** As `--json` has them. */
-export const whatsAppFields = (card: WhatsAppCard) => ({ preset: card.preset, agents: card.isShared ?? false, lock: sendLockOf(card) });
+export const whatsAppFields = (card: WhatsAppCard) => ({
+  preset: card.preset,
+  agents: card.isShared ?? false,
+  lock: sendLockOf(card),
+});
 
 /** When each message of the last day was sent. It is one record, so that a new portal does not start a new count. */
 const sent = z.object({ id: z.literal('sent'), times: z.array(z.number()) });

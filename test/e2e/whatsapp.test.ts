@@ -63,7 +63,7 @@ test('an agent gets nothing before the opt-in or by the general verbs; after it,
   expect(recent).toContain('  │ Lunch?\n  │ [octopus] Request 1');
   expect(recent).not.toMatch(/Old news|thumbnail|locked|\x1b/);
   const [all, paged] = [await json('messages --since 3h'), []];
-  for (let more = ''; more !== undefined; ) {
+  for (let more = ''; more !== undefined;) {
     const { messages, before } = await json(`messages --since 3h --limit 2 ${more}`);
     paged.unshift(...messages);
     more = before ? `--before ${before}` : undefined;
@@ -179,7 +179,7 @@ test('a send goes as it was approved, once, and within limits that outlast a cra
   expect(phone.seen('read')).toEqual([]);
 });
 
-test("a binding answers its one chat, under the lock and the limits, and not its own replies", async () => {
+test('a binding answers its one chat, under the lock and the limits, and not its own replies', async () => {
   const { phone, box } = await setUp();
   const script = 'while m=$(octo inbox --wait); do octo done "Re: $(printf "%s\\n" "$m" | sed -n "s/^  │ //p")"; done';
   await box.ok('new', 'agent', 'Bot', '--command', script);

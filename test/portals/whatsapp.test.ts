@@ -40,5 +40,7 @@ test('a send never goes to a chat whose whole name was not given, or that shares
 test("WhatsApp's host is known however it is written, and a team's rule must spell out a send", () => {
   expect(isWhatsAppHost(WHATSAPP_URL, 'Web.WhatsApp.com.', 5222)).toBe(true);
   expect(isWhatsAppHost('http://127.0.0.1:8000/', '127.0.0.1', 8001)).toBe(false);
-  expect(headOf({ target: 'WA', reason: 'Asked to send a WhatsApp message', text: 'hi' })).toBe('send a WhatsApp message');
+  expect(headOf({ target: 'WA', reason: 'Asked to send a WhatsApp message', text: 'hi' })).toBe(
+    'send a WhatsApp message',
+  );
 });

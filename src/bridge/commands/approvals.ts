@@ -29,7 +29,7 @@ const lockable = {
 
 const lock = defineCommand({
   name: 'lock',
-  summary: "Set the lock of a shell, a cloud account or a WhatsApp portal on what agents do",
+  summary: 'Set the lock of a shell, a cloud account or a WhatsApp portal on what agents do',
   details:
     'A shell is `free`, `ask` or `blocked`. That covers `run`, `keys` and both ends of `copy`, and setting it withdraws ' +
     'the standing approvals on that shell. A cloud account is `ask`, `read` (Free reading) or, for a time, `free` (Unlocked). ' +
@@ -41,7 +41,8 @@ const lock = defineCommand({
     if (ms && (target.kind !== 'cloud' || lock !== 'free'))
       throw new Failure('usage', '--for goes only with "free", on a cloud account.');
     if (target.kind !== 'cloud') {
-      if (lock === 'read') throw new Failure('usage', `The lock of ${quoted(target.name)} is one of ${LOCKS.join(', ')}.`);
+      if (lock === 'read')
+        throw new Failure('usage', `The lock of ${quoted(target.name)} is one of ${LOCKS.join(', ')}.`);
       if (target.kind === 'portal') await canvas.changeCard<WhatsAppCard>(target.id, { sendLock: lock });
       else await setLock(canvas, target.id, lock);
       return { card: target.name, lock };

@@ -9,7 +9,15 @@ import type { Environment } from '../machines/machine.ts';
 import type { Run } from '../runs/run.ts';
 import type { Records } from '../store/records.ts';
 import { quoted } from '../text.ts';
-import { BINDING_FORMAT, byPrecedence, CONVERSATION_FORMAT, conversationOf, digestOf, GRANT_FORMAT, scopeKey } from './binding.ts';
+import {
+  BINDING_FORMAT,
+  byPrecedence,
+  CONVERSATION_FORMAT,
+  conversationOf,
+  digestOf,
+  GRANT_FORMAT,
+  scopeKey,
+} from './binding.ts';
 import type { Binding, Conversation, Message } from './binding.ts';
 import type { boundAgent } from './bound-agent.ts';
 import { Grants } from './grants.ts';
@@ -28,7 +36,14 @@ export interface Delivery {
 }
 
 const idOf = (bindingId: string) => digestOf(nameKey(bindingId));
-const termsOf = (binding: Binding) => ({ ...binding, chat: binding.chat && conversationOf(binding.chat), bindingId: '', workspace: '', priority: 0, reason: null });
+const termsOf = (binding: Binding) => ({
+  ...binding,
+  chat: binding.chat && conversationOf(binding.chat),
+  bindingId: '',
+  workspace: '',
+  priority: 0,
+  reason: null,
+});
 
 /** Routes each channel's messages to an agent, within the bounds that the user set. */
 export class Bindings {

@@ -39,7 +39,10 @@ const profileOf = ({ id, profile, preset }: ProfileUser) => (profile ?? `_${id}`
 
 export function checkGeneral({ name, preset }: PortalCard): void {
   if (!preset) return;
-  throw new Failure('refused', `${quoted(name)} is a WhatsApp portal, where the "portal" verbs would go around the user's lock. See "octo help whatsapp".`);
+  throw new Failure(
+    'refused',
+    `${quoted(name)} is a WhatsApp portal, where the "portal" verbs would go around the user's lock. See "octo help whatsapp".`,
+  );
 }
 
 export class Portals {
@@ -162,7 +165,15 @@ export class Portals {
     const [whatsAppUrl, isWhatsApp] = [this.#whatsAppUrl, card.preset === 'whatsapp'];
     const url = isWhatsApp ? whatsAppUrl : card.url;
     this.#pages.set(id, 'open');
-    return { id, url, viewport, downloads: `${this.core.home.cardDir(id)}/downloads`, server: this.serverOf(card), whatsAppUrl, isWhatsApp };
+    return {
+      id,
+      url,
+      viewport,
+      downloads: `${this.core.home.cardDir(id)}/downloads`,
+      server: this.serverOf(card),
+      whatsAppUrl,
+      isWhatsApp,
+    };
   }
 
   #browserOf(card: PortalCard): Browser<Api, News> {

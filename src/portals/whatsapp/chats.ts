@@ -25,10 +25,16 @@ export function chatNamed(chats: readonly Chat[], text: string, purpose: 'read' 
   const whole = chats.filter(({ name, id }) => key(name) === key(text) || id === `${digitsOf(text)}@c.us`);
   const found = whole.length > 0 ? whole : chatsMatching(chats, text);
   if (found.length === 0)
-    throw new Failure('failed', `There is no chat ${quoted(text)}. Only chats that exist can be used; see "whatsapp chats".`);
+    throw new Failure(
+      'failed',
+      `There is no chat ${quoted(text)}. Only chats that exist can be used; see "whatsapp chats".`,
+    );
   if (found.length > 1)
     throw new Failure('failed', `${quoted(text)} could be several chats. Give the id of one:${listed(found)}`);
   if (purpose === 'write' && whole.length === 0)
-    throw new Failure('failed', `${quoted(text)} is only part of a chat's name. Give all of it, or the id:${listed(found)}`);
+    throw new Failure(
+      'failed',
+      `${quoted(text)} is only part of a chat's name. Give all of it, or the id:${listed(found)}`,
+    );
   return found[0]!;
 }

@@ -62,7 +62,7 @@ export class WhatsApp {
   async watch(card: WhatsAppCard, caller: Card | null, timeoutMs: number, signal: AbortSignal) {
     const [account, reader] = [this.account(card, caller, signal), this.#reader(card, caller?.id)];
     reader.cursor ??= (await account.ask('arrivals', undefined, 0)).cursor;
-    for (const deadline = Date.now() + timeoutMs; ; ) {
+    for (const deadline = Date.now() + timeoutMs; ;) {
       const waitMs = Math.ceil(Math.max(0, Math.min(POLL_MS, deadline - Date.now())));
       const { cursor, messages, missed } = await account.ask('arrivals', reader.cursor, waitMs);
       Object.assign(reader, { cursor, unseen: 0 });

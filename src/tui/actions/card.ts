@@ -36,11 +36,12 @@ export function closeCard(view: View, card: Card): void {
   const close = () => runs(view, 'close', `#${card.id}`);
   const question = isBusy(view, card)
     ? 'It is busy. Closing it ends everything that runs in it.'
-    : isWhatsApp(card) && !card.profile ? 'Its sign-in is deleted. Remove it from the linked devices on your phone too.'
-    : card.kind === 'cloud' && card.account
-      ? 'Its sign-in is deleted, and its running commands are ended.'
-      : (card.kind === 'note' || card.kind === 'draw') &&
-        'It leaves the workspace, and agents lose it. The New card menu can bring it back.';
+    : isWhatsApp(card) && !card.profile
+      ? 'Its sign-in is deleted. Remove it from the linked devices on your phone too.'
+      : card.kind === 'cloud' && card.account
+        ? 'Its sign-in is deleted, and its running commands are ended.'
+        : (card.kind === 'note' || card.kind === 'draw') &&
+          'It leaves the workspace, and agents lose it. The New card menu can bring it back.';
   if (question) confirm(view, `Close ${quoted(card.name)}?`, question, 'Yes, close it', close);
   else close();
 }

@@ -80,7 +80,9 @@ export function requestText({ card, selection, path, isFolder }: Parcel, message
     file: `${words.fetch} octo file get ${name}`,
     tree: path && !isFolder ? `${words.fetch} octo tree get ${target}` : `${words.list} octo tree ls ${target}`,
     draw: `${words.read} octo draw read ${name}`,
-    portal: isWhatsApp(card) ? `${words.list} octo whatsapp chats --portal ${name}` : `${words.read} octo portal snapshot ${name} --all`,
+    portal: isWhatsApp(card)
+      ? `${words.list} octo whatsapp chats --portal ${name}`
+      : `${words.read} octo portal snapshot ${name} --all`,
     cloud: `${words.list} octo gcloud ${name} -- services list`,
     shell: `${words.read} octo check ${name}`,
     agent: `${words.read} octo check ${name}`,

@@ -38,7 +38,9 @@ function warningOf(view: View, card: Card, agent: Card): string {
     file: 'read it',
     tree: 'read all that is in its folder',
     draw: 'read and change it',
-    portal: isWhatsApp(card) ? 'read its chats and send under its lock, while you let linked agents use it' : 'use its browser, with your sign-ins there',
+    portal: isWhatsApp(card)
+      ? 'read its chats and send under its lock, while you let linked agents use it'
+      : 'use its browser, with your sign-ins there',
     cloud: 'run gcloud as its account, under its lock',
   }[card.kind];
   return `This cables ${it} to ${that}, which can then ${rights}.`;

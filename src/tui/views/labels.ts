@@ -91,7 +91,8 @@ export const machineLabel = ({ theme }: Looks, { machine }: Card): Span | undefi
   machine === LOCAL ? undefined : span(`@${oneLine(machine)}`, theme.cable);
 
 export function lockLabel({ core, theme }: Looks, card: Card): Span | undefined {
-  if (isWhatsApp(card)) return card.isShared ? span(sendLockOf(card), card.sendLock === 'free' ? theme.alert : theme.muted) : undefined;
+  if (isWhatsApp(card))
+    return card.isShared ? span(sendLockOf(card), card.sendLock === 'free' ? theme.alert : theme.muted) : undefined;
   if (card.kind === 'cloud')
     return span(cloudLockText(card), { ask: theme.muted, read: theme.good, free: theme.alert }[cloudLockOf(card)]);
   if (!isTerminalCard(card) || !isShellNow(card, core.cards)) return undefined;

@@ -75,7 +75,12 @@ export function mainRows(view: View, isSearch: boolean): Row[] {
     about: 'What calls you, and how',
     change: keymap.clickOf('alert-settings'),
   };
-  const portals: Row = { ...alerts, name: 'Portals', about: "WhatsApp's sending limits, the browser and gcloud", change: keymap.clickOf('portal-settings') };
+  const portals: Row = {
+    ...alerts,
+    name: 'Portals',
+    about: "WhatsApp's sending limits, the browser and gcloud",
+    change: keymap.clickOf('portal-settings'),
+  };
   const commands = keymap.commands.filter((one, at, all) => all.findIndex(({ name }) => name === one.name) === at);
   const sections = [...new Set(commands.map(({ group }) => group))];
   const keys = sections
@@ -92,7 +97,11 @@ export function mainRows(view: View, isSearch: boolean): Row[] {
 }
 
 export const portalRowsOf = (view: View) => (): Row[] =>
-  Object.entries(PORTAL_LABELS).map(([setting, [section, name]]) => ({ ...settingRow(view, setting as SettingName), section, name }));
+  Object.entries(PORTAL_LABELS).map(([setting, [section, name]]) => ({
+    ...settingRow(view, setting as SettingName),
+    section,
+    name,
+  }));
 
 /** Gives the rows of Settings › Alerts. Programs are looked for once, not for each frame. */
 export function alertRowsOf(view: View): () => Row[] {

@@ -56,7 +56,10 @@ export class SettingsPage implements Mode {
     const { view } = this;
     const { theme, core } = view;
     const rows = this.#rows;
-    const title = span(this.part ? ` Settings › ${PARTS[this.part].title} ` : ' Settings ', { ...theme.accent, bold: true });
+    const title = span(this.part ? ` Settings › ${PARTS[this.part].title} ` : ' Settings ', {
+      ...theme.accent,
+      bold: true,
+    });
     const aside = page.cols >= 70 && span(` ${shortPath(view, core.home.path('config.toml'))} `, theme.muted);
     const inside = page.box({ style: theme.accent, title, aside }).inset(1);
     inside.write(1, 0, span('›', theme.key));

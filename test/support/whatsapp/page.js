@@ -45,7 +45,13 @@ const lengthOf = (chat) => (chat === LONG.id ? LONG.length : chats.get(chat).mes
 /** The long chat is made as it is asked for, as WhatsApp reads its own from a database. */
 const messageAt = (chat, at) =>
   chat === LONG.id
-    ? { id: key(chat, at), author, type: 'chat', t: LONG.start + (at >> 1), body: `Entry ${at}. ${'Words. '.repeat(30)}` }
+    ? {
+        id: key(chat, at),
+        author,
+        type: 'chat',
+        t: LONG.start + (at >> 1),
+        body: `Entry ${at}. ${'Words. '.repeat(30)}`,
+      }
     : chats.get(chat).messages[at];
 const placeOf = (id) => /^\w+?_(.+)_M(\d+)$/.exec(id).slice(1);
 
@@ -60,7 +66,11 @@ async function send(chat, fields, options) {
 let state;
 const WPP = (window.WPP = {
   on: (name, listener) => name === 'chat.new_message' && listeners.push(listener),
-  conn: { isAuthenticated: () => state.isSignedIn, isRegistered: () => state.isSignedIn, getAuthCode: async () => null },
+  conn: {
+    isAuthenticated: () => state.isSignedIn,
+    isRegistered: () => state.isSignedIn,
+    getAuthCode: async () => null,
+  },
   whatsapp: {
     ChatStore: {},
     MsgStore: {},
@@ -74,7 +84,8 @@ const WPP = (window.WPP = {
     getMessageById: async (id) => messageAt(placeOf(id)[0], Number(placeOf(id)[1])) ?? Promise.reject(new Error()),
     async getMessages(chat, { count, direction, id }) {
       const anchor = id ? Number(placeOf(id)[1]) : lengthOf(chat);
-      const [from, to] = direction === 'after' ? [anchor + 1, anchor + 1 + count] : [Math.max(0, anchor - count), anchor];
+      const [from, to] =
+        direction === 'after' ? [anchor + 1, anchor + 1 + count] : [Math.max(0, anchor - count), anchor];
       return Array.from({ length: Math.min(to, lengthOf(chat)) - from }, (_, at) => messageAt(chat, from + at));
     },
     downloadMedia: async () => new Blob([new Uint8Array([137, 80, 78, 71, 0, 255, 10])]),
@@ -84,7 +95,9 @@ const WPP = (window.WPP = {
   },
 });
 
-const inventions = ['chat', 'group', 'conn'].flatMap((part) => Object.keys(WPP[part]).filter((name) => !real?.[part][name]));
+const inventions = ['chat', 'group', 'conn'].flatMap((part) =>
+  Object.keys(WPP[part]).filter((name) => !real?.[part][name]),
+);
 report({ what: 'loaded', version: real?.version, config: real?.config, inventions });
 
 new EventSource('/events').onmessage = ({ data }) => {

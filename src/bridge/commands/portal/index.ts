@@ -21,7 +21,10 @@ export function portalCommands(portals: () => Portals) {
       makesWorkspace: true,
       args: { name: newName('NAME'), url: optional(address) },
       options: {
-        preset: optional(choice(['whatsapp']), 'In place of URL: WhatsApp Web, which agents use only by `octo whatsapp`'),
+        preset: optional(
+          choice(['whatsapp']),
+          'In place of URL: WhatsApp Web, which agents use only by `octo whatsapp`',
+        ),
         profile: optional(
           value('P', profileNamed),
           'Share sign-ins with the portals that have this profile; it outlasts them',
@@ -29,7 +32,9 @@ export function portalCommands(portals: () => Portals) {
       },
       needs({ name, profile, preset }, { workspace, caller, machine }) {
         const text = `make the portal ${quoted(name)}${profile ? ` with the profile ${quoted(profile)}` : ''}`;
-        const isInReach = workspace.cards.some((card) => card.kind === 'portal' && card.profile === profile && card.preset === preset);
+        const isInReach = workspace.cards.some(
+          (card) => card.kind === 'portal' && card.profile === profile && card.preset === preset,
+        );
         if (profile && !isInReach && portals().hasProfile({ profile, preset }))
           return [{ target: profile, reason: 'Asked for sign-ins that are not part of the workspace', text }];
         if (caller.machine === machine.name) return [];

@@ -1,7 +1,13 @@
 // What the verbs of `portal` have in common.
 import { oneLine } from '../../../core/text.ts';
 import { isWhatsApp } from '../../../core/whatsapp.ts';
-import { checkGeneral, type PortalCard, type Portals, type Verb, type VerbArgs } from '../../../portals/browser/portals.ts';
+import {
+  checkGeneral,
+  type PortalCard,
+  type Portals,
+  type Verb,
+  type VerbArgs,
+} from '../../../portals/browser/portals.ts';
 import type { Standing } from '../../../portals/browser/wire.ts';
 import type { Context } from '../../command.ts';
 import { cardOrOnly, flag, optional, seconds, value, word } from '../../params.ts';
@@ -14,7 +20,9 @@ export const portal: typeof anyPortal = {
   ...anyPortal,
   read(words, where, sources) {
     const found =
-      words.length > 0 ? anyPortal.read(words, where, sources) : sources.onlyCard(['portal'], (one) => !isWhatsApp(one));
+      words.length > 0
+        ? anyPortal.read(words, where, sources)
+        : sources.onlyCard(['portal'], (one) => !isWhatsApp(one));
     checkGeneral(found);
     return found;
   },

@@ -12,7 +12,8 @@ import { chat, messageId, portal, type Use } from './shared.ts';
 
 const MOST_RESULTS = 500;
 const MEDIA_BYTES = 64 * 2 ** 20;
-const PAGES = 'It gives the newest that fit, oldest first. With `--json`: `{caution, messages, before}`; `before` is set if there are earlier ones.';
+const PAGES =
+  'It gives the newest that fit, oldest first. With `--json`: `{caution, messages, before}`; `before` is set if there are earlier ones.';
 
 function limitOf(usual: number): Param<number> {
   const given = optional(wholeNumber('N'), `At most this many (default ${usual}, up to ${MOST_RESULTS})`);
@@ -93,7 +94,12 @@ export const readingCommands = (use: Use) => [
     details: `CHAT is its id, its number, its name or a part of that. ${PAGES}`,
     callers: 'anyone',
     args: { chat },
-    options: { portal, limit: limitOf(30), around: optional(messageId, 'Those on both sides of this message'), ...PERIOD },
+    options: {
+      portal,
+      limit: limitOf(30),
+      around: optional(messageId, 'Those on both sides of this message'),
+      ...PERIOD,
+    },
     async run(input, context) {
       const { around, before, since, until, limit } = input;
       const [account, period] = [use(input, context), periodOf(since, until)];
@@ -116,7 +122,9 @@ export const readingCommands = (use: Use) => [
     async run(input, context) {
       const { since, until, before, limit } = input;
       const [account, period] = [use(input, context), periodOf(since, until)];
-      return pageOf(await account.ask('find', { chatId: await chatIdOf(account, input.chat), ...period, before, limit }));
+      return pageOf(
+        await account.ask('find', { chatId: await chatIdOf(account, input.chat), ...period, before, limit }),
+      );
     },
     print: printPage,
   }),

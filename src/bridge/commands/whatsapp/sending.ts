@@ -47,7 +47,8 @@ async function draftOf(order: Order, account: Account, context: Context): Promis
   const outgoing = { chatId: chat.id, text, replyTo };
   if (order.file === undefined) {
     const earlier = replyTo && (await account.messageIn(found, replyTo));
-    const about = earlier && `In reply to ${quoted(oneLine(earlier.from))}: ${quoted(oneLine(earlier.text).slice(0, 200))}`;
+    const about =
+      earlier && `In reply to ${quoted(oneLine(earlier.from))}: ${quoted(oneLine(earlier.text).slice(0, 200))}`;
     return { chat, outgoing, shown: text, about };
   }
   const { path, name, data } = await readCallerFile(order.file, FILE_BYTES, context);

@@ -20,7 +20,10 @@ export const portal: Param<WhatsAppCard> = {
 
 export function asWhatsApp(found: Card): WhatsAppCard {
   if (isWhatsApp(found)) return found;
-  throw new Failure('refused', `${quoted(found.name)} is not a WhatsApp portal. The user makes one in the New card menu.`);
+  throw new Failure(
+    'refused',
+    `${quoted(found.name)} is not a WhatsApp portal. The user makes one in the New card menu.`,
+  );
 }
 
 export const accountsOf =

@@ -89,10 +89,10 @@ export async function chats(): Promise<Chat[]> {
 }
 
 function messageOf(model: Model): Message | undefined {
-  const { id, type = 'unknown', mimetype, filename, size } = model as Model & Record<'mimetype' | 'filename', string>;
+  const { id, type = 'unknown' } = model;
+  const { mimetype, filename, size } = model as { mimetype?: string; filename?: string; size?: number };
   const chat = id && wpp().chat.get(id.remote);
   if (!id || !chat || !isOffered(chat)) return undefined;
-  const hasMedia = Boolean(mimetype) && !model.isViewOnce;
   return {
     id: id.toString(),
     chatId: chat.id.toString(),
@@ -105,7 +105,7 @@ function messageOf(model: Model): Message | undefined {
     text: (type === 'chat' || type === 'vcard' ? model.body : !model.isViewOnce && model.caption) || '',
     // The getter throws for a message that quotes none.
     replyTo: model.quotedStanzaID ? model.quotedMsgId?.toString() : undefined,
-    media: hasMedia ? { mime: mimetype, name: filename, size: Number(size) || undefined } : undefined,
+    media: mimetype && !model.isViewOnce ? { mime: mimetype, name: filename, size } : undefined,
   };
 }
 
@@ -121,7 +121,10 @@ export async function message(id: string): Promise<Message> {
 export async function batch(chatId: string, direction: 'before' | 'after', count: number, id?: string) {
   // The library gives a chat's last message only if that is in memory already.
   const last = id === undefined && wpp().chat.get(chatId)?.lastReceivedKey;
-  if (last) await wpp().chat.getMessageById(last).catch(() => {});
+  if (last)
+    await wpp()
+      .chat.getMessageById(last)
+      .catch(() => {});
   const models = await wpp().chat.getMessages(chatId, { direction, count, id });
   return models
     .flatMap((model) => messageOf(model) ?? [])

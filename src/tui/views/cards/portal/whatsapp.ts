@@ -64,7 +64,8 @@ export function whatsAppItems(view: View, card: Card): MenuItem[] {
       key: 'a',
       label: OPT_IN,
       note: card.isShared ? '● on' : '○ off',
-      run: () => (card.isShared ? turn('off') : confirm(view, `${OPT_IN}?`, warning, 'Yes, let them', () => turn('on'))),
+      run: () =>
+        card.isShared ? turn('off') : confirm(view, `${OPT_IN}?`, warning, 'Yes, let them', () => turn('on')),
     },
     {
       key: 'k',
