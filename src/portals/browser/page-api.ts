@@ -79,10 +79,10 @@ export interface PageApi {
   passwordValues(): [number, string][];
   /** Hides, or shows again, passwords that a "show password" button has laid bare. */
   veil(isVeiled: boolean): void;
-  /** Where to click it, if nothing is in the way. Until `disarm`, a click reaches nothing else. */
+  /** Where to click it, if it is what it was and nothing is in the way. Until `disarm`, a click reaches nothing else. */
   aim(id: number): { x: number; y: number } | undefined;
-  /** Says whether the click missed. */
-  disarm(): boolean;
+  /** The title comes along, to save asking for it. */
+  disarm(): { hasMissed: boolean; title: string };
   scroll(id: number | undefined, to: number | 'top' | 'bottom'): Scrolled;
   html(id: number | undefined, mostCharacters: number): string;
   storage(): { area: string; name: string; value: string }[];

@@ -1,5 +1,5 @@
 import type { PageApi } from '../page-api.ts';
-import { elementOf } from './items.ts';
+import { elementOf, itemOf } from './items.ts';
 import { innermost, isWithin, parentOf } from './tree.ts';
 
 const CLICK_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
@@ -25,7 +25,7 @@ export function guardClicks(): void {
 
 export const aim: PageApi['aim'] = (id) => {
   const target = elementOf(id);
-  if (!target || target.matches(':disabled, [aria-disabled=true]')) return undefined;
+  if (!target || itemOf(target).id !== id || target.matches(':disabled, [aria-disabled=true]')) return undefined;
   const box = target.getClientRects()[0];
   const point = box && { x: box.x + box.width / 2, y: box.y + box.height / 2 };
   if (!point || !isWithin(elementAt(point.x, point.y), target)) return undefined;
@@ -33,11 +33,11 @@ export const aim: PageApi['aim'] = (id) => {
   return point;
 };
 
-export function disarm(): boolean {
+export const disarm: PageApi['disarm'] = () => {
   const hasMissed = armed?.hasMissed === true;
   armed = undefined;
-  return hasMissed;
-}
+  return { hasMissed, title: document.title };
+};
 
 function scrollerAround(start: Element | null | undefined): Element | undefined {
   for (let element = start; element && element !== document.documentElement; element = parentOf(element)) {

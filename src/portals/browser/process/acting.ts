@@ -29,11 +29,15 @@ export async function takeOver(call: Call): Promise<void> {
   await portal.resize(tab);
 }
 
-async function acting<Result>(call: Call, act: () => Promise<Result>): Promise<Result> {
+async function prepare(call: Call): Promise<void> {
   const { tab } = call;
   await takeOver(call);
   if (!tab.seen) noteSeen(call);
   await tab.seen;
+}
+
+async function acting<Result>(call: Call, act: () => Promise<Result>): Promise<Result> {
+  await prepare(call);
   const result = await act();
   await call.settle();
   return result;
@@ -48,28 +52,48 @@ export async function withHandle<T>(
   return use(handle).finally(() => void handle.dispose());
 }
 
+async function use<Result>(call: Call, { element }: Found, act: () => Promise<Result>): Promise<Result | undefined> {
+  call.story = `the page did not answer while ${element.ref} was used`;
+  return act().catch((error: unknown) => {
+    // A button may close its own pop-up.
+    if (!call.tab.page.isClosed()) throw error;
+    return undefined;
+  });
+}
+
+const usedOf = ({ element: { ref, role, name } }: Found) => ({ element: { ref, role, name } });
+
 const on = (call: Call, target: string, act: (found: Found) => Promise<unknown>) =>
   acting(call, async () => {
     const found = await call.find(target, 'act');
-    call.story = `the page did not answer while ${found.element.ref} was used`;
-    // A button may close its own pop-up.
-    await act(found).catch((error: unknown) => {
-      if (!call.tab.page.isClosed()) throw error;
-    });
-    const { ref, role, name } = found.element;
-    return { element: { ref, role, name } };
+    await use(call, found, () => act(found));
+    return usedOf(found);
   });
 
-/** At once where nothing is in the way. Otherwise Playwright scrolls to it, and waits until it can be clicked. */
+/** Says whether it did. It does not if the element has changed, or something is in the way. */
+async function clickAtOnce(call: Call, { frame, id, documentId }: Found): Promise<boolean> {
+  const { tab } = call;
+  const point = frame === tab.page.mainFrame() ? (await ask(frame, 'aim', [id], documentId)).value : undefined;
+  if (!point) return false;
+  await tab.click(point);
+  const { value } = await ask(frame, 'disarm', [], documentId);
+  if (!tab.isLoading && !tab.isOpening) call.title = value?.title;
+  return !value?.hasMissed;
+}
+
+/** Where it cannot be done at once, Playwright scrolls to it, and waits until it can be clicked. */
 export async function click(call: Call, found: Found): Promise<void> {
-  const { page } = call.tab;
-  const { frame, id, documentId } = found;
-  const point = frame === page.mainFrame() ? (await ask(frame, 'aim', [id], documentId)).value : undefined;
-  if (point) {
-    await page.mouse.click(point.x, point.y);
-    if (!(await ask(frame, 'disarm', [], documentId)).value) return;
-  }
-  await withHandle(found, (handle) => handle.click(call.limits));
+  if (!(await clickAtOnce(call, found))) await withHandle(found, (handle) => handle.click(call.limits));
+}
+
+/** The commonest step. Aiming checks the reference too, and disarming shows that the page has taken the click. */
+async function clickTarget(call: Call, target: string) {
+  await prepare(call);
+  const known = call.portal.refs.lastSeen(call.tab.page, target);
+  if (!known || (await use(call, known, () => clickAtOnce(call, known))) === false)
+    return on(call, target, (found) => click(call, found));
+  await call.arrive();
+  return usedOf(known);
 }
 
 async function focusField(call: Call, found: Found, handle: ElementHandle): Promise<void> {
@@ -130,7 +154,7 @@ export const ACTING = {
   open: (call: Call, url: string, isAllowed: boolean) => navigate(call, () => open(call, url, isAllowed)),
   step: (call: Call, way: 'back' | 'forward') => navigate(call, () => step(call, way)),
   reload: (call: Call) => navigate(call, () => reload(call)),
-  click: (call: Call, target: string) => on(call, target, (found) => click(call, found)),
+  click: clickTarget,
   hover: (call: Call, target: string) =>
     on(call, target, (found) => withHandle(found, (handle) => handle.hover(call.limits))),
 

@@ -13,6 +13,8 @@ const USER_GONE_MS = 60_000;
 export class Call {
   /** What to say if the time runs out now. */
   story = 'the page did not answer';
+  /** The page's, if it came with the last answer of the call. */
+  title: string | undefined;
 
   constructor(
     readonly portal: Portal,
@@ -30,11 +32,18 @@ export class Call {
     return this.portal.refs.find(this.tab.page, target, purpose, this.signal);
   }
 
-  /** Waits for the page or the pop-up that an action has asked for. */
+  /** Waits until the page has taken an action, and for what that has asked for. */
   async settle(): Promise<void> {
+    this.story = 'it was done, but the page has not answered since';
+    this.title = undefined;
+    await this.tab.cdp.send('Runtime.evaluate', { expression: '1' }).catch(() => {});
+    await this.arrive();
+  }
+
+  /** Waits for the page or the pop-up that is on its way. */
+  async arrive(): Promise<void> {
     const { tab, portal, signal } = this;
-    this.story = 'it was done, but the page has not answered or finished loading since';
-    await tab.cdp.send('Runtime.evaluate', { expression: '1' }).catch(() => {});
+    this.story = 'it was done, but the page has not finished loading since';
     await tab.loaded(signal);
     await until([portal.changed], () => !tab.isOpening, { signal, timeoutMs: 2000 });
     tab.isOpening = false;
@@ -100,7 +109,7 @@ export async function carryOut<Result>(
   );
   try {
     const result = await Promise.race([work(), cutShort]);
-    return secrets.mask({ ...(await portal.tell()), ...result, notes: portal.takeNotes() });
+    return secrets.mask({ ...(await portal.tell(call)), ...result, notes: portal.takeNotes() });
   } catch (error) {
     const { kind, message } = failureOf(error, call);
     if (kind === 'timeout' && call) void portal.revive(call.tab);

@@ -125,12 +125,13 @@ export class Portal {
     });
   }
 
-  async tell(): Promise<{ url: string; title: string }> {
+  async tell(known?: { tab: Tab; title: string | undefined }): Promise<{ url: string; title: string }> {
     this.#tellTimer = void clearTimeout(this.#tellTimer);
     const tab = this.#current;
+    const title = (known?.tab === tab ? known?.title : undefined) ?? (await tab?.title()) ?? '';
     const place = this.shared.secrets.mask({
       url: tab?.url.slice(0, 8192) ?? '',
-      title: oneLine((await tab?.title()) ?? ''),
+      title: oneLine(title.slice(0, 200)),
     });
     if (/^https?:/.test(place.url) && this.#told !== (this.#told = JSON.stringify(place)))
       this.shared.tell({ type: 'moved', id: this.seat.id, ...place });

@@ -78,6 +78,12 @@ export class Refs {
     return { found, count: best.reduce((sum, { count }) => sum + count, 0), isVisible };
   }
 
+  /** What a reference to something in this page meant when it was last seen. It may be stale. */
+  lastSeen(page: Page, target: string): Found | undefined {
+    const known = this.#byRef.get(target.replace(/^@/, ''));
+    return known?.frame.page() === page ? known : undefined;
+  }
+
   /** The element that a reference or a selector means. To act on it, a selector must find only one. */
   async find(page: Page, target: string, purpose: 'act' | 'read', signal: AbortSignal): Promise<Found> {
     if (isRef(target)) return this.#recall(page, target.replace('@', ''));

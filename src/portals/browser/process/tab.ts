@@ -84,6 +84,16 @@ export class Tab {
     if (now?.width !== size.width || now.height !== size.height) await this.page.setViewportSize(size);
   }
 
+  /** As Playwright's own, without its bookkeeping for each of the three events. */
+  async click({ x, y }: { x: number; y: number }): Promise<void> {
+    const button = { x, y, button: 'left', clickCount: 1 } as const;
+    await Promise.all([
+      this.cdp.send('Input.dispatchMouseEvent', { type: 'mouseMoved', x, y }),
+      this.cdp.send('Input.dispatchMouseEvent', { type: 'mousePressed', ...button, buttons: 1, force: 0.5 }),
+      this.cdp.send('Input.dispatchMouseEvent', { type: 'mouseReleased', ...button }),
+    ]);
+  }
+
   async loaded(signal: AbortSignal): Promise<void> {
     await until([this.changed], () => !this.isLoading || this.page.isClosed(), { signal });
   }
