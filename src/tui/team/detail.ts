@@ -145,7 +145,7 @@ export const bindingFacts = (view: View, binding: Binding): Fact[] => [
     'Route',
     `Messages on ${binding.channel} go to ${binding.agentId}${binding.active ? '' : ', but another binding comes first'}.`,
   ],
-  ...labelled('Chat', paragraph(binding.chat?.name ?? '')),
+  ...labelled('Chat', paragraph(binding.chat ?? '')),
   ['Folder', shortPath(view, binding.workspacePath)],
   ['Tools', `${binding.toolProfile}, ${binding.sandboxPolicy}`],
   ['Memory', `One conversation for each ${binding.memoryScope}`],

@@ -8,6 +8,7 @@ import type { View } from '../view.ts';
 export interface Binding {
   readonly bindingId: string;
   readonly channel: string;
+  readonly chat?: string;
   readonly agentId: string;
   readonly workspacePath: string;
   readonly toolProfile: string;
