@@ -107,7 +107,7 @@ test('the palette finds commands, completes a line, and shows output, errors and
   await screen.shows('$ shell 2');
 
   screen.leader(':octopus lock she');
-  await screen.shows(/lock SHELL.*\n│ +shell +│\n│ +shell 2/);
+  await screen.shows(/lock NAME.*\n│ +shell +│\n│ +shell 2/);
   screen.type(`${KEY.down}${KEY.down}\tfre\t`);
   await screen.shows("lock 'shell 2' free");
   screen.type('\r');
