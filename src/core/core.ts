@@ -6,9 +6,9 @@ import { noticeSequences } from './alerts/notices.ts';
 import { announceResults } from './alerts/results.ts';
 import { Turns } from './alerts/turns.ts';
 import { Canvas } from './canvas/canvas.ts';
-import { WORKSPACE_FORMAT } from './canvas/model.ts';
+import { isTerminalCard, WORKSPACE_FORMAT, type Card } from './canvas/model.ts';
 import { Cards } from './cards/cards.ts';
-import { inheritable, withSshAgent } from './cards/environment.ts';
+import { cardMark, inheritable, withSshAgent } from './cards/environment.ts';
 import { LAUNCH_FORMAT, Launches } from './cards/launches.ts';
 import { McpServers } from './definitions/mcp/servers.ts';
 import { Owner, type Dispose } from './events.ts';
@@ -59,8 +59,11 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     machine,
     journal,
     env: () => withSshAgent(machine.env, home),
-    hasCards: (name): boolean => canvas.workspaces.some(({ cards }) => cards.some((card) => card.machine === name)),
+    hasCards: (name) => cardsOn(name).length > 0,
+    marksOn: (name) => cardsOn(name).flatMap((card) => (isTerminalCard(card) ? cardMark(card.id) : [])),
   });
+  const cardsOn = (name: string): Card[] =>
+    canvas.workspaces.flatMap(({ cards }) => cards.filter((card) => card.machine === name));
   const trust = new Trust(records(TRUST_FORMAT));
   const settings = new Settings(home, env, trust, journal, keyRules);
   const canvas = new Canvas(records(WORKSPACE_FORMAT));
@@ -119,6 +122,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
       owner.own(announceResults(core));
       jobs.start(executor);
       cards.restore();
+      machines.start();
       runs.restore();
       for (const { id, plan } of runs.ledger.ofKind('group'))
         if (plan)

@@ -46,9 +46,38 @@ test('a far shell has the variables of its server, runs commands through a cut, 
   expect(await box.ok('check', 'Far', '--lines', '1000')).toMatch(/sum=42\n[^]*\n1\n2\n[^]*\n300\n[^]*\nended\n/);
 
   expect(await box.ok('stop')).toContain('Left running on servers: 1 card');
-  await box.ok('start');
-  await box.becomes('Far', 'idle');
   expect(await box.ok('run', 'Far', 'echo $$')).toBe(pid);
+
+  await box.ok('stop');
+  alpha.reset();
+  expect(await box.ok('stop', '--all')).toContain('Could not reach alpha');
+  alpha.restore();
+  expect(await box.ok('stop', '--all')).toBe('');
+  await expect.poll(() => alpha.processes()).toEqual([]);
+});
+
+test('what is closed or stopped while the link is down is ended afterwards, or else the user is told', async () => {
+  const box = await withServers({ alpha: {} });
+  const { alpha } = box.servers;
+  const sleepers = () => alpha.processes().filter(({ command }) => command === 'sleep 1000');
+  async function open(name: string) {
+    await box.ok('new', 'shell', name, '--server=alpha');
+    await box.ok('run', name, '(nohup sleep 1000 >/dev/null 2>&1 &)');
+    await expect.poll(sleepers).toHaveLength(1);
+    alpha.reset();
+    await box.becomes(name, 'offline');
+  }
+  await open('Closed');
+  await box.ok('close', 'Closed');
+  await box.ok('stop');
+  alpha.restore();
+  await box.ok('start');
+  await expect.poll(sleepers).toEqual([]);
+
+  await open('Stopped');
+  expect(await box.json('stop', '--all')).toEqual({ stopped: true, unreached: ['alpha'] });
+  alpha.restore();
+  await box.ok('start');
   await box.ok('stop', '--all');
   await expect.poll(() => alpha.processes()).toEqual([]);
 });

@@ -35,11 +35,13 @@ test('each trouble is named on the card with its remedy, and a card on another s
     moody.reset();
     moody.restore();
     await says(wanted);
+    screen.type('x');
+    await screen.shows('The card is offline. That key');
     expect(await box.ok('run', 'good', 'echo fine')).toBe('fine\n');
     fs.rmSync(`${file}.new`, { force: true });
     fs.writeFileSync(file, mended);
     await box.ok('reconnect', 'moody');
-    await screen.hides('offline');
+    await screen.hides('⊘ offline');
     expect(await box.ok('run', 'moody', 'echo $$')).toBe(pid);
   }
   const pid = await box.ok('run', 'moody', 'echo $$');
@@ -72,7 +74,13 @@ test('the screen asks about a new host key, a password and a code', async () => 
   const box = await withServers({ guarded: { ssh: jump } });
   const screen = attach(box, { cols: 80, rows: 24 });
   await screen.shows('Ctrl+Space');
-  const made = box.ok('new', 'shell', 'Far', '--server=guarded');
+  screen.leader('+');
+  await screen.shows('New card');
+  screen.type('r');
+  await screen.shows('Machine');
+  screen.type('guarded');
+  await screen.shows(/Server +guarded/);
+  screen.type(KEY.enter);
   await screen.shows('SHA256:');
   screen.type('y');
   for (const [question, answer] of [
@@ -82,7 +90,7 @@ test('the screen asks about a new host key, a password and a code', async () => 
     await screen.shows(question);
     screen.type(answer + KEY.enter);
   }
-  await made;
+  await screen.shows('@guarded');
   expect(screen.received()).not.toContain(PASSWORD);
   await box.ok('stop', '--all');
 });

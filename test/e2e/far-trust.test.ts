@@ -72,7 +72,7 @@ test('with no secret, or that of a card on another machine, no command, hook or 
 });
 
 test('an agent on a server has files, trees, copies and worktrees, and of this machine only its cables', async () => {
-  const box = await withServers({ alpha: {}, beta: { without: ['node', 'tmux'] } });
+  const box = await withServers({ alpha: { ssh: 'ServerAliveInterval 5' }, beta: { without: ['node', 'tmux'] } });
   const { alpha, beta } = box.servers;
   const app = path.join(alpha.home, ODD);
   const read = (...parts: string[]) => fs.readFileSync(path.join(...parts), 'utf8');
@@ -116,10 +116,17 @@ test('an agent on a server has files, trees, copies and worktrees, and of this m
   expect(await box.ok('run', 'Tests', 'echo changed >a.txt; echo "$PORT $PWD"')).toBe(`${worktree.port} ${dir}\n`);
   expect(await ok('worktree', 'diff', 'Dev')).toContain('+changed');
 
+  await box.ok('worktrees');
+
   await box.ok('team', 'save', 'saved.yaml');
   for (const name of ['Docs', 'Mine']) await box.ok('close', name);
   await box.ok('team', 'up', 'saved.yaml');
   expect(await box.card('Docs')).toMatchObject({ machine: 'beta' });
   expect(await box.ok('tree', 'ls', 'Docs')).toContain(ODD);
+
+  // A count of its changes would wait until the link is given up.
+  alpha.silence();
+  expect(await box.card('Dev')).toMatchObject({ state: 'idle', worktree: { files: 1 } });
+  alpha.reset();
   await box.ok('stop', '--all');
 });

@@ -2,6 +2,7 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import { until } from '../../core/events.ts';
 import { UPGRADE_NOTICE } from '../../core/installation.ts';
+import { unreachedText } from '../../core/machines/machines.ts';
 import { counted, quoted } from '../../core/text.ts';
 import { defineCommand, Exit, type Context } from '../command.ts';
 import { complain } from '../output.ts';
@@ -48,14 +49,17 @@ const stop = defineCommand({
   callers: 'user',
   details: 'Terminals on servers go on running, and are taken up again at the next start.',
   options: { all: flag('End the terminals on servers too') },
-  async run({ all }, { server, cards, canvas }) {
-    if (all) cards.keepNone();
+  async run({ all }, { server, cards, canvas, machines }) {
+    machines.keepsNone ||= all;
     const left = canvas.workspaces.flatMap((workspace) => workspace.cards).filter(({ id }) => cards.isKept(id)).length;
     await server.stop();
-    return { stopped: true, ...(left > 0 && { left }) };
+    const { unreached } = machines;
+    return { stopped: true, ...(left > 0 && { left }), ...(unreached.length > 0 && { unreached }) };
   },
-  print: ({ left }) =>
-    left ? `Left running on servers: ${counted(left, 'card')}. "octopus stop --all" ends those too.` : '',
+  print({ left, unreached }) {
+    if (unreached) return unreachedText(unreached);
+    return left ? `Left running on servers: ${counted(left, 'card')}. "octopus stop --all" ends those too.` : '';
+  },
 });
 
 /** The cards that a restart would cut short. */

@@ -50,6 +50,9 @@ function checkOnline({ id, name }: Pick<TerminalCard, 'id' | 'name'>, cards: Con
 }
 
 async function programOf({ id, name }: TerminalCard, { cards }: Context): Promise<Program> {
+  const machine = cards.machineOf(id);
+  // Just after a start, its server is still being connected to.
+  if (!cards.program(id) && machine.link.state === 'connecting') await machine.ready().catch(() => {});
   const program = await cards.opened(id);
   if (program) return program;
   checkOnline({ id, name }, cards);

@@ -56,7 +56,6 @@ export class Cards {
   readonly #runners = new Map<string, Runner>();
   readonly #judges: Judges;
   #isStopped = false;
-  #keepsNone = false;
 
   constructor(
     private readonly launches: Launches,
@@ -125,11 +124,8 @@ export class Cards {
 
   /** Whether its program goes on when Octopus stops. */
   isKept(id: string): boolean {
-    return !this.#keepsNone && !this.services.home.isTemporary && this.#runners.get(id)?.isKept === true;
-  }
-
-  keepNone(): void {
-    this.#keepsNone = true;
+    const { machines, home } = this.services;
+    return !machines.keepsNone && !home.isTemporary && this.#runners.get(id)?.isKept === true;
   }
 
   bySecret(secret: string): Card | undefined {

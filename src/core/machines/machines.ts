@@ -18,7 +18,13 @@ interface Services {
   /** For ssh: its config, and the agent. */
   readonly env: () => Environment;
   readonly hasCards: (machine: string) => boolean;
+  /** What the processes of its shells and agents are known by. */
+  readonly marksOn: (machine: string) => string[];
 }
+
+export const unreachedText = (names: readonly string[]): string =>
+  `Could not reach ${names.join(', ')}, so cards may still be running there. Once "octopus servers test" connects, ` +
+  'run "octopus stop --all" again.';
 
 const idOf = (name: string) => createHash('sha256').update(name).digest('hex').slice(0, 16);
 
@@ -32,6 +38,10 @@ export class Machines {
   prompter: () => Prompter | undefined = () => undefined;
   /** Set by the screen, for the programs that ask a server's tmux. */
   colors = DEFAULT_COLORS;
+  /** Set before `stop`, for no terminal to outlive it. */
+  keepsNone = false;
+  /** Filled by `stop`: the servers on which that could not be seen to. */
+  readonly unreached: string[] = [];
   readonly #servers = new Map<string, SshMachine>();
 
   constructor(
@@ -106,11 +116,27 @@ export class Machines {
     return isClean;
   }
 
+  /** Connects to the servers on which something is still to be ended, though they may have no card left. */
+  start(): void {
+    for (const { name, debts } of this.records.all())
+      if (debts.length > 0)
+        this.server(name)
+          .ready()
+          .catch(() => {});
+  }
+
   /** Terminals that were let go of keep running, except after a headless run. */
   async stop(): Promise<void> {
-    const { isTemporary } = this.services.home;
-    const stop = (machine: SshMachine) => machine.stop({ leavesNothing: isTemporary && machine.facts !== undefined });
+    const { home, marksOn } = this.services;
+    const isBusy = ({ name, debts }: ServerRecord) => debts.length > 0 || marksOn(name).length > 0;
+    const toEnd = (this.keepsNone ? this.records.all().filter(isBusy) : []).map(({ name }) => this.server(name));
+    const stop = async (machine: SshMachine) => {
+      const ending = toEnd.includes(machine) ? marksOn(machine.name) : undefined;
+      const isTidy = await machine.stop({ leavesNothing: home.isTemporary && machine.facts !== undefined, ending });
+      if (ending && !isTidy) this.unreached.push(machine.name);
+    };
     await Promise.all([...this.#servers.values()].map(stop));
+    this.unreached.sort();
   }
 
   #recordWith(name: string, change: Partial<ServerRecord>): ServerRecord {

@@ -1,9 +1,11 @@
 // Counts each worktree's changed lines when its cards do something, and lets it go when the last one closes.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Canvas } from '../canvas/canvas.ts';
 import type { Card } from '../canvas/model.ts';
 import type { Cards } from '../cards/cards.ts';
 import { Emitter, Owner, type Dispose } from '../events.ts';
 import { Limiter } from '../limiter.ts';
+import { LOCAL } from '../machines/machine.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Changes, Worktree } from './worktree.ts';
 import type { Worktrees } from './worktrees.ts';
@@ -11,7 +13,10 @@ import type { Worktrees } from './worktrees.ts';
 const SETTLE_MS = 200;
 /** A working agent changes state with every tool; in a large repository, a count for each would be felt. */
 const WHILE_WORKING_MS = 3000;
+/** On each machine. */
 const COUNTS_AT_ONCE = 4;
+/** A server may be dead, and not known to be yet. After this, the last count will do. */
+const FAR_PATIENCE_MS = 500;
 
 export class WorktreeCounts {
   /** Carries the worktree's id. */
@@ -19,7 +24,7 @@ export class WorktreeCounts {
   readonly #known = new Map<string, Changes | undefined>();
   readonly #due = new Map<string, { timer: NodeJS.Timeout; delay: number }>();
   readonly #latest = new Map<string, Promise<unknown>>();
-  readonly #counting = new Limiter(COUNTS_AT_ONCE);
+  readonly #counting = new Map<string, Limiter>();
   readonly #stopping = new AbortController();
 
   constructor(private readonly services: { canvas: Canvas; cards: Cards; journal: Journal; worktrees: Worktrees }) {}
@@ -43,7 +48,9 @@ export class WorktreeCounts {
   async count(tree: Worktree): Promise<void> {
     const { signal } = this.#stopping;
     const host = { ...this.services.worktrees.hostOf(tree), signal };
-    const counting = this.#counting.run(async () => (await import('./changes.ts')).countChanges(tree, host), signal);
+    const limiter = this.#counting.get(tree.machine) ?? new Limiter(COUNTS_AT_ONCE);
+    this.#counting.set(tree.machine, limiter);
+    const counting = limiter.run(async () => (await import('./changes.ts')).countChanges(tree, host), signal);
     // An earlier count that ends later must not have the last word.
     const inTurn = Promise.allSettled([counting, this.#latest.get(tree.id)]).then(([counted]) => {
       const changes = counted.status === 'fulfilled' ? counted.value : undefined;
@@ -58,7 +65,9 @@ export class WorktreeCounts {
   /** For whoever asks: an editor outside Octopus gives no sign of its changes. */
   async countAround(cards: readonly Card[]): Promise<void> {
     const trees = new Set(cards.flatMap((card) => this.services.worktrees.around(card) ?? []));
-    await Promise.all([...trees].map((tree) => this.count(tree)));
+    const patience = (tree: Worktree) =>
+      tree.machine === LOCAL ? [] : [sleep(FAR_PATIENCE_MS, undefined, { ref: false })];
+    await Promise.all([...trees].map((tree) => Promise.race([this.count(tree), ...patience(tree)])));
   }
 
   start(): Dispose {

@@ -23,8 +23,9 @@ export function serverFields(view: View, isAlways = false) {
     'Machine',
     [...choices, ['', 'another']],
     first,
-    'Your servers, and the hosts of your ssh config.',
+    'Your servers and ssh hosts. Or type a name.',
   );
+  listed.typedAt = () => (listed.value = '');
   const typed = new Entry('Server', { about: 'What you would give to ssh: a host, or user@host.' });
   const server = () => listed.value || typed.value;
   const dir = new Entry('Folder', {

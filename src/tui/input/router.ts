@@ -157,7 +157,9 @@ export class Router {
     for (let next; isText(key) && isText((next = inputs[at + used])) && next.name !== leader; used++) data += next.name;
     if (kind === 'submit') endWelcome(this.view, 'for now');
     if (data && !this.#send(terminal, data, kind))
-      this.view.complain('The program is not reading. That key was not sent.');
+      this.view.complain(
+        `${this.#isOffline ? 'The card is offline' : 'The program is not reading'}. That key was not sent.`,
+      );
     return used;
   }
 
@@ -174,6 +176,7 @@ export class Router {
       own(text);
       view.changed.emit();
     } else if (!terminal) this.#refuse('has no running program to go to');
+    else if (this.#isOffline) this.#refuse('cannot reach a card that is offline');
     else if (text && !this.#send(terminal, encodePaste(text, terminal.emulator), 'text')) {
       this.#refuse(`does not fit in the ${byteSize(INPUT_QUEUE_BYTES)} that may wait for a program`);
     }
@@ -182,6 +185,11 @@ export class Router {
   #send(terminal: Terminal, data: string | Uint8Array, kind: Typing): boolean {
     this.willType(terminal);
     return terminal.type(data, kind);
+  }
+
+  get #isOffline(): boolean {
+    const { card, core } = this.view;
+    return card !== undefined && core.cards.outage(card.id) !== undefined;
   }
 
   #refuse(why: string): void {

@@ -44,6 +44,8 @@ export class Entry implements Field {
 
 export class Options<Value> implements Field {
   changed?: () => void;
+  /** Called before text that is typed here goes to the nearest field that takes it. */
+  typedAt?: () => void;
 
   constructor(
     readonly label: string,
@@ -119,6 +121,8 @@ export class Form implements Dialog {
 
   /** Text goes to the nearest field that takes it. */
   paste(text: string): void {
+    const present = this.#fields[this.#at];
+    if (present instanceof Options && !this.#isBusy) present.typedAt?.();
     const fields = this.#fields;
     const entry = [...fields.slice(this.#at), ...fields].find((field) => field instanceof Entry);
     if (!entry || this.#isBusy) return;

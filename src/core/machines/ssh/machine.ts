@@ -154,12 +154,17 @@ export class SshMachine implements Machine {
     return files[parseInt(await this.#link.need().errands.run(`${tests.join('\n')}\n:`))];
   }
 
-  /** With `leavesNothing`, its terminals end and the private folder goes. Resolves false if that could not be done. */
-  async stop({ leavesNothing = false } = {}): Promise<boolean> {
+  /**
+   * With `ending`, it connects if it must, and ends its terminals and the processes with those marks. With
+   * `leavesNothing`, the private folder goes too. Resolves false if that could not be done.
+   */
+  async stop({ leavesNothing = false, ending }: { leavesNothing?: boolean; ending?: string[] } = {}): Promise<boolean> {
+    const endsAll = leavesNothing || ending !== undefined;
     const tidy = async () => {
-      if (leavesNothing) await this.#link.ready(true);
+      if (endsAll) await this.#link.ready(true);
       const far = this.#link.need();
-      await this.#held.stop(leavesNothing);
+      await this.#held.stop(endsAll);
+      await killStrays(far, ending ?? []);
       const { root, socket } = far.home;
       await far.errands.run(
         leavesNothing ? `rm -rf ${quote(root)}; rmdir ${quote(path.dirname(root))}; :` : `rm -f ${quote(socket)}`,
@@ -168,7 +173,7 @@ export class SshMachine implements Machine {
     };
     const isTidy = await Promise.race([
       tidy().catch(() => false),
-      sleep(leavesNothing ? STOP_MS : STOP_MS / 4, false, { ref: false }),
+      sleep(endsAll ? STOP_MS : STOP_MS / 4, false, { ref: false }),
     ]);
     this.#link.close();
     return isTidy;

@@ -22,6 +22,7 @@ export function openMachines(env: Record<string, string>, home = new Home(scratc
     journal,
     machine,
     hasCards: () => true,
+    marksOn: () => [],
     env: () => ({ ...scrubbedEnv(home.root), ...env }),
   });
   const stop = () => machines.stop().then(() => records.settled());
