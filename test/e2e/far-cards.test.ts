@@ -43,7 +43,9 @@ test('a far shell has the variables of its server, runs commands through a cut, 
   await box.ok('start');
   await box.becomes('Far', 'idle');
   expect(await box.ok('run', 'Far', 'echo $$')).toBe(pid);
-  expect(await box.ok('check', 'Far', '--lines', '1000')).toMatch(/sum=42\n[^]*\n1\n2\n[^]*\n300\n[^]*\nended\n/);
+  expect(await box.ok('check', 'Far', '--lines', '1000')).toMatch(
+    /sum=42\n[^]*\$ seq 1 300 .*\n1\n2\n[^]*\n300\n[^]*\nended\n/,
+  );
 
   expect(await box.ok('stop')).toContain('Left running on servers: 1 card');
   expect(await box.ok('run', 'Far', 'echo $$')).toBe(pid);

@@ -60,6 +60,7 @@ test('each trouble is named on the card with its remedy, and a card on another s
 
   writeFile(path.join(good.home, 'app/far.txt'), '');
   await box.ok('focus', 'good');
+  await screen.shows('▌3 good');
   screen.leader('+');
   await screen.shows('New card');
   screen.type('t');

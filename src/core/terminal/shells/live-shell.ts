@@ -19,6 +19,7 @@ const LOOK_AGAIN_MS = 1000;
 /** A typed line that has started nothing by now is put on the screen, and typed again if a new prompt comes. */
 const STALL_MS = 2000;
 const MOST_ATTEMPTS = 3;
+const LONGEST_CAPTION = 2000;
 const START_DEADLINE_MS = 30_000;
 /** `i` leaves vi's command mode. In any other mode it is a letter, which the backspace takes away again. */
 const TO_INSERT_MODE = 'i\x7f';
@@ -163,7 +164,9 @@ export class LiveShell implements Shell {
   #newScript(command: string, env: RunScript['env']): RunScript {
     const id = randomKey();
     const file = path.join(this.host.stateDir, RUN_FILE_PREFIX + id);
-    return { file, key: this.#key, id, command, env, bin: this.host.bin };
+    // After a restart the scrollback is that of the server's tmux, which would show only the line that was typed.
+    const caption = this.host.machine.keepsTerminals ? `$ ${commandEcho(command.slice(0, LONGEST_CAPTION))}` : '';
+    return { file, key: this.#key, id, command, env, bin: this.host.bin, caption };
   }
 
   /** Has the shell source a script. Gives the exit code, or the other shell that took the keyboard meanwhile. */

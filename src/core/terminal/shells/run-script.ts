@@ -26,6 +26,8 @@ export interface RunScript {
   readonly command: string;
   readonly env: Environment;
   readonly bin: string;
+  /** Printed before the `start` mark, and so hidden like the typed line. */
+  readonly caption: string;
 }
 
 /**
@@ -41,7 +43,7 @@ const eachVariable = (env: Environment, statement: (name: string, value: string)
     .join('\n');
 
 /** What bash, dash and zsh share. A pager that the command chose itself stays, like any other export. */
-function bournePrelude({ key, id, command, env, bin }: RunScript, builtin: string): string {
+function bournePrelude({ key, id, command, env, bin, caption }: RunScript, builtin: string): string {
   const restore = (name: string) => `case \${__octopus_was_${name}-} in
     '') \\unset ${name} ;; *) ${name}=\${__octopus_was_${name}#:} ;; esac`;
   const variables = { ...NO_PAGERS, ...env };
@@ -52,7 +54,7 @@ __octopus_text=${quote('posix', command)}
 case $__octopus_flags in *x*) __octopus_text='\\set -x; '$__octopus_text ;; esac
 case $__octopus_flags in *v*) __octopus_text='\\set -v; '$__octopus_text ;; esac
 __octopus_start() {
-  ${builtin} printf '${markFormat(key, 'start', id)}' >/dev/tty
+  ${builtin} printf '%s${markFormat(key, 'start', id)}' ${quote('posix', caption)} >/dev/tty
   \\return "$__octopus_code"
 }
 __octopus_finish() {
@@ -134,7 +136,7 @@ fi
 }
 `;
 
-function fishScript({ file, key, id, command, env, bin }: RunScript): string {
+function fishScript({ file, key, id, command, env, bin, caption }: RunScript): string {
   const variables = { ...NO_PAGERS, ...env };
   const restore = (name: string) => `begin
     set -eg ${name}; set -q __octopus_was_${name}; and set -gx ${name} $__octopus_was_${name}; end`;
@@ -147,7 +149,7 @@ ${eachVariable(variables, (name, value) => `${save(name)}; set -gx ${name} ${quo
 set -g __octopus_text ${quote('fish', command)}
 set -g __octopus_stopped (count (builtin jobs | string match '*stopped*'))
 function __octopus_start
-  builtin printf '${markFormat(key, 'start', id)}' >/dev/tty
+  builtin printf '%s${markFormat(key, 'start', id)}' ${quote('fish', caption)} >/dev/tty
   # A bare "set" or "&" leaves the status as it is, so the last one is kept only for a command that reads it.
   string match -q '*$status*' -- $__octopus_text; and return $__octopus_code
   return 0
