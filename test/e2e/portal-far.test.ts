@@ -21,7 +21,14 @@ test("Claude Code on a server tests that server's localhost, with the user's sig
   const screen = attach(box);
   await screen.shows('localhost: alpha');
   const ask = (...steps: string[]) =>
-    box.ok('ask', 'Ann', '--timeout', '60', '--', steps.map((step) => `mock:bash octo portal ${step}`).join(' ;; '));
+    box.ok(
+      'ask',
+      'Ann',
+      '--timeout',
+      '60',
+      '--',
+      `mock:bash ${steps.map((step) => `octo portal ${step}`).join(' && ')}`,
+    );
   expect(await ask(`open localhost:${app.port}`, 'fill "#secret" guess')).toContain('Ask the user to sign in');
 
   await typeSignIn(screen);

@@ -20,7 +20,14 @@ test('Claude Code is refused the password, the user signs in, it goes on, and th
   await box.ok('new', 'portal', 'Web');
   await box.ok('connect', 'Ann', 'Web');
   const ask = (...steps: string[]) =>
-    box.ok('ask', 'Ann', '--timeout', '60', '--', steps.map((step) => `mock:bash octo portal ${step}`).join(' ;; '));
+    box.ok(
+      'ask',
+      'Ann',
+      '--timeout',
+      '60',
+      '--',
+      `mock:bash ${steps.map((step) => `octo portal ${step}`).join(' && ')}`,
+    );
   expect(await ask(`open ${app.url}`, 'snapshot', 'fill e2 guess')).toContain('Ask the user to sign in');
 
   await box.ok('focus', 'Web');
@@ -31,9 +38,9 @@ test('Claude Code is refused the password, the user signs in, it goes on, and th
   const steps = [
     'fill "[name=item]" Tea --enter',
     'wait --text "is placed"',
+    'screenshot done.png',
     'console',
     'network',
-    'screenshot done.png',
   ];
   expect(await ask(...steps)).toContain(path.join(dir, 'done.png'));
   expect(app.orders).toMatchObject([{ user: 'ana', item: 'Tea' }]);
@@ -46,7 +53,7 @@ test('Claude Code is refused the password, the user signs in, it goes on, and th
   await screen.shows('New order');
 });
 
-test('no verb reaches a password, and the user works the page in both views', async () => {
+test('no verb reaches a password, and the user works the page in blocks, text and graphics', async () => {
   const { app, box, does, tries, ref } = await portalSetUp();
   await does('open', `${app.url}/about`);
   await does('eval', 'document.body.append(Object.assign(document.createElement("input"), { type: "password" }))');
@@ -114,15 +121,13 @@ test('no verb reaches a password, and the user works the page in both views', as
   screen.type(KEY.end);
   await screen.shows('Part 1000');
 
-  // A pane that is hidden no longer keeps the browser.
-  await box.ok('config', 'set', 'browser_idle', '1');
-  screen.leader('c');
-  await expect.poll(() => chromiumOf(box)).toEqual([]);
-});
+  screen.type(CTRL.t);
+  await does('open', `${app.url}/about`);
+  await screen.shows('Be kind');
+  screen.leader('d');
+  await screen.exited;
 
-test('a terminal with graphics gets the picture, and it is taken away under a dialog', async () => {
-  const { box } = await portalSetUp();
-  await box.ok('focus', 'Web');
+  // A terminal with graphics gets the picture, and it is taken away under a dialog.
   const kitty = attach(box, { cols: 80, rows: 24, env: { TERM: 'tmux-256color' } });
   await expect.poll(kitty.received).toContain('\x1bPtmux;\x1b\x1b_Gi=1,');
   kitty.type('\x1b_Gi=1;OK\x1b\\\x1b[6;20;10t');
@@ -144,7 +149,14 @@ test('a terminal with graphics gets the picture, and it is taken away under a di
   await expect.poll(sixel.received).toContain('\x1b[16t');
   sixel.type('\x1b[6;20;10t\x1b[?2;0;700;1000S\x1b[?62;4;22c');
   await expect.poll(sixel.received).toMatch(/\x1b7\x1b\[4;\d+H\x1bP0;1q"1;1;700;380#/);
-  expect(sixel.text()).not.toContain('Sign in');
+  expect(sixel.text()).not.toContain('Be kind');
+
+  // A pane that is hidden no longer keeps the browser.
+  await box.ok('config', 'set', 'browser_idle', '1');
+  sixel.leader('c');
+  // The setting counts from the next call, and the pane may have been between two.
+  await does('tabs');
+  await expect.poll(() => chromiumOf(box)).toEqual([]);
 });
 
 test("a team file has portals, and the run's report their pictures", async () => {

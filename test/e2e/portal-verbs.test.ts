@@ -30,7 +30,7 @@ test('an agent works a React application with every verb', async () => {
   await does('click', 'text=Place order');
   await expect.poll(() => does('watch')).toContain('Order 1 is placed');
   expect(app.orders).toEqual([{ user: 'ana', item: 'Tea é ✓', size: 'l', gift: 'on' }]);
-  expect(await tries('watch', '--timeout', '0.5')).toMatchObject({ code: 124 });
+  expect(await tries('watch', '--timeout', '0.2')).toMatchObject({ code: 124 });
   await does('uncheck', '[name=gift]');
   await does('click', '[name=item]');
   await does('press', 'Mod+A', 'x', 'enter');
@@ -161,12 +161,12 @@ test('bad pages and addresses give a clear error, and the next call works', asyn
     );
   }
 
-  expect(await tries('open', `${app.url}/hang`, '--timeout', '1')).toMatchObject(failure(124, 'had not loaded'));
+  expect(await tries('open', `${app.url}/hang`, '--timeout', '0.5')).toMatchObject(failure(124, 'had not loaded'));
   await does('open', `${app.url}/loop`);
   expect(await tries('click', await ref('Once'), '--timeout', '1')).toMatchObject({ code: 124 });
   expect(await does('snapshot')).toMatch(/"Always"[^]*was stopped/);
   await tries('click', await ref('Always'), '--timeout', '1');
-  await tries('text', '--timeout', '1');
+  expect(await tries('text', '--timeout', '0.2')).toMatchObject({ code: 124 });
   await does('open', `${app.url}/huge`);
   for (const verb of ['snapshot', 'text', 'html']) expect((await does(verb)).length).toBeLessThan(31_000);
   expect(await does('find', 'very end')).toContain('The very end');

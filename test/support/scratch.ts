@@ -43,7 +43,6 @@ export function processesUnder(ancestor: number, text: string): number[] {
   const table = rows.map((row) => ({ row, ids: row.trim().split(/\s+/, 2).map(Number) }));
   const family = new Set([ancestor]);
   for (const member of family) for (const { ids } of table) if (ids[1] === member) family.add(ids[0]);
-  return table
-    .filter(({ row, ids }) => ids[0] !== ancestor && family.has(ids[0]) && row.includes(text))
-    .map(({ ids }) => ids[0]);
+  // Parents first, which the order of their numbers is not once those have wrapped round.
+  return [...family].slice(1).filter((pid) => table.some(({ row, ids }) => ids[0] === pid && row.includes(text)));
 }

@@ -67,7 +67,10 @@ async function open({ launch, tell, profile: folder, beforeClose }: Host<News>) 
     act(seat: Seat, name: keyof Verbs, args: unknown[], terms: Terms, signal: AbortSignal): Promise<unknown> {
       const portal = portalAt(seat);
       const verb = (VERBS as Record<string, unknown>)[name] as (call: Call, ...args: unknown[]) => Promise<object>;
-      if (name === 'open') portal.isBegun = true;
+      if (name === 'open') {
+        portal.isBegun = true;
+        portal.stopLoading();
+      }
       return carryOut(portal, (call) => verb(call, ...args), terms, signal);
     },
     sight: (seat: Seat, wish: Wish, signal: AbortSignal) => nextSight(portalAt(seat), wish, signal),

@@ -116,6 +116,11 @@ export class Portal {
     return tab.resize(fitted ?? viewportOf(viewport) ?? viewportOf()!, viewport === 'mobile');
   }
 
+  /** For a call that will leave the page anyway, and need not wait to see whether it loads. */
+  stopLoading(): void {
+    void this.#current?.stopLoading();
+  }
+
   /** After a call has run out of time. The next one waits for this. */
   revive(tab: Tab): Promise<void> {
     return this.#inTurn(async () => {

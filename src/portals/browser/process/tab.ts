@@ -102,11 +102,17 @@ export class Tab {
     return (await soon(ANSWER_MS, this.cdp.send('Runtime.evaluate', { expression: '1' }))) !== undefined;
   }
 
+  /** Says whether there was a load. One that hangs keeps the page from answering. */
+  async stopLoading(): Promise<boolean> {
+    if (!this.isLoading) return false;
+    await soon(ANSWER_MS, this.cdp.send('Page.stopLoading'));
+    return true;
+  }
+
   /** Stops a load or a script that holds it up. Says how it stands then. */
   async revive(): Promise<'well' | 'revived' | 'dead'> {
     if (await this.answers()) return 'well';
-    await soon(ANSWER_MS, this.cdp.send('Page.stopLoading'));
-    if (await this.answers()) return 'well';
+    if ((await this.stopLoading()) && (await this.answers())) return 'well';
     await soon(ANSWER_MS, this.cdp.send('Runtime.terminateExecution'));
     await new Promise((resolve) => setTimeout(resolve, 200));
     return (await this.answers()) ? 'revived' : 'dead';
