@@ -16,6 +16,7 @@ import { PROMPT } from './lib/workspace.js';
 const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
 const [HOSTS = 10, CARDS = 5, megabytes = 500, files = 5000] = process.argv.slice(2).map(Number).filter(Boolean);
 const ECHO_ROUNDS = 3;
+const LAN_DELAY_MS = 1;
 const AS_JSON = process.argv.includes('--json');
 
 const dir = fs.mkdtempSync('/tmp/octopus-bench-');
@@ -38,7 +39,7 @@ async function until(what, isMet) {
   }
 }
 
-/** `direct` reaches it, and so does every `hostN`, through a proxy that `cut` resets. */
+/** `direct` reaches it, `lan` with a delay each way, and every `hostN` through a proxy that `cut` resets. */
 async function startSshd() {
   for (const home of [near, far]) fs.mkdirSync(home);
   fs.writeFileSync(path.join(far, '.bash_profile'), `PS1='${PROMPT} '\n`);
@@ -70,7 +71,19 @@ async function startSshd() {
     for (const one of [socket, onward]) sockets.add(one.on('error', () => {}).on('close', () => sockets.delete(one)));
     socket.pipe(onward).pipe(socket);
   });
+  const lan = net.createServer({ noDelay: true }, (socket) => {
+    const onward = net.connect({ port, host: '127.0.0.1', noDelay: true });
+    const delay = (from, to) =>
+      from
+        .on('data', (chunk) => setTimeout(() => to.write(chunk), LAN_DELAY_MS))
+        .on('close', () => to.destroy())
+        .on('error', () => {});
+    delay(socket, onward);
+    delay(onward, socket);
+  });
   const hosts = [
+    'Host lan',
+    `Port ${await listen(lan.unref())}`,
     'Host direct',
     `Port ${port}`,
     'Host *',
@@ -98,28 +111,30 @@ async function echoOf(bin, args) {
   }
 }
 
-async function echo() {
-  await octopus('new', 'shell', 'Echo', '--server', 'direct');
+async function echo(host) {
+  await octopus('new', 'shell', 'Echo', '--server', host);
   await octopus('focus', 'Echo');
   const tmux = `tmux -f /dev/null -S ${dir}/tmux new-session -A -s bench`;
   const [theirs, ours] = [[], []];
   for (let round = 0; round < ECHO_ROUNDS; round++) {
-    theirs.push(...(await echoOf('ssh', ['-F', config, '-t', 'direct', tmux])));
+    theirs.push(...(await echoOf('ssh', ['-F', config, '-t', host, tmux])));
     ours.push(...(await echoOf(OCTOPUS, [])));
   }
   execFileSync('tmux', ['-S', `${dir}/tmux`, 'kill-server']);
-  return { sshTmuxMs: median(theirs), octopusMs: median(ours), ratio: median(ours) / median(theirs) };
+  await octopus('close', 'Echo');
+  return { host, sshTmuxMs: median(theirs), octopusMs: median(ours), ratio: median(ours) / median(theirs) };
 }
 
 async function fleet(sshd) {
   const hosts = Array.from({ length: HOSTS }, (_, at) => `host${at}`);
   const cards = hosts.flatMap((host) => Array.from({ length: CARDS }, (_, at) => ({ host, name: `${host}-${at}` })));
   const servers = async () => JSON.parse(await octopus('servers', 'list', '--json'));
+  const isUp = ({ name, state }) => hosts.includes(name) && state === 'online';
   /** From `begin` until every card has run a command on its server, in the shell that it had at first. */
   async function timed(begin) {
     const start = performance.now();
     await begin();
-    await until('every link', async () => (await servers()).filter(({ state }) => state === 'online').length > HOSTS);
+    await until('every link', async () => (await servers()).filter(isUp).length === HOSTS);
     const shells = await Promise.all(cards.map(({ name }) => octopus('run', name, 'echo $$')));
     timed.shells ??= shells;
     if (String(shells) !== String(timed.shells)) throw new Error('A shell was restarted.');
@@ -134,17 +149,19 @@ async function fleet(sshd) {
   });
   process.kill(JSON.parse(await octopus('status', '--json')).pid, 'SIGKILL');
   const afterKillMs = await timed(() => octopus('start'));
-  for (const name of ['Echo', ...cards.map((card) => card.name)]) await octopus('close', name);
+  for (const { name } of cards) await octopus('close', name);
   return { hosts: HOSTS, cards: cards.length, openMs, afterCutMs, afterKillMs };
 }
 
 const sshd = await startSshd();
 try {
-  const keys = await echo();
-  show([
-    ['key echo, ssh -t host tmux', `${keys.sshTmuxMs.toFixed(2)} ms`],
-    ['key echo, a remote card', `${keys.octopusMs.toFixed(2)} ms (${keys.ratio.toFixed(2)}x)`],
-  ]);
+  const keys = [await echo('direct'), await echo('lan')];
+  for (const { host, sshTmuxMs, octopusMs, ratio } of keys) {
+    show([
+      [`key echo, ssh -t ${host} tmux`, `${sshTmuxMs.toFixed(2)} ms`],
+      ['  a card there', `${octopusMs.toFixed(2)} ms (${ratio.toFixed(2)}x)`],
+    ]);
+  }
   const many = await fleet(sshd);
   show([
     [`${many.cards} cards on ${HOSTS} hosts: open`, `${many.openMs.toFixed(0)} ms`],

@@ -74,6 +74,18 @@ function watchForSilence(socket: Duplex, { aliveMs, aliveCount, alias }: HostCon
   life.signal.addEventListener('abort', () => clearInterval(timer));
 }
 
+/** ssh2 writes a packet in three pieces, each of which would be a segment of its own, and wake the far side. */
+function gatherWrites(socket: Duplex): void {
+  const write = socket.write.bind(socket);
+  socket.write = (chunk: Buffer) => {
+    if (!socket.writableCorked) {
+      socket.cork();
+      process.nextTick(() => socket.uncork());
+    }
+    return write(chunk);
+  };
+}
+
 async function logIn(config: HostConfig, jump: Client | undefined, dialling: Dialling, life: AbortController) {
   const { env, unlocked, prompter } = dialling;
   const { alias, host, port, family } = config;
@@ -103,6 +115,7 @@ async function logIn(config: HostConfig, jump: Client | undefined, dialling: Dia
     : config.proxyCommand
       ? throughCommand(config, env, life)
       : direct();
+  gatherWrites(socket);
   const client = new (loadSsh2().Client)();
   life.signal.addEventListener('abort', () => {
     socket.destroy();
