@@ -20,7 +20,8 @@ export interface CommandLine {
 
 /** The table has no short flags. These take no value. */
 const SHORT_FLAGS = /^-[qh]$/;
-const STORAGE_SHORT_FLAGS = /^-[rRlLbasn]$/;
+/** A letter differs by command: `-a` lists all versions in `ls`, and sets who may read in `cp`. */
+const STORAGE_SHORT_FLAGS = /^storage ((ls|du) -[rRlLbas]|(cp|mv|rsync|rm) -[rRn])$/;
 
 const isFlag = (token: string) => /^-[^\d.]/s.test(token);
 
@@ -70,7 +71,7 @@ export function readCommandLine(given: readonly string[], tree: Branch): Command
     kinds.has(name.replace(/^--no-/, '--')) ||
     kinds.has(name.replace(/^--/, '--no-')) ||
     SHORT_FLAGS.test(name) ||
-    (own[0] === 'storage' && STORAGE_SHORT_FLAGS.test(name));
+    STORAGE_SHORT_FLAGS.test([...own, name].join(' '));
   const isGroup = Object.keys(branch.commands).length > 0;
   const found = !isGroup ? 'command' : words.length === 0 ? 'group' : 'nothing';
   return {

@@ -1,5 +1,6 @@
 // The files on this machine that a gcloud command line may touch. gcloud's table does not say which arguments are files,
 // so beyond those that are known to be, whatever could lead out of the folder is taken for one.
+import { dirname } from 'node:path';
 import type { CommandLine } from './command-line.ts';
 
 export interface FileUse {
@@ -88,6 +89,10 @@ export function fileUses(line: CommandLine): FileUse[] {
   const isFromHere = FROM_HERE.some(([which, unless]) => which.test(command) && !given.some((one) => unless.test(one)));
   const uses: FileUse[] = [
     ...(isFromHere ? [{ path: '.', use: 'read' } as const] : []),
+    // It sends the whole folder that its YAML file is in.
+    ...(command === 'app deploy' ? line.words : [])
+      .filter((word) => /\.ya?ml$/.test(word))
+      .map((word): FileUse => ({ path: dirname(word), use: 'read' })),
     ...(/^storage (cp|mv|rsync)$/.test(command)
       ? copyUses(line)
       : line.words.flatMap((word): FileUse[] => (wordUse ? [{ path: word, use: wordUse }] : []))),

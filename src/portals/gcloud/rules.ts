@@ -53,7 +53,6 @@ export const CHANGING_VERBS = setOf(`
 export const CHANGING = having(`
   ^storage (cp|cat|rsync)$, ^run jobs execute$, ^(scheduler jobs|builds triggers|tasks|transfer jobs) run$
   ^workflows (run|execute)$, ^functions call$, ^dataflow \\S+ run$, ^pubsub subscriptions pull$, ^builds cancel$
-  ^run services replace$
 `);
 
 /** Their files can say anything, they delete or grant on the way, or they run a program here. */
@@ -64,13 +63,13 @@ export const OPEN_ENDED = having(`
 
 export const DELETING = mentioning(`
   delete, deletes, deletion, remove, rm, mv, destroy, purge, drop, prune, erase, expunge, clear, cleanup, clean-up, abandon
-  lifecycle, ttl, ttls, expire, expiration, retention, restore, untag, discard
+  lifecycle, ttl, ttls, expire, expiration, retention, restore, untag, discard, ^--overwrite$, ^--auto-ack, ^--disable-indexes
 `);
 
 export const ABOUT_IAM = mentioning(`
   iam, iap, pam, identity, posture, invoker, acl, acls, roles?, members?, rbac\\w*, bindings?, grants?, permissions?, authorize
   authorized, authorization, authorizations, authz, unauthenticated, public, principals?, service-accounts?, scopes?, users?
-  admins?, access, org-polic(y|ies), privateca, trusts?, no-auth, auth
+  admins?, access, org-polic(y|ies), privateca, trusts?, no-auth, auth, pap, anonymous, security-group
 `);
 
 /** What a command with one of these makes, changes or prints may be a credential. Listing them is a different matter. */

@@ -1,4 +1,5 @@
 // What kind of thing a gcloud command line does. A flag can make the verdict stricter, and never milder.
+import type { Environment } from '../../core/machines/machine.ts';
 import { valueOf, type CommandLine } from './command-line.ts';
 import { isFileFlag } from './local-files.ts';
 import * as rules from './rules.ts';
@@ -73,10 +74,13 @@ function* ofFlags(line: CommandLine, isReading: boolean): Generator<{ effect: Ef
     yield { effect: 'secret', because: "a whole cluster's record can hold its client key" };
 }
 
-export function verdictOn(line: CommandLine): Verdict {
+/** `env` is the one that gcloud would get. */
+export function verdictOn(line: CommandLine, env: Environment = {}): Verdict {
   const because = refusedFlag(line);
   const own = because ? ({ effect: 'refused', because } as const) : ofCommand(line);
   if (own.effect === 'refused') return own;
+  if (line.path[0] === 'config' && env.CLOUDSDK_PROXY_PASSWORD)
+    return { effect: 'secret', because: "the configuration holds the proxy's password" };
   let strictest = own;
   for (const other of ofFlags(line, own.effect === 'read')) {
     if (EFFECTS.indexOf(other.effect) > EFFECTS.indexOf(strictest.effect)) strictest = other;

@@ -107,15 +107,29 @@ describe.skipIf(!root)('with gcloud installed', () => {
         '--project x compute instances list',
         'run',
         'secrets list',
+        'storage ls -a -L gs://b',
       ],
-      change: ['pubsub topics create list', 'run deploy web --image=x', 'compute instances stop list'],
+      change: [
+        'pubsub topics create list',
+        'run deploy web --image=x',
+        'compute instances stop list',
+        'storage cp -r -n a gs://b',
+      ],
       delete: [
         'run services delete list',
         '--format list alpha run services delete x',
         'storage rm gs://a/b',
+        'alpha bq datasets create sales --overwrite',
+        'alpha bq tables create orders --dataset=sales --overwrite',
+        'pubsub subscriptions pull orders --auto-ack',
+        'firestore indexes fields update a --disable-indexes',
         'storage rsync a gs://b --delete-unmatched-destination-objects',
       ],
-      iam: ['projects add-iam-policy-binding x', 'run deploy web --image=x --allow-unauthenticated'],
+      iam: [
+        'projects add-iam-policy-binding x',
+        'run deploy web --image=x --allow-unauthenticated',
+        'storage buckets update gs://b --no-pap',
+      ],
       secret: [
         'auth print-access-token',
         'secrets versions access 1',
@@ -123,7 +137,15 @@ describe.skipIf(!root)('with gcloud installed', () => {
         'iam service-accounts keys create k.json',
         'container clusters get-credentials x',
       ],
-      unknown: ['frobnicate list', 'run services list --new-flag', 'run services frobnicate'],
+      unknown: [
+        'frobnicate list',
+        'run services list --new-flag',
+        'run services frobnicate',
+        'storage cp a gs://b -a publicRead',
+        'storage cp gs://b/a .git/config -s STANDARD',
+        'storage cp -L .git/config a gs://b',
+        'run services replace service.yaml',
+      ],
       refused: [
         'auth login',
         'beta auth login',
@@ -139,6 +161,14 @@ describe.skipIf(!root)('with gcloud installed', () => {
     }).flatMap(([effect, lines]) => lines.map((line) => [line, effect])),
   )('%s is %s', (line, effect) => expect(effectOf(line.split(' '))).toBe(effect));
 
+  test("the configuration is a credential while it holds a proxy's password", () => {
+    const line = readCommandLine(['config', 'list'], tree);
+    expect([{}, { CLOUDSDK_PROXY_PASSWORD: 'x' }].map((env) => verdictOn(line, env).effect)).toEqual([
+      'read',
+      'secret',
+    ]);
+  });
+
   test.each([
     ['storage cp ../a gs://b', 'read ../a'],
     ['storage cp gs://b/a out', 'write out'],
@@ -147,6 +177,7 @@ describe.skipIf(!root)('with gcloud installed', () => {
     ['secrets versions access 1 --out-file=key.pem', 'write key.pem'],
     ['compute instances create x --metadata-from-file=a=one,b=two', 'maybe two'],
     ['builds submit', 'read .'],
+    ['app deploy site/app.yaml', 'read site'],
   ])('%s would %s', (line, use) => {
     const uses = fileUses(readCommandLine(line.split(' '), tree));
     expect(uses.map((one) => `${one.use} ${one.path}`)).toContain(use);

@@ -1,6 +1,6 @@
 import type { CloudCard } from '../../../core/cloud.ts';
 import { Failure } from '../../../core/failure.ts';
-import { LOCAL } from '../../../core/machines/machine.ts';
+import { LOCAL, type Environment } from '../../../core/machines/machine.ts';
 import type { Need } from '../../../core/operations/job.ts';
 import { quoted, shellWord } from '../../../core/text.ts';
 import type { CloudAccounts } from '../../../portals/gcloud/accounts.ts';
@@ -45,8 +45,14 @@ const args: Param<string[]> = {
 
 const asTyped = (given: readonly string[]) => `gcloud ${given.map(shellWord).join(' ')}`;
 
-function accountNeed(card: CloudCard, given: readonly string[], line: CommandLine, finalRefusal: string): Need {
-  const { effect, because } = verdictOn(line);
+function accountNeed(
+  card: CloudCard,
+  given: readonly string[],
+  line: CommandLine,
+  env: Environment,
+  finalRefusal: string,
+): Need {
+  const { effect, because } = verdictOn(line, env);
   if (effect === 'refused') throw new Failure('refused', `${because} ${finalRefusal}`);
   if (!card.account)
     throw new Failure('failed', `${quoted(card.name)} is not signed in. Ask the user to sign in on its card.`);
@@ -83,8 +89,8 @@ export function gcloudCommand(accounts: () => CloudAccounts) {
     async needs(input, context) {
       const line = await lineOf(input);
       const { finalRefusal } = context.settings.phrases(context.workspace);
-      const need = accountNeed(input.account, input.args, line, finalRefusal);
       const where = { dir: dirOf(input, context), env: accounts().environment(input.account) };
+      const need = accountNeed(input.account, input.args, line, where.env, finalRefusal);
       const files = await fileNeeds(fileUses(line), where, context);
       // So that the command is shown with them, even where the lock lets it pass.
       return [need, ...files.map((file) => ({ ...file, about: need.text }))];
