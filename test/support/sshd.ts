@@ -11,7 +11,9 @@ import { scratchDir, writeFile } from './scratch.ts';
 const SSHD = '/usr/sbin/sshd';
 
 export function makeKey(file: string, { type = 'ed25519', passphrase = '' } = {}) {
-  execFileSync('ssh-keygen', ['-q', '-t', type, '-N', passphrase, '-C', path.basename(file), '-f', file]);
+  // The cheapest that ssh takes: making a key, and unlocking it, would otherwise take seconds.
+  const cost = ['-a', '1', ...(type === 'rsa' ? ['-b', '2048'] : [])];
+  execFileSync('ssh-keygen', ['-q', ...cost, '-t', type, '-N', passphrase, '-C', path.basename(file), '-f', file]);
   return file;
 }
 
