@@ -150,9 +150,11 @@ test('bad pages and addresses give a clear error, and the next call works', asyn
     await does('click', first);
     expect(await tries('click', first)).toMatchObject(failure(1, 'or its row, has changed'));
   }
+  await does('click', await ref('Mail'));
   await does('fill', 'input', '2027-02-03');
   expect(await tries('fill', 'input', '3/2/27')).toMatchObject(failure(2, 'such as 2027-01-31'));
   expect(await does('text')).toContain('[2027-02-03]');
+  expect(await does('network')).not.toContain('mailto:');
 
   await does('open', `${app.url}/escapes`);
   for (const verb of ['snapshot', 'text', 'html', 'console', 'storage', 'tabs']) {

@@ -24,7 +24,7 @@ const PAGES = {
   '/escapes': `<body><script>const bad='x\\x1b]0;owned\\x07\\x1b[2J\\x9b31my';document.title=bad;console.log(bad);localStorage[bad]=bad;
     for(const tag of['h1','button','p'])document.body.appendChild(document.createElement(tag)).textContent=bad</script>`,
   // Lists that are not marked up as such, and that give a deleted row's elements to the next, as React does.
-  '/rows': `<body><input type=date><script>for(const row of['<div><h3></h3><div><button>Delete</button></div></div><hr>','<h3></h3><button>Drop</button>']){
+  '/rows': `<body><a href="mailto:a@localhost">Mail</a><input type=date><script>for(const row of['<div><h3></h3><div><button>Delete</button></div></div><hr>','<h3></h3><button>Drop</button>']){
     const list=document.body.appendChild(document.createElement('div'));list.innerHTML=row.repeat(3);let first=0;
     (list.onclick=()=>{first++;list.querySelectorAll('h3').forEach((name,at)=>name.textContent='User '+(first+at))})()}</script>`,
   '/moving':

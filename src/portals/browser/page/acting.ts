@@ -23,6 +23,15 @@ export function guardClicks(): void {
   for (const type of CLICK_EVENTS) addEventListener(type, judge, true);
 }
 
+/** Chromium asks before it starts any other program for a link, but not the mail program. */
+export function refuseMail(): void {
+  const { navigation } = window as { navigation?: EventTarget };
+  navigation?.addEventListener('navigate', (event) => {
+    if ((event as Event & { destination: { url: string } }).destination.url.startsWith('mailto:'))
+      event.preventDefault();
+  });
+}
+
 export const aim: PageApi['aim'] = (id) => {
   const target = elementOf(id);
   if (!target || itemOf(target).id !== id || target.matches(':disabled, [aria-disabled=true]')) return undefined;

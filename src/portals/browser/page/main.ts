@@ -1,6 +1,6 @@
 // Runs in every frame before the page's own scripts.
 import { PAGE_GLOBAL, type PageApi } from '../page-api.ts';
-import { aim, disarm, guardClicks, scroll } from './acting.ts';
+import { aim, disarm, guardClicks, refuseMail, scroll } from './acting.ts';
 import { html } from './html.ts';
 import { elementOf, itemOf } from './items.ts';
 import { forgetNamesakes } from './namesakes.ts';
@@ -97,4 +97,5 @@ if (!(PAGE_GLOBAL in window)) {
   noteClosedRoots();
   watchPasswords();
   guardClicks();
+  refuseMail();
 }
