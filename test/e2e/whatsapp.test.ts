@@ -1,12 +1,14 @@
 // WhatsApp portals, in real Chromium on a stand-in page.
 import fs from 'node:fs';
 import path from 'node:path';
+import { Resvg } from '@resvg/resvg-js';
 import jsQR from 'jsqr';
 import { expect, onTestFinished, test } from 'vitest';
 import { withServers } from '../support/far.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { writeFile } from '../support/scratch.ts';
 import { attach, KEY, type Screen } from '../support/screen.ts';
+import { teamProject, worker } from '../support/team-run.ts';
 import { failure, nextMail, puppet, theApproval } from '../support/team.ts';
 import { codeOf, serveWhatsApp } from '../support/whatsapp/serve.js';
 
@@ -47,6 +49,7 @@ test('an agent gets nothing before the opt-in or by the general verbs; after it,
   expect(phone.seen('loaded')).toEqual([]);
 
   await box.ok('whatsapp', 'agents', 'on');
+  expect(await tries('qr')).toMatchObject(failure(126, 'Only the user'));
   expect(await json('status')).toMatchObject({ state: 'ready', limits: { hour: 10, day: 50 }, sent: { day: 0 } });
   expect(phone.seen('loaded')).toMatchObject([
     { version: '4.6.0', config: { disableGoogleAnalytics: true, linkPreviewApiServers: [] }, inventions: [] },
@@ -220,19 +223,23 @@ test("an agent on a server fetches and sends its own machine's files", async () 
   expect(await outside).toMatchObject(failure(126, 'denied'));
 });
 
-/** Reads the cells as a camera would: anything but white is dark. */
-function scan({ terminal }: Screen) {
-  const [scale, { cols, rows }] = [3, terminal];
+/** Reads half cells as a camera would. */
+function decode(cols: number, rows: number, isLight: (x: number, y: number) => boolean) {
+  const scale = 3;
   const [width, height] = [cols * scale, rows * 2 * scale];
   const pixels = new Uint8ClampedArray(width * height * 4);
   for (let at = 0; at < width * height; at++) {
     const [x, y] = [Math.floor((at % width) / scale), Math.floor(at / width / scale)];
-    const cell = terminal.buffer.active.getLine(y >> 1).getCell(x);
-    const color = cell.getChars() === '▀' && y % 2 === 0 ? cell.getFgColor() : cell.getBgColor();
-    pixels.fill(color === 0xffffff ? 255 : 0, at * 4, at * 4 + 4);
+    pixels.fill(isLight(x, y) ? 255 : 0, at * 4, at * 4 + 4);
   }
   return jsQR(pixels, width, height, { inversionAttempts: 'dontInvert' })?.data;
 }
+
+const scan = ({ terminal }: Screen) =>
+  decode(terminal.cols, terminal.rows, (x, y) => {
+    const cell = terminal.buffer.active.getLine(y >> 1).getCell(x);
+    return (cell.getChars() === '▀' && y % 2 === 0 ? cell.getFgColor() : cell.getBgColor()) === 0xffffff;
+  });
 
 test("the user makes one, scans the page's own code, and opts in; a team file carries none of that", async () => {
   const { phone, box } = await setUp({ isSignedIn: false });
@@ -250,9 +257,14 @@ test("the user makes one, scans the page's own code, and opts in; a team file ca
   await expect.poll(() => scan(screen)).toBe(codeOf('second'));
   expect(await box.run(words('whatsapp send "Ana Lima" hi'))).toMatchObject(failure(1, 'sign-in needed'));
   screen.resize(80, 24);
-  await screen.shows('The QR code needs');
+  await screen.shows(/The QR code needs[^]*whatsapp qr/);
+  const picture = new Resvg(await box.ok(...words('whatsapp qr --svg'))).render();
+  expect(jsQR(new Uint8ClampedArray(picture.pixels), picture.width, picture.height).data).toBe(codeOf('second'));
+  const printed = (await box.ok('whatsapp', 'qr')).split('\n');
+  expect(decode(80, 40, (x, y) => (y % 2 ? /[▄█]/ : /[▀█]/).test(printed[y >> 1]?.[x] ?? ''))).toBe(codeOf('second'));
   phone.change({ isSignedIn: true });
   await screen.hides('The QR code needs');
+  expect(await box.run(words('whatsapp qr'))).toMatchObject(failure(1, 'has no QR code: it is ready'));
 
   screen.type('\x0f');
   await screen.click('Let linked agents use this WhatsApp');
@@ -270,4 +282,21 @@ test("the user makes one, scans the page's own code, and opts in; a team file ca
   await box.ok('close', 'WhatsApp');
   await box.ok('team', 'up', 'team.yaml', '--detach');
   expect(await box.card('WhatsApp')).toMatchObject({ preset: 'whatsapp', agents: false, lock: 'ask' });
+});
+
+test('a headless run neither opens it, whatever `allow` says, nor has a picture of it', async () => {
+  const phone = await standIn();
+  const project = teamProject({}, { env: { OCTOPUS_WHATSAPP_URL: phone.url } });
+  const { code, tasks, folder, log } = await project.start({
+    cards: {
+      Dev: worker('octo whatsapp chats; octo done $?', { allow: ['**'] }),
+      WA: { kind: 'portal', preset: 'whatsapp' },
+    },
+    cables: [['Dev', 'WA']],
+    tasks: { look: { to: 'Dev', prompt: 'Look' } },
+  });
+  expect([code, tasks.look.result], log).toEqual([0, '126']);
+  expect(log).not.toContain('no picture');
+  expect(fs.existsSync(path.join(folder, 'pictures/WA.png'))).toBe(false);
+  expect(phone.seen('loaded')).toEqual([]);
 });

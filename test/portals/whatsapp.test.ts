@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import type { Card } from '../../src/core/canvas/model.ts';
 import { headOf } from '../../src/core/teams/allow.ts';
 import { isWhatsAppHost, WHATSAPP_URL } from '../../src/core/whatsapp.ts';
 import { chatNamed } from '../../src/portals/whatsapp/chats.ts';
 import { localTime, spanOf } from '../../src/portals/whatsapp/times.ts';
+import { requestText } from '../../src/tui/actions/send-text.ts';
 
 const NOW = new Date(2027, 0, 5, 12, 30);
 const read = (text: string) => Object.values(spanOf(text, '--since', NOW)).map(localTime);
@@ -43,4 +45,11 @@ test("WhatsApp's host is known however it is written, and a team's rule must spe
   expect(headOf({ target: 'WA', reason: 'Asked to send a WhatsApp message', text: 'hi' })).toBe(
     'send a WhatsApp message',
   );
+});
+
+test('an agent that is sent the card is told of the verbs that obey the opt-in', () => {
+  const card = { kind: 'portal', preset: 'whatsapp', name: 'My phone' } as Card;
+  const text = requestText({ card }, '', 'en');
+  expect(text).toContain("octo whatsapp chats --portal 'My phone'");
+  expect(text).not.toContain('octo portal');
 });

@@ -63,6 +63,16 @@ export class Account {
     return this.parts.portals.whatsAppCondition(this.admit(), LOADING_MS, this.signal);
   }
 
+  /** Whoever scans it links their own phone, so it is for the user alone. */
+  async signInCode(): Promise<string> {
+    const condition = await this.condition();
+    const card = this.admit();
+    const code = await this.parts.portals.askWhatsApp(card, 'signInCode', [], { timeoutMs: ANSWER_MS });
+    if (code) return code;
+    const why = condition.state === 'sign-in-needed' ? 'still being made' : conditionText(condition);
+    throw new Failure('failed', `${quoted(card.name)} has no QR code: it is ${why}.`);
+  }
+
   async ask<Name extends Reading>(name: Name, ...args: Parameters<PageApi[Name]>) {
     await this.#ready();
     const limits = { timeoutMs: ANSWER_MS, signal: this.signal };

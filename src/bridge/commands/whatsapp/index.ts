@@ -5,7 +5,7 @@ import { conditionText } from '../../../portals/whatsapp/account.ts';
 import type { WhatsApp } from '../../../portals/whatsapp/whatsapp.ts';
 import { CAUTION, messageText } from '../../../portals/whatsapp/words.ts';
 import { defineCommand, Exit } from '../../command.ts';
-import { choice, optional, seconds } from '../../params.ts';
+import { choice, flag, optional, seconds } from '../../params.ts';
 import { show } from '../run-access.ts';
 import { publicMessage, readingCommands } from './reading.ts';
 import { sendingCommands } from './sending.ts';
@@ -36,6 +36,20 @@ export function whatsAppCommands(whatsapp: () => WhatsApp) {
           `Agents: ${status.agents ? 'on' : 'off'}. Sending lock: ${status.lock}.`,
           `Sent: ${status.sent.hour} of ${status.limits.hour} in the last hour, ${status.sent.day} of ${status.limits.day} in the last day.`,
         ].join('\n'),
+    }),
+    defineCommand({
+      name: 'whatsapp qr',
+      summary: 'Print the QR code for signing in, for when the pane is too small for it',
+      details:
+        'It needs some 30 rows and a dark background. WhatsApp renews it often. With `--json`: `{code, drawing}`.',
+      callers: 'user',
+      options: { portal, svg: flag('As an SVG picture, to save and open') },
+      async run(input, context) {
+        const code = await use(input, context).signInCode();
+        const { renderSVG, renderUnicodeCompact } = await import('uqr');
+        return { code, drawing: (input.svg ? renderSVG : renderUnicodeCompact)(code, { ecc: 'L', border: 2 }) };
+      },
+      print: ({ drawing }) => drawing,
     }),
     ...readingCommands(use),
     defineCommand({

@@ -14,11 +14,14 @@ import { drawNotice } from '../notice.ts';
 const [DARK, LIGHT] = [rgb(0x000000), rgb(0xffffff)];
 const MARGINS = [4, 3, 2, 1];
 const HOW = 'On your phone: WhatsApp › Linked devices › Link a device.';
+/** Braille cells would fit, but their dots are too far apart to scan. */
+const IF_TOO_SMALL =
+  'Zoom the pane, enlarge the window, or make the font smaller. Or save it as a picture: octopus whatsapp qr --svg > qr.svg';
 
 const WHAT_PASSES: Record<Lock, string> = {
   free: 'agents send without asking, within the limits',
   ask: 'you approve each message',
-  blocked: 'agents only read',
+  blocked: 'agents send nothing',
 };
 
 /** A module is half a cell high and one wide. In ASCII, which has no half block, it is twice that each way. */
@@ -29,7 +32,7 @@ export function drawQr(body: Surface, view: View, modules: readonly (readonly bo
   const margin = MARGINS.find((one) => colsWith(one) <= body.cols && rowsWith(one) <= body.rows);
   if (!margin) {
     const sizes = `The QR code needs ${colsWith(1)}×${rowsWith(1)} cells, and this pane has ${body.cols}×${body.rows}.`;
-    return drawNotice(body, view.theme, sizes, 'Zoom the pane, enlarge the window, or make the font smaller.');
+    return drawNotice(body, view.theme, sizes, IF_TOO_SMALL);
   }
   const [cols, rows] = [colsWith(margin), rowsWith(margin)];
   const help = `${HOW} If it has expired, ${view.keymap.chordOf('portal-reload')} gets another.`;
