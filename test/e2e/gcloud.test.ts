@@ -107,6 +107,8 @@ describe.skipIf(!GCLOUD)('with gcloud installed', () => {
     }
 
     expect(await asked('run services list')).toContain('Asked to read');
+    for (const line of ['pubsub topics delete projects/live/topics/a', 'projects delete live'])
+      expect(await asked(line)).toContain('naming the project live (the default is shop)');
     await box.ok('lock', 'Prod', 'read');
     expect(await asked('pubsub topics create $(x)')).toContain("gcloud pubsub topics create '$(x)'");
     await box.ok(...words('lock Prod free --for 1h'));

@@ -86,3 +86,11 @@ export function readCommandLine(given: readonly string[], tree: Branch): Command
 /** The last one counts. */
 export const valueOf = ({ flags }: CommandLine, flag: string): string | undefined =>
   flags.findLast(({ name }) => name === flag)?.value;
+
+/** A resource's full name says its project itself, whatever the default is. So does the word after `projects VERB`. */
+export function projectsNamed({ path, words, args }: CommandLine): string[] {
+  const inNames = args.flatMap((arg) =>
+    [...arg.matchAll(/(?<![\w-])projects\/([a-z\d][\w.:-]*)/g)].map((one) => one[1]!),
+  );
+  return [...new Set([...(path[0] === 'projects' ? words.slice(0, 1) : []), ...inNames])];
+}

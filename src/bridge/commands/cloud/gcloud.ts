@@ -4,7 +4,7 @@ import { LOCAL, type Environment } from '../../../core/machines/machine.ts';
 import type { Need } from '../../../core/operations/job.ts';
 import { quoted, shellWord } from '../../../core/text.ts';
 import type { CloudAccounts } from '../../../portals/gcloud/accounts.ts';
-import { readCommandLine, valueOf, type CommandLine } from '../../../portals/gcloud/command-line.ts';
+import { projectsNamed, readCommandLine, valueOf, type CommandLine } from '../../../portals/gcloud/command-line.ts';
 import { fileUses } from '../../../portals/gcloud/local-files.ts';
 import { verdictOn, type Effect } from '../../../portals/gcloud/verdict.ts';
 import { defineCommand, type Context } from '../../command.ts';
@@ -45,6 +45,13 @@ const args: Param<string[]> = {
 
 const asTyped = (given: readonly string[]) => `gcloud ${given.map(shellWord).join(' ')}`;
 
+function projectText(card: CloudCard, line: CommandLine): string | undefined {
+  const project = valueOf(line, '--project') ?? card.project;
+  const others = projectsNamed(line).filter((one) => one !== project);
+  if (others.length === 0) return project && `in the project ${project}`;
+  return `naming the project ${others.join(' and ')}${project ? ` (the default is ${project})` : ''}`;
+}
+
 function accountNeed(
   card: CloudCard,
   given: readonly string[],
@@ -57,12 +64,11 @@ function accountNeed(
   if (!card.account)
     throw new Failure('failed', `${quoted(card.name)} is not signed in. Ask the user to sign in on its card.`);
   const [doing, passesOn] = ASKED[effect];
-  const project = valueOf(line, '--project') ?? card.project;
   return {
     target: card.name,
     reason: `Asked to ${doing} on ${quoted(card.name)}`,
     text: asTyped(given),
-    about: [`As ${card.account}`, project && `in the project ${project}`, because && `asked because of: ${because}`]
+    about: [`As ${card.account}`, projectText(card, line), because && `asked because of: ${because}`]
       .filter(Boolean)
       .join(', '),
     account: { card: card.id, passesOn },
