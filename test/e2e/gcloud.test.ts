@@ -109,6 +109,12 @@ describe.skipIf(!GCLOUD)('with gcloud installed', () => {
     expect(await asked('run services list')).toContain('Asked to read');
     for (const line of ['pubsub topics delete projects/live/topics/a', 'projects delete live'])
       expect(await asked(line)).toContain('naming the project live (the default is shop)');
+    const stale = octo(words('gcloud -- pubsub topics delete a'));
+    const { id } = await theApproval(box);
+    await box.ok(...words('cloud project Prod live'));
+    await box.run(['approve', id]);
+    expect(await stale).toMatchObject(failure(126, 'changed while it waited'));
+    await box.ok(...words('cloud project Prod shop'));
     await box.ok('lock', 'Prod', 'read');
     expect(await asked('pubsub topics create $(x)')).toContain("gcloud pubsub topics create '$(x)'");
     await box.ok(...words('lock Prod free --for 1h'));
