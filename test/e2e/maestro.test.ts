@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
-import { ROOT, writeFile } from '../support/scratch.ts';
+import { writeFile } from '../support/scratch.ts';
+import { examples } from '../support/skills.ts';
 import { failure, nextMail, puppet, theApproval } from '../support/team.ts';
 import { webApp } from '../support/portals.ts';
 import { realAgents } from '../support/real-agents.ts';
@@ -68,12 +69,6 @@ test('a Maestro asks before it leaves the workspace or closes a card that is not
   expect((await box.json('canvas')).cards.map(({ name }) => name)).toEqual(['Lead']);
 });
 
-/** The commands in a skill's examples, each as one line for a shell. */
-const examples = (skill: string) =>
-  [...fs.readFileSync(path.join(ROOT, 'skills', skill, 'SKILL.md'), 'utf8').matchAll(/^octo .*/gm)].map(
-    ([line]) => line,
-  );
-
 async function runAll(box, card: string, lines: string[]) {
   expect(lines.length).toBeGreaterThan(10);
   writeFile(path.join(box.project, 'examples.sh'), `set -ex\n${lines.join('\n')}\n`);
@@ -98,10 +93,13 @@ test('every command in the octopus skill works', async () => {
   for (const name of ['Lead', 'Reviewer', 'Tests', 'Plan', 'Spec', 'Docs', 'Web']) await box.ok('connect', 'Me', name);
   await lead(['ask', 'Me', 'Fix the parser', '--timeout=0']);
   const { url } = await webApp();
+  // The examples for accounts are with the tests of those.
   await runAll(
     box,
     'Me',
-    examples('octopus').map((line) => line.replace('localhost:3000', url)),
+    examples('octopus')
+      .filter((line) => !/^octo (whatsapp|gcloud)/.test(line))
+      .map((line) => line.replace('localhost:3000', url)),
   );
 });
 

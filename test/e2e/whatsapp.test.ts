@@ -8,6 +8,7 @@ import { withServers } from '../support/far.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { writeFile } from '../support/scratch.ts';
 import { attach, KEY, type Screen } from '../support/screen.ts';
+import { examples } from '../support/skills.ts';
 import { teamProject, worker } from '../support/team-run.ts';
 import { failure, nextMail, puppet, theApproval } from '../support/team.ts';
 import { codeOf, serveWhatsApp } from '../support/whatsapp/serve.js';
@@ -110,6 +111,11 @@ test('an agent gets nothing before the opt-in or by the general verbs; after it,
   expect(notice).not.toMatch(/Private|Souza/);
   expect(texts(await json('watch'))).toEqual(['Private one', 'Private two']);
   await does('unsubscribe');
+
+  await box.ok('lock', 'WA', 'free');
+  for (const line of examples('octopus').filter((line) => line.startsWith('octo whatsapp')))
+    await does(line.replace(/^octo whatsapp |#.*/g, '').replace('ID', 'false_1001@c.us_M3'));
+  await expect.poll(() => phone.seen('sent')).toHaveLength(1);
 
   // A Maestro's own portal has neither that sign-in nor a way to WhatsApp's address.
   const other = await standIn();

@@ -59,6 +59,7 @@ export const CHANGING = having(`
 export const OPEN_ENDED = having(`
   ^deployment-manager, ^infra-manager, ^composer environments (run|list-packages), ddl, transaction, guest-policies
   os-policy-assignments, policy-orchestrators, patch-deployments, ^run domain-mappings, ^storage buckets notifications
+  ^compute tpus execution-groups, ^spanner rows
 `);
 
 export const DELETING = mentioning(`

@@ -9,6 +9,7 @@ import { sdkRootOf } from '../../../src/portals/gcloud/installation.ts';
 import { fileUses } from '../../../src/portals/gcloud/local-files.ts';
 import { EFFECTS, verdictOn } from '../../../src/portals/gcloud/verdict.ts';
 import { GCLOUD } from '../../support/google.js';
+import { examples } from '../../support/skills.ts';
 
 const root = GCLOUD && sdkRootOf(GCLOUD);
 
@@ -56,9 +57,10 @@ describe.skipIf(!root)('with gcloud installed', () => {
     expect(reading.length).toBeGreaterThan(3000);
     // A few groups are other names for those that have the source.
     expect(reading.filter((command) => !sourceOf(command)).length).toBeLessThan(reading.length / 20);
-    // These two only get, though their class is that of commands that create.
-    const misnamed = ['ai-platform operations wait', 'monitoring policies conditions describe'];
-    expect(namesOf(reading, DELETES, GRANTS, CHANGES, YIELDS).filter((name) => !misnamed.includes(name))).toEqual([]);
+    // These only get, though their class is that of commands that change.
+    const misnamed =
+      /^(ai-platform operations wait|(monitoring policies conditions|managed-kafka schema-registries( subject)?) describe)$/;
+    expect(namesOf(reading, DELETES, GRANTS, CHANGES, YIELDS).filter((name) => !misnamed.test(name))).toEqual([]);
   });
 
   test('nothing that deletes, grants or yields a credential passes as a change', () => {
@@ -92,6 +94,11 @@ describe.skipIf(!root)('with gcloud installed', () => {
       ),
       { numRuns: 3000 },
     );
+  });
+
+  test("the skill's examples are readings that gcloud knows", () => {
+    const lines = examples('octopus').filter((line) => line.startsWith('octo gcloud'));
+    expect(lines.map((line) => effectOf(line.replace(/.* -- /, '').split(' ')))).toEqual(['read', 'read']);
   });
 
   test('a command has the same verdict on every track', () => {

@@ -74,7 +74,7 @@ describe.each(SHELLS)('%s', (name) => {
     const { output } = await run('env');
     expect(output).toMatch(/^FROM_PROFILE=yes$/m);
     expect(output).toMatch(/^ENV=\/no\/such$/m);
-    expect(output).not.toMatch(/ZDOTDIR|startup|octopus/i);
+    expect(output).not.toMatch(/ZDOTDIR|startup|octopus(?!_WHATSAPP_URL)/i);
   });
 
   describe.each([
