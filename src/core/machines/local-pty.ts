@@ -3,10 +3,13 @@ import { createRequire } from 'node:module';
 import { StringDecoder } from 'node:string_decoder';
 import type { ReadStream } from 'node:tty';
 import type * as NodePty from 'node-pty';
-import { Emitter } from '../events.ts';
+import { Emitter, until } from '../events.ts';
 import { InputQueue } from './input-queue.ts';
 import type { Launch, ProcessInfo, Pty, Size } from './machine.ts';
 import { folderOf, foregroundProcesses, killTree } from './processes.ts';
+
+/** A program that we may not signal, as under sudo, never exits. */
+const EXIT_MS = 1000;
 
 /** Fields that node-pty has but does not declare; its version is pinned. */
 type UnixPty = NodePty.IPty & { readonly fd: number; readonly _socket: ReadStream };
@@ -19,6 +22,7 @@ export class LocalPty implements Pty {
   readonly exited = new Emitter<number>();
   readonly #pty: UnixPty;
   readonly #input: InputQueue;
+  #hasExited = false;
 
   constructor({ file, args, dir, env }: Launch, size: Size) {
     this.#pty = loadNodePty().spawn(file, [...args], { cwd: dir, env: { ...env }, name: env.TERM, ...size }) as UnixPty;
@@ -36,7 +40,10 @@ export class LocalPty implements Pty {
     };
     stream.prependListener('end', () => this.#drain(emit));
     for (const event of ['end', 'error', 'close']) stream.prependListener(event, () => this.#input.close());
-    this.#pty.onExit(({ exitCode, signal }) => this.exited.emit(signal ? 128 + signal : exitCode));
+    this.#pty.onExit(({ exitCode, signal }) => {
+      this.#hasExited = true;
+      this.exited.emit(signal ? 128 + signal : exitCode);
+    });
   }
 
   get pid(): number {
@@ -67,8 +74,9 @@ export class LocalPty implements Pty {
     return Promise.resolve(folderOf(this.pid));
   }
 
-  kill(): Promise<void> {
-    return killTree(this.pid);
+  async kill(): Promise<void> {
+    await killTree(this.pid);
+    await until([this.exited], () => this.#hasExited, { timeoutMs: EXIT_MS });
   }
 
   /** libuv takes a short read plus a hang-up for the end, which would cut off a program's last output. */

@@ -50,7 +50,7 @@ export interface Pty {
   readonly skipped?: Events;
   /** Lets go and leaves the program running, for `findPty`. Only a terminal that its machine keeps has this. */
   detach?(): Promise<void>;
-  /** Ends the program and everything that it started. */
+  /** Ends the program and everything that it started. `exited` comes before it resolves. */
   kill(): Promise<void>;
 }
 
