@@ -84,6 +84,8 @@ describe('on the screen', () => {
     await expect.poll(() => cables(box)).toEqual(['Ann-Cy', 'Bob-Di']);
     screen.type('u');
     await expect.poll(() => cables(box)).toEqual(['Bob-Di']);
+    // It says so once that is on disk, which would replace the next key's message.
+    await screen.shows('Undid the cable');
     screen.type('u');
     await screen.shows('nothing to undo');
   });
