@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { PNG } from 'pngjs';
+import { median } from './lib/report.js';
 
 const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
 const ROUNDS = 9;
@@ -31,8 +32,6 @@ function draw(...args) {
   execFileSync(path.join(env.OCTOPUS_HOME, 'bin/octo'), ['draw', ...args], { ...options, env: own });
   return performance.now() - start;
 }
-
-const median = (samples) => samples.sort((a, b) => a - b)[samples.length >> 1];
 
 /** A tree with three branches at each box, and a label on every third arrow. */
 function flowchart(boxes) {

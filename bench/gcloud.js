@@ -6,6 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { CODE, GCLOUD, startGoogle } from '../test/support/google.js';
+import { median } from './lib/report.js';
 
 const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
 const ROUNDS = 15;
@@ -38,8 +39,8 @@ async function measure(home, google) {
       if (own.stdout !== octo.stdout) throw new Error('The two printed different things.');
       if (round > 0) rounds.push({ gcloud: own.ms, octopus: octo.ms, added: octo.ms - own.ms });
     }
-    const median = (name) => rounds.map((round) => round[name]).sort((a, b) => a - b)[ROUNDS >> 1];
-    return { gcloud: median('gcloud'), octopus: median('octopus'), added: median('added') };
+    const usual = (name) => median(rounds.map((round) => round[name]));
+    return { gcloud: usual('gcloud'), octopus: usual('octopus'), added: usual('added') };
   } finally {
     await octopus('stop');
   }

@@ -11,6 +11,7 @@ import { promisify } from 'node:util';
 import { Client } from './lib/client.js';
 import { copies, copyRows } from './lib/copies.js';
 import { typingLatencies } from './lib/measures.js';
+import { median } from './lib/report.js';
 import { PROMPT } from './lib/workspace.js';
 
 const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
@@ -24,7 +25,6 @@ const [near, far, key, config] = ['near', 'far', 'key', 'config'].map((name) => 
 const env = { HOME: near, PATH: process.env.PATH, TERM: 'xterm-256color', LANG: 'C.UTF-8', SHELL: '/bin/bash' };
 const options = { cwd: near, env: { ...env, OCTOPUS_SSH_CONFIG: config } };
 const octopus = async (...args) => (await promisify(execFile)(OCTOPUS, args, options)).stdout;
-const median = (samples) => samples.sort((a, b) => a - b)[samples.length >> 1];
 
 const show = (rows) => AS_JSON || rows.forEach(([what, figure]) => console.log(what.padEnd(36) + figure));
 

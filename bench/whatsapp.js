@@ -7,6 +7,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { serveWhatsApp } from '../test/support/whatsapp/serve.js';
 import { megabytes, multiplexerProcesses } from './lib/processes.js';
+import { median } from './lib/report.js';
 
 const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
 const [MESSAGES, ROUNDS] = [50_000, 9];
@@ -15,23 +16,23 @@ async function measure(home, url) {
   const env = { HOME: home, PATH: process.env.PATH, OCTOPUS_WHATSAPP_URL: url };
   const octopus = async (line) =>
     JSON.parse((await promisify(execFile)(OCTOPUS, ['--json', ...line.split(' ')], { cwd: home, env })).stdout);
-  async function median(line, check) {
+  async function timed(line, check) {
     const times = [];
     for (let round = 0; round < ROUNDS; round++) {
       const start = performance.now();
       if (!check((await octopus(line)).messages)) throw new Error(`"${line}" gave the wrong messages.`);
       times.push(performance.now() - start);
     }
-    return times.sort((a, b) => a - b)[ROUNDS >> 1];
+    return median(times);
   }
   try {
     await octopus('new portal WA --preset whatsapp');
-    const readMs = await median('whatsapp read Archive', (found) => found.length === 30);
+    const readMs = await timed('whatsapp read Archive', (found) => found.length === 30);
     const { pid } = await octopus('status');
     const browser = multiplexerProcesses(pid, pid).filter((one) => one !== pid);
     const sample = () => ({ server: megabytes([pid], 'Pss'), browser: megabytes(browser, 'Pss') });
     const rest = sample();
-    const searchMs = await median('whatsapp search nowhere --chat Archive', (found) => found.length === 0);
+    const searchMs = await timed('whatsapp search nowhere --chat Archive', (found) => found.length === 0);
     const searched = sample();
     const samples = [];
     let [count, more] = [0, ''];

@@ -4,13 +4,13 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { median } from './report.js';
 
 const ROUNDS = 3;
 const FILES_IN_A_FOLDER = 100;
 const MEMORY_EVERY_MS = 100;
 
 const run = promisify(execFile);
-const median = (samples) => samples.sort((a, b) => a - b)[samples.length >> 1];
 
 function makeLoads(dir, megabytes, files) {
   const block = randomBytes(1e6);

@@ -46,6 +46,7 @@ const writes: Rule = (tools) => (allowsAny(tools, WRITING) ? undefined : 'Edit o
 
 /** A click can change things in the user's name, which an agent that only reads must not. */
 const actsOnPage: Rule = (tools, input) => takes('WebFetch')(tools, input) ?? writes(tools, input);
+const uploads: Rule = (tools, input) => takes('Read')(tools, input) ?? actsOnPage(tools, input);
 
 /** Another agent would do for it what it cannot do itself. */
 const instructs: Rule = (tools, input) => {
@@ -72,10 +73,10 @@ const RULES: Readonly<Record<string, Rule>> = {
   ...Object.fromEntries(PORTAL.going.map((verb) => [`portal ${verb}`, takes('WebFetch')])),
   ...Object.fromEntries(PORTAL.acting.map((verb) => [`portal ${verb}`, actsOnPage])),
   ...{ 'new portal': takes('WebFetch'), 'portal screenshot': writes, 'portal downloads': writes },
-  'portal upload': (tools, input) => takes('Read')(tools, input) ?? actsOnPage(tools, input),
+  'portal upload': uploads,
   ...Object.fromEntries(WHATSAPP_READING.map((verb) => [`whatsapp ${verb}`, () => undefined])),
   ...{ 'whatsapp media': writes, 'whatsapp mark-read': actsOnPage, 'whatsapp send': actsOnPage },
-  'whatsapp send-file': (tools, input) => takes('Read')(tools, input) ?? actsOnPage(tools, input),
+  'whatsapp send-file': uploads,
   ...{ ask: instructs, send: instructs, assign: instructs },
   ...{ recruit: startsAgent, spawn: startsAgent, 'subagents spawn': startsAgent },
 };

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import type { CardOf } from './canvas/model.ts';
 import { Failure, messageOf } from './failure.ts';
-import { oneLine, quoted } from './text.ts';
+import { clockTime, oneLine, quoted } from './text.ts';
 
 export type CloudCard = CardOf<'cloud'>;
 export type CloudLock = CloudCard['standingLock'] | 'free';
@@ -15,8 +15,7 @@ export const cloudLockOf = ({ standingLock, unlockedUntil = 0 }: CloudCard): Clo
 
 export function cloudLockText(card: CloudCard): string {
   const lock = cloudLockOf(card);
-  const end = lock === 'free' && ` until ${new Date(card.unlockedUntil!).toTimeString().slice(0, 5)}`;
-  return CLOUD_LOCK_NAMES[lock] + (end || '');
+  return CLOUD_LOCK_NAMES[lock] + (lock === 'free' ? ` until ${clockTime(card.unlockedUntil!)}` : '');
 }
 
 /** An id or a number. Old ones have a domain in front, as in `example.com:shop`. */

@@ -62,8 +62,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
     hasCards: (name) => cardsOn(name).length > 0,
     marksOn: (name) => cardsOn(name).flatMap((card) => (isTerminalCard(card) ? cardMark(card.id) : [])),
   });
-  const cardsOn = (name: string): Card[] =>
-    canvas.workspaces.flatMap(({ cards }) => cards.filter((card) => card.machine === name));
+  const cardsOn = (name: string): Card[] => canvas.cards.filter((card) => card.machine === name);
   const trust = new Trust(records(TRUST_FORMAT));
   const settings = new Settings(home, env, trust, journal, keyRules);
   const canvas = new Canvas(records(WORKSPACE_FORMAT));
@@ -74,7 +73,7 @@ export function createCore(home: Home, env: NodeJS.ProcessEnv, keyRules?: KeyRul
   const worktrees = new Worktrees(records(WORKTREE_FORMAT, false), { ...base, cards });
   const counts = new WorktreeCounts({ ...base, cards, worktrees });
   const notes = new Notes(home.path('notes'), journal);
-  notes.reportMissing(canvas.workspaces.flatMap(({ cards }) => cards).filter(({ kind }) => kind === 'note'));
+  notes.reportMissing(canvas.cards.filter(({ kind }) => kind === 'note'));
   const editors = new NoteEditors(notes, base);
   const requests = new Requests(records(REQUEST_FORMAT), { ...base, cards });
   const jobs = new Jobs(records(JOB_FORMAT), new JobOutput(home.path(JOB_FORMAT.folder)), { ...base, cards });

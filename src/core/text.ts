@@ -40,3 +40,6 @@ export function byteSize(bytes: number): string {
   const step = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
   return step === 0 ? counted(bytes, 'byte') : `${(bytes / 1000 ** step).toFixed(1)} ${['kB', 'MB', 'GB'][step - 1]}`;
 }
+
+/** As in `09:30`. */
+export const clockTime = (at: number | string): string => new Date(at).toTimeString().slice(0, 5);

@@ -93,7 +93,7 @@ export class Screens implements ViewHost {
     client.rearranged.on(() => this.#fitTerminals());
     client.toldColors.on((colors) => {
       this.#colors = this.core.machines.colors = colors;
-      for (const { id } of this.core.canvas.workspaces.flatMap(({ cards }) => cards)) this.#tellColors(id);
+      for (const { id } of this.core.canvas.cards) this.#tellColors(id);
     });
     this.#returnTo(view, start.env.OCTO_PLACE);
     this.#followSshAgent();

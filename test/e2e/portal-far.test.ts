@@ -4,7 +4,7 @@ import path from 'node:path';
 import { PNG } from 'pngjs';
 import { expect, test } from 'vitest';
 import { agentsOnServers, withServers } from '../support/far.ts';
-import { typeSignIn, webApp } from '../support/portals.ts';
+import { askAnnTo, typeSignIn, webApp } from '../support/portals.ts';
 import { writeFile } from '../support/scratch.ts';
 import { attach, KEY } from '../support/screen.ts';
 import { failure, theApproval } from '../support/team.ts';
@@ -20,22 +20,15 @@ test("Claude Code on a server tests that server's localhost, with the user's sig
   await box.ok('focus', 'Web');
   const screen = attach(box);
   await screen.shows('localhost: alpha');
-  const ask = (...steps: string[]) =>
-    box.ok(
-      'ask',
-      'Ann',
-      '--timeout',
-      '60',
-      '--',
-      `mock:bash ${steps.map((step) => `octo portal ${step}`).join(' && ')}`,
-    );
-  expect(await ask(`open localhost:${app.port}`, 'fill "#secret" guess')).toContain('Ask the user to sign in');
+  expect(await askAnnTo(box, `open localhost:${app.port}`, 'fill "#secret" guess')).toContain(
+    'Ask the user to sign in',
+  );
 
   await typeSignIn(screen);
   screen.type(KEY.enter);
   await screen.shows('New order');
   const steps = ['fill "[name=item]" Tea --enter', 'wait --text "is placed"', 'screenshot done.png'];
-  expect(await ask(...steps)).toContain(path.join(dir, 'done.png'));
+  expect(await askAnnTo(box, ...steps)).toContain(path.join(dir, 'done.png'));
   expect(app.orders).toMatchObject([{ user: 'ana', item: 'Tea' }]);
   expect(PNG.sync.read(fs.readFileSync(path.join(dir, 'done.png')))).toMatchObject({ width: 1280, height: 800 });
   expect(JSON.stringify(model.requests)).not.toContain('c0rrect');

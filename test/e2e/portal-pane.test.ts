@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { PNG } from 'pngjs';
 import { expect, test } from 'vitest';
-import { chromiumOf, portalSetUp, typeSignIn, webApp } from '../support/portals.ts';
+import { askAnnTo, chromiumOf, portalSetUp, typeSignIn, webApp } from '../support/portals.ts';
 import { realAgents } from '../support/real-agents.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { attach, KEY } from '../support/screen.ts';
@@ -19,16 +19,7 @@ test('Claude Code is refused the password, the user signs in, it goes on, and th
   await box.ok('new', 'agent', 'Ann', '--agent', 'claude');
   await box.ok('new', 'portal', 'Web');
   await box.ok('connect', 'Ann', 'Web');
-  const ask = (...steps: string[]) =>
-    box.ok(
-      'ask',
-      'Ann',
-      '--timeout',
-      '60',
-      '--',
-      `mock:bash ${steps.map((step) => `octo portal ${step}`).join(' && ')}`,
-    );
-  expect(await ask(`open ${app.url}`, 'snapshot', 'fill e2 guess')).toContain('Ask the user to sign in');
+  expect(await askAnnTo(box, `open ${app.url}`, 'snapshot', 'fill e2 guess')).toContain('Ask the user to sign in');
 
   await box.ok('focus', 'Web');
   const screen = attach(box);
@@ -42,7 +33,7 @@ test('Claude Code is refused the password, the user signs in, it goes on, and th
     'console',
     'network',
   ];
-  expect(await ask(...steps)).toContain(path.join(dir, 'done.png'));
+  expect(await askAnnTo(box, ...steps)).toContain(path.join(dir, 'done.png'));
   expect(app.orders).toMatchObject([{ user: 'ana', item: 'Tea' }]);
   expect(PNG.sync.read(fs.readFileSync(path.join(dir, 'done.png')))).toMatchObject({ width: 1280, height: 800 });
   expect(JSON.stringify(model.requests)).toContain('signing in with ••••••');

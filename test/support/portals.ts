@@ -38,3 +38,7 @@ export async function typeSignIn(screen: Screen) {
   screen.type(`ana\t${PASSWORD}`);
   await screen.shows('•'.repeat(PASSWORD.length));
 }
+
+/** Has the real agent "Ann" take these portal steps, and gives its answer. */
+export const askAnnTo = (box: Sandbox, ...steps: string[]) =>
+  box.ok('ask', 'Ann', '--timeout', '60', '--', `mock:bash ${steps.map((step) => `octo portal ${step}`).join(' && ')}`);

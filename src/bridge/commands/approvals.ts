@@ -4,7 +4,7 @@ import type { CloudCard } from '../../core/cloud.ts';
 import { Failure } from '../../core/failure.ts';
 import { approvalText } from '../../core/operations/job.ts';
 import { setLock } from '../../core/operations/locks.ts';
-import { quoted, withControlsVisible } from '../../core/text.ts';
+import { clockTime, quoted, withControlsVisible } from '../../core/text.ts';
 import { isWhatsApp, type WhatsAppCard } from '../../core/whatsapp.ts';
 import { defineCommand } from '../command.ts';
 import { choice, flag, many, optional, value, wholeNumber } from '../params.ts';
@@ -54,7 +54,7 @@ const lock = defineCommand({
     return { card: target.name, lock, until: unlockedUntil && new Date(unlockedUntil).toISOString() };
   },
   print: ({ card, lock, until }) =>
-    `The lock of ${quoted(card)} is now ${lock}${until ? `, until ${new Date(until).toTimeString().slice(0, 5)}` : ''}.`,
+    `The lock of ${quoted(card)} is now ${lock}${until ? `, until ${clockTime(until)}` : ''}.`,
 });
 
 const approvals = defineCommand({

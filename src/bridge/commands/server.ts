@@ -51,7 +51,7 @@ const stop = defineCommand({
   options: { all: flag('End the terminals on servers too') },
   async run({ all }, { server, cards, canvas, machines }) {
     machines.keepsNone ||= all;
-    const left = canvas.workspaces.flatMap((workspace) => workspace.cards).filter(({ id }) => cards.isKept(id)).length;
+    const left = canvas.cards.filter(({ id }) => cards.isKept(id)).length;
     await server.stop();
     const { unreached } = machines;
     return { stopped: true, ...(left > 0 && { left }), ...(unreached.length > 0 && { unreached }) };
@@ -64,11 +64,9 @@ const stop = defineCommand({
 
 /** The cards that a restart would cut short. */
 const busyCards = ({ canvas, cards, editors }: Context) =>
-  canvas.workspaces
-    .flatMap((workspace) => workspace.cards)
-    .filter(
-      ({ id }) => editors.terminal(id) ?? (['working', 'waiting'].includes(cards.state(id)) && !cards.isKept(id)),
-    );
+  canvas.cards.filter(
+    ({ id }) => editors.terminal(id) ?? (['working', 'waiting'].includes(cards.state(id)) && !cards.isKept(id)),
+  );
 
 const restart = defineCommand({
   name: 'restart',

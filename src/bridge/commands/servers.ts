@@ -50,7 +50,7 @@ function describe(name: string, { machines, canvas }: Context) {
     state: link.state === 'offline' && !cause ? 'unconnected' : link.state,
     cause,
     remedy,
-    cards: canvas.workspaces.flatMap(({ cards }) => cards).filter(({ machine }) => machine === name).length,
+    cards: canvas.cards.filter(({ machine }) => machine === name).length,
     hostname: facts?.hostname ?? null,
     keepsTerminals: facts ? facts.tmux !== undefined : null,
     warnings,

@@ -122,7 +122,7 @@ function ownerOf(session: string | undefined, { caller, canvas, cards, workspace
   if (session === undefined) return caller;
   if (caller) throw new Failure('refused', 'The result of your helper goes to you. Leave out --session-id.');
   const holds = ({ id }: Card) => cards.program(id)?.agent?.session === session;
-  const found = canvas.workspaces.flatMap((one) => one.cards).find(holds);
+  const found = canvas.cards.find(holds);
   const owner = found ?? findCard(canvas, { caller, workspace }, session, ['agent', 'shell']);
   if (!runsShell(owner) || cards.program(owner.id)?.agent) return owner;
   throw new Failure('failed', `${quoted(owner.name)} is a shell, with no conversation to take a result.`);

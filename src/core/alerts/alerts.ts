@@ -93,8 +93,7 @@ export class Alerts {
   /** The agents at work, longest first. */
   running(): Running[] {
     const { canvas, cards } = this.services;
-    return canvas.workspaces
-      .flatMap((workspace) => workspace.cards)
+    return canvas.cards
       .flatMap(({ id }) => {
         const agent = this.isAtWork(id) && cards.program(id)?.agent;
         return agent ? { card: id, since: cards.since(id), activity: activityOf(agent) } : [];

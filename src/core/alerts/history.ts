@@ -21,7 +21,7 @@ export function journalChanges({
 
   function look(): void {
     pending = undefined;
-    const cards = canvas.workspaces.flatMap((workspace) => workspace.cards).filter(isTerminalCard);
+    const cards = canvas.cards.filter(isTerminalCard);
     const before = states;
     states = new Map(cards.map(({ id }) => [id, alerts.stateOf(id)]));
     for (const [card, state] of states) {

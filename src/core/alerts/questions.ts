@@ -98,13 +98,10 @@ function promptAlert(card: string, agent: Agent, dir: string, always?: Always): 
 }
 
 function prompts({ canvas, cards }: QuestionSources): Alert[] {
-  return canvas.workspaces
-    .flatMap((workspace) => workspace.cards)
-    .filter(isTerminalCard)
-    .flatMap((card) => {
-      const agent = cards.state(card.id) === 'waiting' && cards.program(card.id)?.agent;
-      return agent ? promptAlert(card.id, agent, presentDir(card, cards), cards.alwaysFor(card.id)) : [];
-    });
+  return canvas.cards.filter(isTerminalCard).flatMap((card) => {
+    const agent = cards.state(card.id) === 'waiting' && cards.program(card.id)?.agent;
+    return agent ? promptAlert(card.id, agent, presentDir(card, cards), cards.alwaysFor(card.id)) : [];
+  });
 }
 
 function escalations({ ledger }: QuestionSources): Alert[] {

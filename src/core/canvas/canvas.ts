@@ -37,6 +37,11 @@ export class Canvas {
     return this.records.all().sort((a, b) => a.createdAt - b.createdAt);
   }
 
+  /** Of all workspaces. */
+  get cards(): Card[] {
+    return this.workspaces.flatMap(({ cards }) => cards);
+  }
+
   workspace(id: string): Workspace | undefined {
     return this.records.get(id);
   }

@@ -262,7 +262,7 @@ export class Cards {
     // A crash can leave these, keys and all. Those of a damaged workspace stay, in case the user mends it.
     const orphans = canvas.hasDamage ? [] : this.launches.cards.filter((id) => !canvas.card(id));
     for (const id of orphans) this.#forget(id).catch(journal.report);
-    const cards = canvas.workspaces.flatMap((workspace) => workspace.cards).filter(isTerminalCard);
+    const cards = canvas.cards.filter(isTerminalCard);
     const clearings = new Map<Machine, Promise<void>>();
     /** After a crash an agent's old processes may linger, and Codex does not resume a conversation that they still hold. */
     const clear = ({ id }: Card, machine: Machine) => {

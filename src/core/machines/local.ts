@@ -11,7 +11,7 @@ import { LocalPty } from './local-pty.ts';
 import { LOCAL, type Child, type Environment, type Launch, type Machine, type Pty, type Size } from './machine.ts';
 import { killStrays, killTree, signal } from './processes.ts';
 
-function isProgram(file: string): boolean {
+export function isProgram(file: string): boolean {
   try {
     fs.accessSync(file, fs.constants.X_OK);
     return fs.statSync(file).isFile();

@@ -66,7 +66,7 @@ export class Worktrees {
   }
 
   cardsIn(tree: Worktree): Card[] {
-    const cards = this.services.canvas.workspaces.flatMap((workspace) => workspace.cards);
+    const cards = this.services.canvas.cards;
     return cards.filter(
       (card) => ('path' in card ? this.at(card.path, card.machine) : this.around(card))?.id === tree.id,
     );

@@ -72,8 +72,7 @@ export class Portals {
 
   /** WhatsApp Web runs in one tab at a time. */
   checkUnused(user: ProfileUser): void {
-    const cards = this.core.canvas.workspaces.flatMap(({ cards }) => cards);
-    if (cards.some((one) => one.kind === 'portal' && profileOf(one) === profileOf(user)))
+    if (this.core.canvas.cards.some((one) => one.kind === 'portal' && profileOf(one) === profileOf(user)))
       throw new Failure('failed', 'Another WhatsApp portal has that profile, and WhatsApp runs in only one at a time.');
   }
 

@@ -1,6 +1,6 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../../core/failure.ts';
+import { isProgram } from '../../core/machines/local.ts';
 import type { Environment } from '../../core/machines/machine.ts';
 
 const USUAL = [
@@ -11,15 +11,6 @@ const USUAL = [
 ];
 
 const INSTALL = process.platform === 'darwin' ? 'brew install --cask google-chrome' : 'sudo apt install chromium';
-
-function isProgram(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** The program that the setting names, or else the first of the usual ones that is installed. */
 export function findChromium(setting: string, { PATH = '', HOME = '' }: Environment): string {

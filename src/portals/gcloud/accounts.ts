@@ -160,10 +160,8 @@ export class CloudAccounts {
   #awaitRelock(): void {
     const { canvas, journal } = this.core;
     clearTimeout(this.#relocking);
-    const [next] = canvas.workspaces
-      .flatMap(({ cards }) =>
-        cards.filter((card): card is CloudCard => 'unlockedUntil' in card && !!card.unlockedUntil),
-      )
+    const [next] = canvas.cards
+      .filter((card): card is CloudCard => 'unlockedUntil' in card && !!card.unlockedUntil)
       .sort((a, b) => a.unlockedUntil! - b.unlockedUntil!);
     if (!next) return;
     const relock = () => void this.#change(next.id, {}).catch(journal.report);

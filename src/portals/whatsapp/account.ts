@@ -49,14 +49,13 @@ export class Account {
 
   /** Gives the card as it is now, if the caller may still use it. */
   admit(): WhatsAppCard {
-    const { canvas, settings } = this.parts.core;
+    const { canvas } = this.parts.core;
     const { caller, id } = this;
     const card = canvas.card(id);
     if (!isWhatsApp(card) || (caller && caller.id !== id && !canvas.reaches(caller.id, id)))
       throw new Failure('refused', 'The WhatsApp portal was closed, or its cable was cut.');
     if (!caller || card.isShared) return card;
-    const { finalRefusal } = settings.phrases(canvas.locate(id)?.workspace);
-    throw new Failure('refused', `The user has not turned on "${OPT_IN}" for ${quoted(card.name)}. ${finalRefusal}`);
+    throw this.#finalRefusal(`The user has not turned on "${OPT_IN}" for ${quoted(card.name)}.`);
   }
 
   condition(): Promise<Condition> {
@@ -95,11 +94,8 @@ export class Account {
   /** Throws if nothing could be sent now, whatever the user answered. */
   checkSending(): void {
     const card = this.admit();
-    const { settings, canvas } = this.parts.core;
-    if (this.caller && sendLockOf(card) === 'blocked') {
-      const { finalRefusal } = settings.phrases(canvas.locate(card.id)?.workspace);
-      throw new Failure('refused', `The user has blocked sending on ${quoted(card.name)}. ${finalRefusal}`);
-    }
+    if (this.caller && sendLockOf(card) === 'blocked')
+      throw this.#finalRefusal(`The user has blocked sending on ${quoted(card.name)}.`);
     this.parts.allowance.check();
   }
 
@@ -122,6 +118,11 @@ export class Account {
     } catch (error) {
       throw new UnknownOutcome(`the message may or may not have gone out (${messageOf(error).replace(/\.$/, '')})`);
     }
+  }
+
+  #finalRefusal(why: string): Failure {
+    const { canvas, settings } = this.parts.core;
+    return new Failure('refused', `${why} ${settings.phrases(canvas.locate(this.id)?.workspace).finalRefusal}`);
   }
 
   async #ready(): Promise<void> {

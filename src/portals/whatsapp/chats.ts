@@ -10,8 +10,10 @@ export const chatLabel = ({ name, id }: Pick<Chat, 'name' | 'id'>): string => `$
 const key = (text: string) => folded(oneLine(text));
 const digitsOf = (text: string) => (/^\+?[\d\s().-]{6,}$/.test(text) ? text.replace(/\D/g, '') : undefined);
 
-export const chatsMatching = (chats: readonly Chat[], text: string): Chat[] =>
-  chats.filter(({ name, id }) => key(name).includes(key(text)) || id.includes(digitsOf(text) ?? '\0'));
+export function chatsMatching(chats: readonly Chat[], text: string): Chat[] {
+  const [wanted, digits] = [key(text), digitsOf(text)];
+  return chats.filter(({ name, id }) => key(name).includes(wanted) || id.includes(digits ?? '\0'));
+}
 
 function listed(chats: readonly Chat[]): string {
   const more = chats.length > MOST_CANDIDATES ? [`and ${chats.length - MOST_CANDIDATES} more`] : [];
@@ -22,7 +24,8 @@ function listed(chats: readonly Chat[]): string {
 export function chatNamed(chats: readonly Chat[], text: string, purpose: 'read' | 'write'): Chat {
   const byId = chats.find(({ id }) => id === text);
   if (byId) return byId;
-  const whole = chats.filter(({ name, id }) => key(name) === key(text) || id === `${digitsOf(text)}@c.us`);
+  const [wanted, byNumber] = [key(text), `${digitsOf(text)}@c.us`];
+  const whole = chats.filter(({ name, id }) => key(name) === wanted || id === byNumber);
   const found = whole.length > 0 ? whole : chatsMatching(chats, text);
   if (found.length === 0)
     throw new Failure(

@@ -93,8 +93,8 @@ export class WhatsApp {
 
   /** A portal's browser is kept running only while somebody waits for its messages. */
   #review(): void {
-    const wanted = this.core.canvas.workspaces
-      .flatMap(({ cards }) => cards.filter(isWhatsApp))
+    const wanted = this.core.canvas.cards
+      .filter(isWhatsApp)
       .filter((card) => card.isShared && (this.#subscribers(card).length > 0 || this.#channel.isBound(card)));
     for (const [id, listener] of this.#listening) {
       if (wanted.some((card) => card.id === id)) continue;

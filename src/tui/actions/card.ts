@@ -1,13 +1,6 @@
 // What can be done to one card.
 import { hideCard, isPaused, joins } from '../../core/canvas/edits.ts';
-import {
-  isMaestro,
-  isTerminalCard,
-  type Card,
-  type Color,
-  type Lock,
-  type TerminalCard,
-} from '../../core/canvas/model.ts';
+import { isMaestro, isTerminalCard, type Card, type Color, type TerminalCard } from '../../core/canvas/model.ts';
 import { tabOf } from '../../core/canvas/tabs.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
 import { cloudLockText } from '../../core/cloud.ts';
@@ -28,20 +21,23 @@ import { moveBeside, moveToOwnTab, swapWith } from './arrange.ts';
 import { copyDiagnostics, copySession } from './diagnostics.ts';
 import { groupCard, groupOf } from './groups.ts';
 import { showForm } from './new-cards.ts';
-import { askColor, confirm, isBusy, runs } from './prompts.ts';
+import { askColor, askLock, confirm, isBusy, runs } from './prompts.ts';
 import { sendToAgent } from './send.ts';
 import { mergeCard, reviewCard } from './worktrees.ts';
 
+function costOfClosing(view: View, card: Card): string | undefined {
+  if (isBusy(view, card)) return 'It is busy. Closing it ends everything that runs in it.';
+  if (isWhatsApp(card) && !card.profile)
+    return 'Its sign-in is deleted. Remove it from the linked devices on your phone too.';
+  if (card.kind === 'cloud' && card.account) return 'Its sign-in is deleted, and its running commands are ended.';
+  if (card.kind === 'note' || card.kind === 'draw')
+    return 'It leaves the workspace, and agents lose it. The New card menu can bring it back.';
+  return undefined;
+}
+
 export function closeCard(view: View, card: Card): void {
   const close = () => runs(view, 'close', `#${card.id}`);
-  const question = isBusy(view, card)
-    ? 'It is busy. Closing it ends everything that runs in it.'
-    : isWhatsApp(card) && !card.profile
-      ? 'Its sign-in is deleted. Remove it from the linked devices on your phone too.'
-      : card.kind === 'cloud' && card.account
-        ? 'Its sign-in is deleted, and its running commands are ended.'
-        : (card.kind === 'note' || card.kind === 'draw') &&
-          'It leaves the workspace, and agents lose it. The New card menu can bring it back.';
+  const question = costOfClosing(view, card);
   if (question) confirm(view, `Close ${quoted(card.name)}?`, question, 'Yes, close it', close);
   else close();
 }
@@ -84,17 +80,11 @@ export function colorCard(view: View, card: Card): void {
 }
 
 function lockCard(view: View, card: Card): void {
-  const item = (key: string, lock: Lock, label: string, note: string): MenuItem => ({
-    key,
-    label,
-    note,
-    run: () => runs(view, 'lock', `#${card.id}`, lock),
+  askLock(view, card, `Lock of ${quoted(card.name)}`, {
+    ask: "you approve agents' commands",
+    free: 'cabled agents run anything',
+    blocked: 'agents run nothing',
   });
-  view.dialog = new Menu(`Lock of ${quoted(card.name)}`, [
-    item('a', 'ask', 'Ask', "you approve agents' commands"),
-    item('f', 'free', 'Free', 'cabled agents run anything'),
-    item('b', 'blocked', 'Blocked', 'agents run nothing'),
-  ]);
 }
 
 export function cableCard(view: View, card: Card): void {

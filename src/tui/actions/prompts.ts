@@ -1,5 +1,5 @@
 // The small questions that several actions ask.
-import { COLORS, type Card, type Color } from '../../core/canvas/model.ts';
+import { COLORS, type Card, type Color, type Lock } from '../../core/canvas/model.ts';
 import { quoted } from '../../core/text.ts';
 import { span } from '../screen/text.ts';
 import type { View } from '../view.ts';
@@ -18,6 +18,17 @@ export function confirm(view: View, title: string, question: string, label: stri
 /** A card that shows as done may still have work in the background. */
 export const isBusy = ({ core }: View, { id }: Card) =>
   core.cards.state(id) === 'working' || core.alerts.stateOf(id) === 'waiting';
+
+/** The rows come in the order of `notes`. */
+export function askLock(view: View, { id }: Card, title: string, notes: Record<Lock, string>): void {
+  const items = Object.entries(notes).map(([lock, note]) => ({
+    key: lock[0]!,
+    label: lock[0]!.toUpperCase() + lock.slice(1),
+    note,
+    run: () => runs(view, 'lock', `#${id}`, lock),
+  }));
+  view.dialog = new Menu(title, items);
+}
 
 export function askColor(
   view: View,

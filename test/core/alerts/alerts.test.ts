@@ -92,7 +92,7 @@ test('a question in a watched card is raised once the user is away, unless they 
   let [state, isPresent] = ['working', true];
   const alerts = new Alerts(new AlertMemory({ get() {}, async put() {} }, {}), {
     ledger: { asking: () => [], askingChanged: { on: () => () => {} } },
-    canvas: { changed, workspaces: [{ cards, paused: [] }], card: () => true, locate() {} },
+    canvas: { changed, cards, workspaces: [{ cards, paused: [] }], card: () => true, locate() {} },
     cards: {
       changed,
       alwaysFor() {},

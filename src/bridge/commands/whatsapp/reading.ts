@@ -2,8 +2,8 @@ import { Failure } from '../../../core/failure.ts';
 import { byteSize, counted, oneLine, quoted, shellWord } from '../../../core/text.ts';
 import type { Account } from '../../../portals/whatsapp/account.ts';
 import { chatLabel, chatsMatching } from '../../../portals/whatsapp/chats.ts';
-import type { Found, Message } from '../../../portals/whatsapp/page-api.ts';
-import { localTime, periodOf, spanOf } from '../../../portals/whatsapp/times.ts';
+import type { Found, Message, Query } from '../../../portals/whatsapp/page-api.ts';
+import { localTime, periodOf, spanOf, type Span } from '../../../portals/whatsapp/times.ts';
 import { barred, CAUTION, messageText } from '../../../portals/whatsapp/words.ts';
 import { writeCallerFile, writingNeeds } from '../../caller-files.ts';
 import { defineCommand } from '../../command.ts';
@@ -50,7 +50,13 @@ function printPage({ messages, before }: ReturnType<typeof pageOf>): string {
   return [CAUTION, ...messages.map(messageText), ...more].join('\n');
 }
 
-const chatIdOf = async (account: Account, name: string | undefined) => name && (await account.chat(name, 'read')).id;
+type Search = Pick<Query, 'text' | 'before' | 'limit'> & { chat?: string; since?: Span; until?: Span };
+
+async function findMessages(account: Account, { chat, since, until, text, before, limit }: Search) {
+  const period = periodOf(since, until);
+  const chatId = chat && (await account.chat(chat, 'read')).id;
+  return pageOf(await account.ask('find', { chatId, ...period, before, text, limit }));
+}
 
 /** The sender chooses a document's name, so it is never a path, a hidden file or one that programs read by its name. */
 async function mediaName(account: Account, id: string): Promise<string> {
@@ -119,13 +125,7 @@ export const readingCommands = (use: Use) => [
     details: PAGES,
     callers: 'anyone',
     options: { portal, ...PERIOD, since: { ...time, about: FROM }, chat: inChat, limit: limitOf(200) },
-    async run(input, context) {
-      const { since, until, before, limit } = input;
-      const [account, period] = [use(input, context), periodOf(since, until)];
-      return pageOf(
-        await account.ask('find', { chatId: await chatIdOf(account, input.chat), ...period, before, limit }),
-      );
-    },
+    run: (input, context) => findMessages(use(input, context), input),
     print: printPage,
   }),
   defineCommand({
@@ -135,12 +135,7 @@ export const readingCommands = (use: Use) => [
     callers: 'anyone',
     args: { text: word('TEXT', 1000) },
     options: { portal, chat: inChat, ...PERIOD, limit: limitOf(30) },
-    async run(input, context) {
-      const { text, since, until, before, limit } = input;
-      const [account, period] = [use(input, context), periodOf(since, until)];
-      const chatId = await chatIdOf(account, input.chat);
-      return pageOf(await account.ask('find', { chatId, ...period, before, text, limit }));
-    },
+    run: (input, context) => findMessages(use(input, context), input),
     print: printPage,
   }),
   defineCommand({

@@ -1,7 +1,7 @@
 // A cloud account's pane: who it is, its lock, and what has been run on it.
 import { cloudLockOf, type CloudCard, type CloudLock } from '../../../../core/cloud.ts';
 import type { Job } from '../../../../core/operations/job.ts';
-import { oneLine } from '../../../../core/text.ts';
+import { clockTime, oneLine } from '../../../../core/text.ts';
 import type { Surface } from '../../../screen/surface.ts';
 import { clickable, padded, span, wrap, type Text } from '../../../screen/text.ts';
 import type { View } from '../../../view.ts';
@@ -43,9 +43,8 @@ function drawCommands(area: Surface, card: CloudCard, view: View): void {
   if (jobs.length === 0) return area.lines(wrap(span(none, theme.muted), area.cols));
   for (const [y, job] of jobs.reverse().slice(0, area.rows).entries()) {
     const who = job.caller === null ? 'you' : (core.canvas.card(job.caller)?.name ?? 'a closed card');
-    const time = new Date(job.createdAt).toTimeString().slice(0, 5);
     const command = oneLine(job.summary.replace(/^On ".*?": gcloud /, ''));
-    area.spread(y, [span(`${time} ${who} `, theme.muted), command], outcomeOf(job, view));
+    area.spread(y, [span(`${clockTime(job.createdAt)} ${who} `, theme.muted), command], outcomeOf(job, view));
   }
 }
 

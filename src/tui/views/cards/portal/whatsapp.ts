@@ -1,13 +1,13 @@
 // What a WhatsApp portal has beyond others: the QR code, the opt-in and the sending lock.
-import { LOCKS, type Card, type Lock } from '../../../../core/canvas/model.ts';
+import type { Card, Lock } from '../../../../core/canvas/model.ts';
 import { quoted } from '../../../../core/text.ts';
 import { isWhatsApp, OPT_IN, sendLockOf } from '../../../../core/whatsapp.ts';
-import { confirm, runs } from '../../../actions/prompts.ts';
+import { askLock, confirm, runs } from '../../../actions/prompts.ts';
 import { rgb } from '../../../screen/style.ts';
 import type { Surface } from '../../../screen/surface.ts';
 import { span, wrap } from '../../../screen/text.ts';
 import type { View } from '../../../view.ts';
-import { Menu, type MenuItem } from '../../../widgets/menu.ts';
+import type { MenuItem } from '../../../widgets/menu.ts';
 import { drawNotice } from '../notice.ts';
 
 /** Black on white whatever the theme, with a margin, or a phone does not find it. */
@@ -56,12 +56,6 @@ export function whatsAppItems(view: View, card: Card): MenuItem[] {
   const [id, name] = [`#${card.id}`, quoted(card.name)];
   const turn = (state: 'on' | 'off') => runs(view, 'whatsapp', 'agents', state, `--portal=${id}`);
   const warning = `Agents that are cabled to ${name}, and Maestros, can then read its chats. WhatsApp's terms may forbid automation.`;
-  const locks = LOCKS.map((lock) => ({
-    key: lock[0]!,
-    label: lock[0]!.toUpperCase() + lock.slice(1),
-    note: WHAT_PASSES[lock],
-    run: () => runs(view, 'lock', id, lock),
-  }));
   return [
     {
       key: 'a',
@@ -74,7 +68,7 @@ export function whatsAppItems(view: View, card: Card): MenuItem[] {
       key: 'k',
       label: 'Sending lock…',
       note: sendLockOf(card),
-      run: () => void (view.dialog = new Menu(`Sending on ${name}`, locks)),
+      run: () => askLock(view, card, `Sending on ${name}`, WHAT_PASSES),
     },
   ];
 }
