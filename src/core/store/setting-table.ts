@@ -4,6 +4,7 @@ import { nearest } from '../canvas/names.ts';
 import { Failure } from '../failure.ts';
 import { LANGUAGES } from '../language.ts';
 import { MOST_DEPTH, MOST_WIDTH } from '../runs/bounds.ts';
+import { linkKeyNamed } from './link-keys.ts';
 import { keyNamed } from './setting-keys.ts';
 
 export interface Setting<T> {
@@ -195,6 +196,7 @@ export const variableOf = (name: SettingName): string => `OCTOPUS_${name.toUpper
 export function settingNamed(text: string): SettingName {
   const name = SETTING_NAMES.find((known) => known === text.toLowerCase().replaceAll('-', '_'));
   if (name) return name;
+  if (linkKeyNamed(text)) throw new Failure('usage', `"octopus configure" shows and changes the ${text}.`);
   const [near] = nearest(text, SETTING_NAMES);
   throw new Failure(
     'usage',

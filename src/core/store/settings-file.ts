@@ -5,6 +5,7 @@ import type { Dispose } from '../events.ts';
 import { Failure, hasCode, messageOf } from '../failure.ts';
 import { writeDurably } from './durable.ts';
 import type { LastGood } from './last-good.ts';
+import { linkKeyNamed, linkValue, type LinkKey, type LinkValues } from './link-keys.ts';
 import { keysOf, type Bindings, type KeyRules } from './setting-keys.ts';
 import {
   commandOf,
@@ -47,15 +48,23 @@ const flattened = (table: Record<string, unknown>, prefix = ''): [string, unknow
 interface Contents {
   readonly values: Partial<SettingValues>;
   readonly bindings: Bindings;
+  readonly link: LinkValues;
 }
 
 function parseSettings(file: string, text: string, rules: KeyRules | undefined): Contents {
   const values: Record<string, unknown> = {};
   const bindings = new Map<string, readonly string[]>();
+  const link: LinkValues = {};
   let current = '';
   try {
     for (const [key, given] of flattened(parse(text))) {
       current = folded(key);
+      const linkKey = linkKeyNamed(key);
+      if (linkKey) {
+        if (linkKey in link) throw new Error(`${linkKey} is given twice.`);
+        link[linkKey] = linkValue(linkKey, given);
+        continue;
+      }
       const name = entryNamed(key);
       const command = commandOf(name);
       if (command ? bindings.has(command) : name in values) throw new Error(`${name} is given twice.`);
@@ -65,7 +74,7 @@ function parseSettings(file: string, text: string, rules: KeyRules | undefined):
         bindings.set(command, keys);
       } else values[name] = valueOf(name as SettingName, given);
     }
-    return { values, bindings };
+    return { values, bindings, link };
   } catch (error) {
     const places = outline(text.split('\n'));
     const exact = places.findLastIndex(({ name }) => name === current);
@@ -84,7 +93,7 @@ function isToml(text: string): boolean {
 }
 
 /** Rewrites, adds or (with no value) removes one assignment, so that the user's comments, order and line ends stay. */
-function withValue(text: string, name: EntryName, value: unknown): string {
+function withValue(text: string, name: EntryName | LinkKey, value: unknown): string {
   const lines = text.trim() ? text.trimEnd().split(/\r?\n/) : [];
   const places = outline(lines);
   const literal = value !== undefined && stringify({ value }).trim().replace('value = ', '');
@@ -121,6 +130,7 @@ function withValue(text: string, name: EntryName, value: unknown): string {
 export class SettingsFile {
   values: Partial<SettingValues> = {};
   bindings: Bindings = new Map();
+  link: LinkValues = {};
   /** The text that `values` came from. */
   text = '';
   problem: string | undefined;
@@ -183,13 +193,25 @@ export class SettingsFile {
 
   /** With nothing given, takes the entry out. */
   set(name: EntryName, given: string | readonly string[] | undefined): Promise<void> {
+    return this.#edit((text) => withValue(text, name, given === undefined ? undefined : this.#checked(name, given)));
+  }
+
+  /** An empty value is taken out. The file becomes private. */
+  setLink(values: LinkValues): Promise<void> {
+    const entries = Object.entries(values) as [LinkKey, string][];
+    const change = (text: string) =>
+      entries.reduce((sofar, [key, given]) => withValue(sofar, key, linkValue(key, given) || undefined), text);
+    return this.#edit(change, 0o600);
+  }
+
+  #edit(change: (text: string) => string, newMode?: number): Promise<void> {
     const edit = this.#lastEdit.then(async () => {
-      const text = withValue(this.#read(), name, given === undefined ? undefined : this.#checked(name, given));
+      const text = change(this.#read());
       parseSettings(this.path, text, this.rules);
       fs.mkdirSync(path.dirname(this.path), { recursive: true });
       // The file may be a link into the user's dotfiles.
       const mode = fs.statSync(this.path, { throwIfNoEntry: false })?.mode;
-      await writeDurably(mode ? fs.realpathSync(this.path) : this.path, text, mode ?? 0o644);
+      await writeDurably(mode ? fs.realpathSync(this.path) : this.path, text, newMode ?? mode ?? 0o644);
       this.reload();
     });
     this.#lastEdit = edit.catch(() => {});
@@ -205,7 +227,7 @@ export class SettingsFile {
   }
 
   #take(text: string): void {
-    ({ values: this.values, bindings: this.bindings } = parseSettings(this.path, text, this.rules));
+    ({ values: this.values, bindings: this.bindings, link: this.link } = parseSettings(this.path, text, this.rules));
     this.text = text;
   }
 

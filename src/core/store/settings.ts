@@ -20,6 +20,7 @@ import {
 } from './setting-table.ts';
 import type { Journal } from './journal.ts';
 import { LastGood } from './last-good.ts';
+import { LINK_KEYS, type LinkKey } from './link-keys.ts';
 import { SettingsFile } from './settings-file.ts';
 import type { Trust } from './trust.ts';
 
@@ -40,6 +41,13 @@ export interface Withheld {
 
 const entryOf = (file: SettingsFile, name: EntryName): unknown =>
   file.bindings.get(commandOf(name) ?? '') ?? file.values[name as SettingName];
+
+function lineOf(file: SettingsFile, name: EntryName | LinkKey): string {
+  if (name === 'token') return "a token, whose owner can read your outside sessions' transcripts";
+  if (name === 'url')
+    return `url = ${JSON.stringify(file.link.url)}, where your outside sessions' transcripts would go`;
+  return `${name} = ${JSON.stringify(entryOf(file, name))}`;
+}
 
 export type Source = 'default' | 'yours' | 'project' | 'variable';
 
@@ -134,7 +142,7 @@ export class Settings {
 
   withheld(project: Project): Withheld | undefined {
     const file = this.#fileOf(project);
-    const lines = this.#withheldNames(file).map((name) => `${name} = ${JSON.stringify(entryOf(file!, name))}`);
+    const lines = this.#withheldNames(file).map((name) => lineOf(file!, name));
     return file && lines.length > 0 ? { file: file.path, lines } : undefined;
   }
 
@@ -195,15 +203,16 @@ export class Settings {
     return this.#projects.get(name);
   }
 
-  #withheldNames(file: SettingsFile | undefined): EntryName[] {
+  #withheldNames(file: SettingsFile | undefined): (EntryName | LinkKey)[] {
     if (!file || file === this.#user) return [];
     const own = { ...DEFAULTS, ...this.#user.values };
-    const risky: EntryName[] = SETTING_NAMES.filter((name) => {
+    const risky: (EntryName | LinkKey)[] = SETTING_NAMES.filter((name) => {
       const setting: Setting<unknown> = SETTINGS[name];
       return name in file.values && setting.needsTrust?.(file.values[name], own[name]);
     });
     // With other keys, a press that the user knows could close a card or approve a command.
     for (const command of file.bindings.keys()) risky.push(`keys.${command}`);
+    risky.push(...LINK_KEYS.filter((key) => file.link[key] && file.link[key] !== this.#user.link[key]));
     return risky.length > 0 && this.trust.has(file.path, file.text) ? [] : risky;
   }
 }

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import * as z from 'zod/mini';
+import type { Home } from '../home.ts';
 import type { Records } from './records.ts';
 
 const trusted = z.object({ id: z.string(), file: z.string(), digest: z.string() });
@@ -17,5 +19,15 @@ export class Trust {
 
   grant(file: string, text: string): Promise<void> {
     return this.records.put({ id: digestOf(file), file, digest: digestOf(text) });
+  }
+}
+
+/** As `Trust.has`, for a process other than the server, which alone may open the records. */
+export function isTrustedOnDisk(home: Home, file: string, text: string): boolean {
+  try {
+    const stored = fs.readFileSync(home.path(TRUST_FORMAT.folder, `${digestOf(file)}.json`), 'utf8');
+    return z.object({ data: trusted }).parse(JSON.parse(stored)).data.digest === digestOf(text);
+  } catch {
+    return false;
   }
 }

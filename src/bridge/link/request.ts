@@ -1,0 +1,107 @@
+// One request to a Link server: the home's own over its socket, or a service over the network.
+import http from 'node:http';
+import { fieldsOf, stringOf } from '../../core/agents/json.ts';
+import { Failure, messageOf } from '../../core/failure.ts';
+import { LINK_PROTOCOL, PROTOCOL_HEADER } from '../../core/sessions/wire.ts';
+import { oneLine } from '../../core/text.ts';
+import { connectTo } from '../socket.ts';
+import type { LinkTarget } from './config.ts';
+
+const SILENCE_MS = 30_000;
+const ANSWER_BYTES = 64 * 1024 * 1024;
+const LONGEST_REFUSAL = 500;
+
+export interface LinkRequest {
+  /** Bytes go as they are, anything else as JSON. */
+  readonly body?: unknown;
+  readonly type?: string;
+  readonly signal?: AbortSignal;
+  /** How long the server may say nothing; 0 is for ever. */
+  readonly silenceMs?: number;
+}
+
+export interface LinkAnswer {
+  readonly status: number;
+  readonly text: string;
+  /** Undefined if the text is not JSON. */
+  readonly json: unknown;
+}
+
+export const nameOf = ({ url }: LinkTarget): string => url ?? 'your own Octopus';
+
+/** Fails for a URL that tokens, passwords and transcripts would reach in the clear. */
+export function checkPrivate(url: string): void {
+  const { protocol, hostname } = new URL(url);
+  if (protocol === 'https:' || /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) return;
+  throw new Failure('refused', `${url} is plain http to another machine, so nothing is sent there. Use https.`);
+}
+
+async function open({ home, url }: LinkTarget, route: string, options: http.RequestOptions) {
+  if (url) return (url.startsWith('https:') ? await import('node:https') : http).request(url + route, options);
+  const socket = await connectTo(home.socket);
+  if (!socket) throw new Error('it is not running');
+  return http.request({ ...options, path: route, createConnection: () => socket });
+}
+
+async function read(response: http.IncomingMessage): Promise<LinkAnswer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > ANSWER_BYTES) throw new Error('its answer is too large');
+    chunks.push(chunk);
+  }
+  const answer = { status: response.statusCode ?? 0, text: Buffer.concat(chunks).toString() };
+  try {
+    return { ...answer, json: JSON.parse(answer.text) };
+  } catch {
+    return { ...answer, json: undefined };
+  }
+}
+
+/** Gives whatever answer comes, and follows no redirect. With no answer it fails as `unavailable`. */
+export async function linkRequest(
+  target: LinkTarget,
+  method: string,
+  route: string,
+  { body, type, signal, silenceMs = SILENCE_MS }: LinkRequest = {},
+): Promise<LinkAnswer> {
+  if (target.url) checkPrivate(target.url);
+  const isBytes = body instanceof Uint8Array;
+  const headers = {
+    [PROTOCOL_HEADER]: LINK_PROTOCOL,
+    ...(target.url && target.token && { Authorization: `Bearer ${target.token}` }),
+    ...(body !== undefined && { 'Content-Type': type ?? (isBytes ? 'application/octet-stream' : 'application/json') }),
+  };
+  try {
+    const request = await open(target, route, { method, headers, signal, timeout: silenceMs });
+    request.setTimeout(silenceMs, () => request.destroy(new Error(`no answer in ${silenceMs / 1000} s`)));
+    return await new Promise<http.IncomingMessage>((resolve, reject) =>
+      request
+        .on('response', resolve)
+        .on('error', reject)
+        .end(isBytes ? body : JSON.stringify(body)),
+    ).then(read);
+  } catch (error) {
+    const cause = error instanceof AggregateError ? (error.errors[0] as unknown) : error;
+    throw new Failure('unavailable', `Cannot reach ${nameOf(target)}: ${oneLine(messageOf(cause))}.`);
+  }
+}
+
+/** Why an answer is no success, in the server's words if it gave any. */
+export function refusalOf(target: LinkTarget, { status, json }: LinkAnswer): Failure {
+  const said = oneLine(stringOf(fieldsOf(json).error) ?? '').slice(0, LONGEST_REFUSAL);
+  const guess =
+    status >= 300 && status < 400
+      ? 'It redirects, and no redirect is followed. Configure the URL that it leads to.'
+      : status === 404 && !target.url
+        ? 'The running server is older than this client. To switch: octopus restart'
+        : `It answered with status ${status}.`;
+  return new Failure(status === 401 || status === 403 ? 'refused' : 'failed', `${nameOf(target)}: ${said || guess}`);
+}
+
+/** The JSON of a success; any other answer fails with the reason. */
+export async function linkJson(...request: Parameters<typeof linkRequest>): Promise<unknown> {
+  const answer = await linkRequest(...request);
+  if (answer.status >= 300) throw refusalOf(request[0], answer);
+  return answer.json;
+}
