@@ -9,6 +9,7 @@ import { Bindings } from './core/bindings/bindings.ts';
 import type { Core, OpenRecords } from './core/core.ts';
 import type { Dispose } from './core/events.ts';
 import { Missions } from './core/missions/missions.ts';
+import { Sessions } from './core/sessions/sessions.ts';
 import { createPortalServices } from './portals/services.ts';
 import { WhatsApp } from './portals/whatsapp/whatsapp.ts';
 
@@ -21,6 +22,7 @@ export function createLeaves(open: OpenRecords, core: Core) {
   return {
     missions,
     bindings,
+    sessions: new Sessions(open, core),
     services,
     whatsapp,
     start: (): Dispose[] => [missions.start(), bindings.grants.start(), ...services.start(), whatsapp.start()],

@@ -8,6 +8,8 @@ export interface Call {
   readonly secret: string;
   /** Set when it came by the socket that is forwarded to this server. */
   readonly server?: string;
+  /** Set when it is a tool call of a session that runs outside Octopus. */
+  readonly session?: { readonly user: string; readonly id: string };
   readonly cwd: string;
   readonly args: readonly string[];
   /** Left out until a command asks for it. */

@@ -4,8 +4,8 @@
 import * as z from 'zod/mini';
 import manifest from '../../package.json' with { type: 'json' };
 import { originOf } from './access.ts';
+import type { Call } from './call.ts';
 import type { Gate } from './gate.ts';
-import type { CallFields } from './wire.ts';
 
 const VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
 /** Lines overtake each other, so a cancellation may come before its call. */
@@ -18,6 +18,7 @@ const message = z.object({
   params: z.optional(z.record(z.string(), z.unknown())),
 });
 
+type CallFields = Pick<Call, 'secret' | 'server' | 'session' | 'cwd' | 'args' | 'stdin'>;
 type Answer = { result: unknown } | { error: { code: number; message: string } };
 
 function parseLine(line: string): z.infer<typeof message> | undefined {
@@ -45,9 +46,15 @@ export class Mcp {
 
   constructor(private readonly gate: Gate) {}
 
+  /** For a session outside Octopus, whose user the route has made sure of. An empty line is the relay's goodbye. */
+  answerSession(user: string, id: string, relay: string, line: Buffer, signal: AbortSignal): Promise<string> {
+    const stdin = line.length > 0 ? line : 'terminal';
+    return this.answer({ secret: '', session: { user, id }, cwd: '/', args: [relay], stdin }, signal);
+  }
+
   /** The call's one argument names the relay, and its input is the line; no input is the relay's goodbye. */
   async answer(fields: CallFields, signal: AbortSignal): Promise<string> {
-    const relay = `${fields.secret} ${fields.args[0]} `;
+    const relay = JSON.stringify([fields.secret, fields.session?.user, fields.args[0]]);
     if (typeof fields.stdin === 'string') {
       for (const [key, controller] of this.#calls) if (key.startsWith(relay)) controller.abort();
       return '';
@@ -88,7 +95,7 @@ export class Mcp {
   }
 
   async #callTool(
-    { secret, server, cwd }: CallFields,
+    { secret, server, session, cwd }: CallFields,
     params: Record<string, unknown>,
     signal: AbortSignal,
   ): Promise<Answer> {
@@ -103,6 +110,7 @@ export class Mcp {
       program: 'octo',
       secret,
       server,
+      session,
       cwd,
       args: line.args,
       env: {},

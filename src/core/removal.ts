@@ -13,6 +13,7 @@ const STORED = [
   ...[
     'notes',
     'drawings',
+    'transcripts',
     'cards',
     'state',
     'drivers',

@@ -11,6 +11,7 @@ import { JOB_FORMAT } from '../operations/job.ts';
 import { NOTICE_FORMAT } from '../operations/notices.ts';
 import { REQUEST_FORMAT } from '../operations/request.ts';
 import { RUN_FORMAT } from '../runs/run.ts';
+import { SESSION_FORMAT } from '../sessions/session.ts';
 import { SENT_FORMAT } from '../whatsapp.ts';
 import { WORKTREE_FORMAT } from '../worktrees/worktree.ts';
 import { TRUST_FORMAT } from './trust.ts';
@@ -31,6 +32,7 @@ export const FORMATS = [
   SERVER_FORMAT,
   ALERT_FORMAT,
   SENT_FORMAT,
+  SESSION_FORMAT,
 ];
 
 /** The documents that a later Octopus wrote, any of which keeps this one from starting. */
