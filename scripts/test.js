@@ -15,6 +15,7 @@ const PROGRAMS = {
   less: '',
   python3: '',
   ps: 'procps',
+  lsof: '',
   htop: '',
   tmux: '',
   // On macOS, tests use the Chrome or Chromium in /Applications.

@@ -71,7 +71,7 @@ export class LocalPty implements Pty {
   }
 
   folder(): Promise<string | undefined> {
-    return Promise.resolve(folderOf(this.pid));
+    return folderOf(this.pid);
   }
 
   async kill(): Promise<void> {

@@ -1,4 +1,4 @@
-// The process table: from /proc on Linux, where `ps` may be absent, and from `ps` on macOS.
+// The process table: from /proc on Linux, where `ps` may be absent, and from `ps` and `lsof` on macOS.
 import fs from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -10,8 +10,7 @@ interface Row {
   pid: number;
   parent: number;
   group: number;
-  /** Linux only. */
-  session?: number;
+  session: number | undefined;
   foregroundGroup: number;
   argv(): string[];
 }
@@ -56,14 +55,24 @@ async function readTable(): Promise<Row[]> {
     const pids = fs.readdirSync('/proc').map(Number).filter(Number.isInteger);
     return pids.flatMap((pid) => rowFromProc(pid) ?? []);
   }
-  const columns = 'stat=,pid=,ppid=,pgid=,tpgid=,args=';
-  const { stdout } = await promisify(childProcess().execFile)('ps', ['-axo', columns], { maxBuffer: Infinity });
-  return stdout.split('\n').flatMap((line) => {
-    const [state, ...fields] = line.trim().split(/\s+/);
-    if (!state || state.startsWith('Z')) return [];
-    const [pid = 0, parent = 0, group = 0, foregroundGroup = 0] = fields.map(Number);
-    return { pid, parent, group, foregroundGroup, argv: () => fields.slice(4) };
-  });
+  const rows = (await printedBy('ps', '-axww', '-o', 'stat=,tty=,pid=,ppid=,pgid=,tpgid=,args='))
+    .split('\n')
+    .flatMap((line) => {
+      const [state, tty = '?', ...fields] = line.trim().split(/\s+/);
+      if (!state || state.startsWith('Z')) return [];
+      const [pid = 0, parent = 0, group = 0, foregroundGroup = 0] = fields.map(Number);
+      const leadsTerminal = state.includes('s') && !tty.startsWith('?');
+      return { tty, leadsTerminal, pid, parent, group, foregroundGroup, argv: () => fields.slice(4) };
+    });
+  // macOS prints no session's id, but all that have a terminal are in the session of that terminal's leader.
+  const leaders = new Map(rows.filter((row) => row.leadsTerminal).map(({ tty, pid }) => [tty, pid]));
+  return rows.map((row) => ({ ...row, session: leaders.get(row.tty) }));
+}
+
+async function printedBy(program: 'ps' | 'lsof', ...args: string[]): Promise<string> {
+  // In another locale, both would spell out the bytes of a name that is not ASCII.
+  const env = { PATH: '/bin:/usr/bin:/usr/sbin', LC_ALL: 'en_US.UTF-8' };
+  return (await promisify(childProcess().execFile)(program, args, { env, maxBuffer: Infinity })).stdout;
 }
 
 export async function foregroundProcesses(leader: number): Promise<ProcessInfo[]> {
@@ -72,10 +81,11 @@ export async function foregroundProcesses(leader: number): Promise<ProcessInfo[]
   return table.filter((row) => row.group === group).map((row) => ({ pid: row.pid, argv: row.argv() }));
 }
 
-/** Linux only. */
-export function folderOf(pid: number): string | undefined {
+export async function folderOf(pid: number): Promise<string | undefined> {
   try {
-    return fs.realpathSync.native(`/proc/${pid}/cwd`);
+    if (process.platform === 'linux') return fs.realpathSync.native(`/proc/${pid}/cwd`);
+    const [, folder] = /^n(.+)$/m.exec(await printedBy('lsof', '-a', '-d', 'cwd', '-p', String(pid), '-Fn')) ?? [];
+    return folder && fs.realpathSync.native(folder);
   } catch {
     return undefined;
   }
@@ -94,7 +104,10 @@ export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
 /** The living members of a leader's session and group, those `known` from before, and all their descendants. */
 async function family(leader: number, known: readonly number[]): Promise<number[]> {
   const table = await processTable();
-  const isRoot = (row: Row) => row.session === leader || row.group === leader || known.includes(row.pid);
+  // Just after the fork, the leader has no session of its own yet.
+  const isNewLeader = (row: Row) => row.pid === leader && row.parent === process.pid;
+  const isRoot = (row: Row) =>
+    row.session === leader || row.group === leader || known.includes(row.pid) || isNewLeader(row);
   const members = new Set(table.filter(isRoot).map(({ pid }) => pid));
   for (const member of members) for (const row of table) if (row.parent === member) members.add(row.pid);
   return [...members];
@@ -114,9 +127,7 @@ async function end(first: number[], refresh: (known: number[]) => Promise<number
 
 /** Ends a session leader's whole tree. */
 export async function killTree(leader: number): Promise<void> {
-  // The leader is named too: just after the fork it has no session of its own yet.
-  const members = await family(leader, rowFromProc(leader)?.parent === process.pid ? [leader] : []);
-  await end(members, (known) => family(leader, known));
+  await end(await family(leader, []), (known) => family(leader, known));
 }
 
 /** These detach in order to serve other terminals too, so ending one would end work that is not the card's. */
