@@ -10,18 +10,9 @@ const INSTALLED = {
 };
 const STORED = [
   ...FORMATS.map(({ folder }) => folder),
-  ...[
-    'notes',
-    'drawings',
-    'transcripts',
-    'cards',
-    'state',
-    'drivers',
-    'config.toml',
-    'journal.jsonl',
-    'journal.jsonl.1',
-    'server.log',
-  ],
+  ...['notes', 'drawings', 'cards', 'profiles', 'browser', 'consents', 'state', 'welcomed', '.DS_Store', 'transcripts'],
+  ...['config.toml', 'drivers', 'agents', 'mcp.json'],
+  ...['journal.jsonl', 'journal.jsonl.1', 'server.log'],
 ];
 
 const entriesOf = (dir: string) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []);

@@ -53,12 +53,12 @@ const uninstall = defineLocalCommand({
   summary: "Stop the server, and remove Octopus's skills from the agents' folders and its own commands",
   details: 'A skill that you edited stays. Afterwards, remove the package itself with npm.',
   callers: 'user',
-  options: { purge: flag('Also delete the workspaces, notes, drawings and settings') },
+  options: { purge: flag('Also delete the workspaces, notes, drawings, sign-ins, settings and agent definitions') },
   async local({ purge }, { home, call, running }) {
     const env = environmentOf(call);
     if (purge) checkPurgeable(home);
     await running?.server.stop();
-    const removed = await (await import('../../core/agents/uninstall.ts')).removeSkills(env);
+    const removed = await (await import('../../core/agents/uninstall.ts')).removeSkills(home, env);
     removeOwnFiles(home, purge);
     return { removed, kept: fs.existsSync(home.root) ? home.root : null };
   },

@@ -2,8 +2,8 @@
 import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { PACKAGE_ROOT } from '../home.ts';
-import type { Files } from '../machines/machine.ts';
+import { PACKAGE_ROOT, type Home } from '../home.ts';
+import { LOCAL, type Files, type Machine } from '../machines/machine.ts';
 
 const SKILLS = ['octopus', 'octopus-maestro'];
 const SKILL_FILE = 'SKILL.md';
@@ -37,6 +37,25 @@ export async function installSkills(files: Files, agentHome: string, from = path
     SKILLS.map((skill) => install(files, path.join(from, skill, SKILL_FILE), path.join(agentHome, 'skills', skill))),
   );
 }
+
+/** Holds a file that names each agent's folder on this machine that was given skills: a card's variables may name any. */
+const taughtIn = (home: Home) => home.path('state', 'agent-homes');
+
+/** Installs the skills for an agent that is about to start, and notes where, for `uninstall`. */
+export async function teach({ machine, home }: { machine: Machine; home: Home }, agentHome: string): Promise<void> {
+  await installSkills(machine.files, agentHome);
+  if (machine.name !== LOCAL) return;
+  await fs.promises
+    .mkdir(taughtIn(home), { recursive: true })
+    .then(() => fs.promises.writeFile(path.join(taughtIn(home), digest(Buffer.from(agentHome))), agentHome))
+    // A full disk must not stop the agent either.
+    .catch(() => {});
+}
+
+export const taughtFolders = (home: Home): string[] =>
+  (fs.existsSync(taughtIn(home)) ? fs.readdirSync(taughtIn(home)) : [])
+    .map((name) => fs.readFileSync(path.join(taughtIn(home), name), 'utf8'))
+    .filter((folder) => path.isAbsolute(folder));
 
 /** Removes the skills that are as we wrote them, and gives their folders. */
 export async function uninstallSkills(files: Files, agentHome: string): Promise<string[]> {

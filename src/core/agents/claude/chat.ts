@@ -6,7 +6,7 @@ import { ChatAgent } from '../chat/chat-agent.ts';
 import type { JsonProcess } from '../chat/process.ts';
 import { NotTrusted } from '../chat/trust.ts';
 import { fieldsOf, listOf, stringOf, type Fields } from '../json.ts';
-import { installSkills } from '../skills.ts';
+import { teach } from '../skills.ts';
 import { ClaudeStream, errorsIn } from './chat-stream.ts';
 import { askTrust } from './chat-trust.ts';
 import { claudeHome, isInteractive, permissionsOf, prepareChatLaunch } from './launch.ts';
@@ -122,6 +122,6 @@ export async function open(spec: AgentSpec, host: AgentHost): Promise<Agent> {
   const { firstPrompt } = await prepareChatLaunch(spec, host, []);
   if (!isInteractive(spec.args))
     throw new Failure('usage', 'With these arguments Claude Code would not hold a conversation. Leave out --chat.');
-  if (!host.home.isTemporary) await installSkills(host.machine.files, claudeHome(host));
+  if (!host.home.isTemporary) await teach(host, claudeHome(host));
   return new ClaudeChat(spec, host).open(firstPrompt);
 }

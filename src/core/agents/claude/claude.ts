@@ -12,7 +12,7 @@ import { PaneAgent } from '../pane-agent.ts';
 import type { Answer } from '../prompt.ts';
 import type { ScreenRules } from '../screen.ts';
 import type { Ask } from '../signals.ts';
-import { installSkills } from '../skills.ts';
+import { teach } from '../skills.ts';
 import { unconfirmed } from '../typist.ts';
 import { claudeHome, permissionsOf, prepareLaunch, type ClaudeLaunch } from './launch.ts';
 import { ClaudePrompts } from './prompts.ts';
@@ -174,9 +174,6 @@ class ClaudeAgent extends PaneAgent {
 export async function open(spec: AgentSpec, host: AgentHost): Promise<Agent> {
   if (host.kept?.earlier) return new ClaudeAgent(spec, host, [], host.kept.earlier.claude as Noted);
   const token = randomUUID();
-  const [{ args, ...launch }] = await Promise.all([
-    prepareLaunch(spec, host, token),
-    installSkills(host.machine.files, claudeHome(host)),
-  ]);
+  const [{ args, ...launch }] = await Promise.all([prepareLaunch(spec, host, token), teach(host, claudeHome(host))]);
   return new ClaudeAgent(spec, host, args, { ...launch, token });
 }

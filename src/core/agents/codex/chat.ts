@@ -8,7 +8,7 @@ import { NotTrusted, repositoriesOf, trustQuestion } from '../chat/trust.ts';
 import { fieldsOf, stringOf, type Fields } from '../json.ts';
 import type { Answer } from '../prompt.ts';
 import type { Ask } from '../signals.ts';
-import { installSkills } from '../skills.ts';
+import { teach } from '../skills.ts';
 import { CodexStream } from './chat-stream.ts';
 import { codexHome, CodexLaunch } from './launch.ts';
 import { Rpc } from './rpc.ts';
@@ -147,6 +147,6 @@ class CodexChat extends ChatAgent {
 export async function open(spec: AgentSpec, host: AgentHost): Promise<Agent> {
   const launch = await CodexLaunch.of(spec, host);
   const { resumed, firstPrompt } = launch.forChat();
-  if (!host.home.isTemporary) await installSkills(host.machine.files, codexHome(host));
+  if (!host.home.isTemporary) await teach(host, codexHome(host));
   return new CodexChat(spec, host, launch, resumed).open(firstPrompt);
 }

@@ -16,7 +16,7 @@ import { PaneAgent } from '../pane-agent.ts';
 import type { Answer } from '../prompt.ts';
 import type { ScreenRules } from '../screen.ts';
 import type { Ask, Stop } from '../signals.ts';
-import { installSkills } from '../skills.ts';
+import { teach } from '../skills.ts';
 import { unconfirmed } from '../typist.ts';
 import { AppServer } from './app-server.ts';
 import { codexHome, CodexLaunch } from './launch.ts';
@@ -258,7 +258,7 @@ export async function open(spec: AgentSpec, host: AgentHost): Promise<Agent> {
     const server = key && earlier.socket && (await AppServer.find(host.machine, earlier.socket, key));
     return server ? new AttachedCodex(spec, host, server, launch, {}) : new StandaloneCodex(spec, host, launch, {});
   }
-  await installSkills(host.machine.files, codexHome(host));
+  await teach(host, codexHome(host));
   const config = await readConfig(host, launch);
   if (spec.tools && !config)
     throw new Failure(
