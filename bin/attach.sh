@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034,SC2154,SC2015
 # Sourced by bin/octopus. Hands this terminal to the server and waits, so that no Node process stays behind.
 # The protocol is in src/tui/link/handed.ts.
 
