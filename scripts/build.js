@@ -160,7 +160,9 @@ const [apart, whatsapp, client, loader, server, plot, yaml, mcp, ssh] = await Pr
   buildDraw(root),
 ]);
 
+const installed = new Set();
 function install(file) {
+  installed.add(path.relative(dist, file.path));
   const draft = `${file.path}.${process.pid}`;
   fs.writeFileSync(draft, file.contents);
   fs.renameSync(draft, file.path);
@@ -174,3 +176,7 @@ const isEntry = (file) => Number(path.basename(file.path) === 'cli.js');
   .forEach(install);
 install({ path: path.join(dist, 'LICENSES.txt'), contents: joinNotices(packageNotices(root, bundled)) });
 install({ path: path.join(dist, 'server.cache'), contents: await rehearse(root) });
+
+// So that npm packs none of the old files.
+const shipped = ['draw', ...installed].map((name) => `!/${name}`);
+install({ path: path.join(dist, '.npmignore'), contents: ['/*', ...shipped].join('\n') });

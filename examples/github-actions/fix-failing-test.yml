@@ -26,7 +26,9 @@ jobs:
         env:
           # A repository variable: the address of a package made by "npm pack", or of a git repository.
           OCTOPUS_PACKAGE: ${{ vars.OCTOPUS_PACKAGE }}
-        run: npm install --global "$OCTOPUS_PACKAGE" @anthropic-ai/claude-code @openai/codex
+        run: |
+          cd "$RUNNER_TEMP"
+          npm install --global "./$(npm pack --silent "$OCTOPUS_PACKAGE")" @anthropic-ai/claude-code @openai/codex
       - name: Let Codex's sandbox start on Ubuntu
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Run the team

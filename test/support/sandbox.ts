@@ -8,11 +8,17 @@ import { isRunning, ROOT, scratchDir, scrubbedEnv, writeFile } from './scratch.t
 export const OCTOPUS = path.join(ROOT, 'bin/octopus');
 export const PROMPT = 'ready>';
 
-type RunOptions = { input?: string | Uint8Array; env?: Record<string, string | undefined>; cwd?: string };
+type RunOptions = {
+  input?: string | Uint8Array;
+  env?: Record<string, string | undefined>;
+  cwd?: string;
+  uid?: number;
+  gid?: number;
+};
 
 /** Starts a program. The promise gives `{code, stdout, stderr, bytes}`, and has the process as `child`. */
-export function runProgram(file: string, args: string[], { input, env, cwd }: RunOptions) {
-  const child = spawn(file, args, { env, cwd, stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'] });
+export function runProgram(file: string, args: string[], { input, ...options }: RunOptions) {
+  const child = spawn(file, args, { ...options, stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'] });
   child.stdin?.on('error', () => {}).end(input);
   const [out, err] = [[], []];
   child.stdout.on('data', (chunk) => out.push(chunk));
