@@ -1,4 +1,4 @@
-// A scripted stand-in for the Anthropic Messages API and the OpenAI Responses API, on loopback.
+// A scripted stand-in for the Anthropic Messages API and OpenAI's Responses and Chat Completions APIs, on loopback.
 //
 // The script is written in the prompt. Steps are separated by " ;; " or new lines. Each tool step takes one
 // model request; when the steps run out the reply is "DONE <tool output>". With no steps it is "ECHO <prompt>".
@@ -266,6 +266,25 @@ async function responses(res, d) {
   res.end();
 }
 
+/** For DeepSeek Harness, whose tools are named by `mock:tool`. */
+async function chatCompletion(res, { messages, tools }, rules) {
+  const asAnthropic = messages.flatMap(({ role, content, tool_calls }) => {
+    if (role === 'tool') return { role: 'user', content: [{ type: 'tool_result', content }] };
+    if (tool_calls?.length) return { role, content: [{ type: 'tool_use' }] };
+    return textOf(content).startsWith('Current runtime context') ? [] : { role, content };
+  });
+  const d = decide({ messages: asAnthropic, tools }, false, rules);
+  if (d.status) return fail(res, d, true);
+  res.writeHead(200, { 'content-type': 'text/event-stream' });
+  const send = (delta, finish_reason) =>
+    res.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`);
+  await streamText(res, d, (content) => send({ content }));
+  const called = d.call && { name: d.call.name, arguments: JSON.stringify(d.call.input) };
+  if (called) send({ tool_calls: [{ index: 0, id: id('call'), type: 'function', function: called }] });
+  send({}, called ? 'tool_calls' : 'stop');
+  res.end('data: [DONE]\n\n');
+}
+
 export async function startMock({ rules = [] } = {}) {
   const requests = [];
   const gates = new Map();
@@ -290,6 +309,7 @@ export async function startMock({ rules = [] } = {}) {
       if (reply?.hold) reply.held = gate(reply.hold).opened;
       requests.push({ path, reply, body, headers: req.headers });
       if (path.endsWith('/count_tokens')) json(res, 200, { input_tokens: 1000 });
+      else if (path.endsWith('/chat/completions')) await chatCompletion(res, body, rules);
       else if (!reply) json(res, 404, { error: { type: 'not_found_error', message: 'not mocked' } });
       else if (reply.status) fail(res, reply, openai);
       else await (openai ? responses(res, reply) : anthropic(res, body, reply));
