@@ -133,7 +133,7 @@ async function whatsAppFiles() {
   return [{ path: path.join(dist, 'whatsapp-page.js'), contents: [text, licences, source].join('\n') }];
 }
 
-const [apart, whatsapp, client, loader, server, plot, yaml, mcp, ssh] = await Promise.all([
+const [apart, whatsapp, client, loader, server, plot, yaml, mcp, ssh, service] = await Promise.all([
   apartFiles(),
   whatsAppFiles(),
   bundle('src/cli.ts', {
@@ -157,6 +157,11 @@ const [apart, whatsapp, client, loader, server, plot, yaml, mcp, ssh] = await Pr
     // Its optional native parts are left out: Node's own ciphers do the work.
     { format: 'cjs', outExtension: { '.js': '.cjs' }, minify: true, external: ['cpu-features', '*.node'] },
   ),
+  bundle('src/bridge/service/service.ts', {
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    minifyWhitespace: true,
+  }),
   buildDraw(root),
 ]);
 
@@ -171,7 +176,7 @@ function install(file) {
 // A running client loads chunks late, so old ones stay and each file is swapped in whole, its entry point last.
 fs.mkdirSync(dist, { recursive: true });
 const isEntry = (file) => Number(path.basename(file.path) === 'cli.js');
-[...apart, ...whatsapp, ...server, ...plot, ...yaml, ...mcp, ...ssh, ...loader, ...client]
+[...apart, ...whatsapp, ...server, ...plot, ...yaml, ...mcp, ...ssh, ...service, ...loader, ...client]
   .toSorted((a, b) => isEntry(a) - isEntry(b))
   .forEach(install);
 install({ path: path.join(dist, 'LICENSES.txt'), contents: joinNotices(packageNotices(root, bundled)) });

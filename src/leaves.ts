@@ -4,7 +4,9 @@ import { cloudCommands } from './bridge/commands/cloud/index.ts';
 import { drawCommands } from './bridge/commands/draw.ts';
 import { missionCommands } from './bridge/commands/missions.ts';
 import { portalCommands } from './bridge/commands/portal/index.ts';
+import { serviceCommands } from './bridge/commands/service.ts';
 import { whatsAppCommands } from './bridge/commands/whatsapp/index.ts';
+import { ServiceHost } from './bridge/service/host.ts';
 import { Bindings } from './core/bindings/bindings.ts';
 import type { Core, OpenRecords } from './core/core.ts';
 import type { Dispose } from './core/events.ts';
@@ -19,10 +21,12 @@ export function createLeaves(open: OpenRecords, core: Core) {
   const [missions, bindings] = [new Missions(open, core), new Bindings(open, core)];
   const services = createPortalServices(core);
   const whatsapp = new WhatsApp(open, core, services.portals, bindings);
+  const sessions = new Sessions(open, core);
   return {
     missions,
     bindings,
-    sessions: new Sessions(open, core),
+    sessions,
+    host: new ServiceHost(open, { core, sessions, bindings }),
     services,
     whatsapp,
     start: (): Dispose[] => [missions.start(), bindings.grants.start(), ...services.start(), whatsapp.start()],
@@ -35,6 +39,7 @@ export const leafCommands = (leaves?: Leaves) => [
   ...drawCommands(() => leaves!.services.drawings),
   ...cloudCommands(() => leaves!.services.clouds),
   ...whatsAppCommands(() => leaves!.whatsapp),
+  ...serviceCommands(() => leaves!.host),
   ...missionCommands(() => leaves!.missions),
   ...bindingCommands(
     () => leaves!.bindings,

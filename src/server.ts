@@ -67,8 +67,10 @@ export async function startServer(
   const quick = new QuickRoute(gate, model.core);
   const stopServing = serveServers(gate);
   installCommands(home);
-  listener.on('request', createListener(gate, { quick }).onRequest).on('upgrade', acceptRelay(gate));
-  model.start(gate, leaves.start());
+  listener
+    .on('request', leaves.host.before(createListener(gate, { quick }).onRequest))
+    .on('upgrade', acceptRelay(gate));
+  model.start(gate, [...leaves.start(), leaves.host.start(gate)]);
   model.core.journal.record('started', { pid: process.pid });
   return { core: model.core, gate, screens, services: leaves.services, stopped, stop };
 }

@@ -1,7 +1,19 @@
 export const EXIT = { failed: 1, usage: 2, timeout: 124, unavailable: 125, refused: 126 } as const;
 
+const MARK = Symbol.for('octopus.failure');
+
 /** An error meant for the caller: its message names the cause and what to do next. */
 export class Failure extends Error {
+  /** Each bundle in the server's process has its own copy of this class, and must know the others' failures. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    if (this !== Failure) return super[Symbol.hasInstance](value);
+    return value instanceof Error && MARK in value;
+  }
+
+  get [MARK](): true {
+    return true;
+  }
+
   constructor(
     readonly kind: keyof typeof EXIT,
     message: string,

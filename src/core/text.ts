@@ -6,6 +6,9 @@ const LINE_ENDS = /\r\n?|[\u2028\u2029]/g;
 
 export const withoutControls = (text: string): string => text.replace(LINE_ENDS, '\n').replace(CONTROLS, '');
 
+/** The bar keeps a line of somebody's from passing for another message, or for Octopus's own words. */
+export const barred = (text: string): string => withoutControls(text).replace(/^/gm, '  │ ');
+
 export const oneLine = (text: string): string => withoutControls(text).replace(/\s+/g, ' ').trim();
 
 /** For text that a person must judge: nothing is dropped, and what would be invisible is spelled out. */

@@ -26,11 +26,14 @@ const priority = value('N', (given, where) => {
   throw new Failure('usage', `${where} must be a whole number, not "${given}".`);
 });
 
+const WEBCHAT_NOTE =
+  'While "octopus service serve" runs, each of its users can write to this agent. No scope joins one user to another.';
+
 const SET_OPTIONS = {
   'binding-id': { ...bindingId, about: 'Its name' },
   channel: optional(
     choice(CHANNELS, 'CHANNEL'),
-    'Whose messages it takes: cli, which is `octopus route` (the default), or whatsapp',
+    'Whose messages it takes: cli, which is `octopus route` (the default); webchat, of `service serve`; or whatsapp',
   ),
   chat: optional(chat, 'On whatsapp, the one chat: its id, number or whole name'),
   portal: optional(card('NAME', ['portal']), portal.about),
@@ -208,7 +211,10 @@ export const bindingCommands = (bindings: () => Bindings, whatsapp: () => WhatsA
         reason: given.reason ? oneLine(given.reason) : (old?.reason ?? null),
       };
       const { binding, notes } = await bindings().set(fields, context.launchEnv());
-      return { ...publicBinding(binding, bindings()), notes: [...notes, ...chatNotes(binding, context)] };
+      return {
+        ...publicBinding(binding, bindings()),
+        notes: [...notes, ...chatNotes(binding, context), ...(channel === 'webchat' ? [WEBCHAT_NOTE] : [])],
+      };
     },
     print: (one) => [inFull(one), ...one.notes].join('\n'),
   }),

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 
-export const CHANNELS = ['cli', 'whatsapp'] as const;
+export const CHANNELS = ['cli', 'webchat', 'whatsapp'] as const;
 // Each narrowest first, which is the default.
 export const PROFILES = ['minimal', 'coding', 'full'] as const;
 export const SANDBOXES = ['read-only', 'workspace-write'] as const;
@@ -27,7 +27,13 @@ const binding = z.object({
 });
 
 /** The card that holds a conversation. */
-const conversation = z.object({ id: z.string(), binding: z.string(), card: z.string(), usedAt: z.number() });
+const conversation = z.object({
+  id: z.string(),
+  binding: z.string(),
+  card: z.string(),
+  user: z.optional(z.string()),
+  usedAt: z.number(),
+});
 /** One action that the user has allowed always. */
 const grant = z.object({ id: z.string(), binding: z.string(), action: z.string() });
 
@@ -43,6 +49,8 @@ export interface Message {
   readonly channel: Binding['channel'];
   /** Who wrote, or in which chat. With the scope `channel`, two of these share nothing. */
   readonly conversation: string;
+  /** On `webchat`, the service's user who wrote. Whatever the scope, they share nothing with anybody else. */
+  readonly user?: string;
   readonly text: string;
 }
 
@@ -54,7 +62,8 @@ export const digestOf = (...parts: unknown[]): string =>
 /** The same for all the messages that a scope holds together. Undefined for a scope of one message. */
 export function scopeKey(scope: Binding['memoryScope'], { agentId, workspacePath }: Binding, message: Message) {
   if (scope === 'message') return undefined;
-  return digestOf(agentId, workspacePath, scope === 'channel' && [message.channel, message.conversation]);
+  const key = digestOf(agentId, workspacePath, scope === 'channel' && [message.channel, message.conversation]);
+  return message.user ? digestOf(key, message.user) : key;
 }
 
 /** The one that wins comes first: the highest priority and, of equals, the narrowest. */

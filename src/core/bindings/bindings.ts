@@ -22,7 +22,7 @@ import type { Binding, Conversation, Message } from './binding.ts';
 import type { boundAgent } from './bound-agent.ts';
 import { Grants } from './grants.ts';
 
-/** Each is a running agent CLI. Beyond this, the one that has been quiet longest is closed. */
+/** Each is a running agent CLI. Beyond this, a quiet one is closed. */
 const MOST_CONVERSATIONS = 16;
 const NEVER_ABORTS = new AbortController().signal;
 
@@ -128,13 +128,20 @@ export class Bindings {
       if (!binding) throw new Failure('failed', `No agent is bound to the channel ${message.channel}.`);
       const bound = (await import('./bound-agent.ts')).boundAgent(binding, env, this.core);
       const workspace = canvas.workspace(binding.workspace) ?? canvas.workspaceAt(binding.workspacePath);
-      const name = nameFrom(`${bound.name} (${message.channel})`, 'Agent');
+      const name = nameFrom(`${bound.name} (${[message.channel, message.user].join(' ').trim()})`, 'Agent');
       const [key, task] = [scopeKey(binding.memoryScope, binding, message), { text: message.text }];
       const started = key
-        ? await runs.start(await this.#cardFor(key, binding, { ...bound, name }, workspace, env), task)
+        ? await runs.start(
+            await this.#cardFor({ key, user: message.user }, binding, { ...bound, name }, workspace, env),
+            task,
+          )
         : await runs.spawn({ ...bound.fields, name, workspace, env }, task);
       this.grants.cover(started, binding, message);
-      await runs.ledger.change(started.id, {}, `It came by ${message.channel}: ${whyBound(binding)}`);
+      await runs.ledger.change(
+        started.id,
+        {},
+        `It came by ${message.channel}${message.user ? `, from ${quoted(message.user)}` : ''}: ${whyBound(binding)}`,
+      );
       return { binding, started };
     });
     onStart?.(started, binding);
@@ -143,7 +150,7 @@ export class Bindings {
   }
 
   async #cardFor(
-    key: string,
+    { key, user }: { key: string; user?: string },
     binding: Binding,
     bound: ReturnType<typeof boundAgent>,
     workspace: Workspace,
@@ -160,16 +167,18 @@ export class Bindings {
       const name = unusedName(bound.name, (canvas.workspace(workspace.id) ?? workspace).cards);
       card = await cards.create(workspace, { ...bound.fields, kind: 'agent', name, isMaestro: false }, env);
     }
-    await this.#conversations.put({ id, binding: binding.id, card: card.id, usedAt: Date.now() });
+    await this.#conversations.put({ id, binding: binding.id, card: card.id, user, usedAt: Date.now() });
     return card;
   }
 
   async #makeRoom(): Promise<void> {
     const { canvas, runs } = this.core;
     await this.#close(this.#conversations.all().filter(({ card }) => !canvas.card(card)));
-    const all = this.#conversations.all().sort((a, b) => a.usedAt - b.usedAt);
+    const all = this.#conversations.all();
     if (all.length < MOST_CONVERSATIONS) return;
-    const quiet = all.find(({ card }) => !runs.of(card));
+    // Whoever has the most gives one up, so that one user cannot push out everybody else's.
+    const held = ({ user }: Conversation) => all.filter((one) => one.user === user).length;
+    const quiet = all.toSorted((a, b) => held(b) - held(a) || a.usedAt - b.usedAt).find(({ card }) => !runs.of(card));
     if (!quiet)
       throw new Failure('unavailable', `All ${MOST_CONVERSATIONS} conversations are at work. Try again soon.`);
     await this.#close([quiet]);

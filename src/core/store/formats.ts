@@ -1,5 +1,6 @@
 // Every folder of stored documents, with its format.
 import fs from 'node:fs';
+import { INVITATION_FORMAT, TOKEN_FORMAT, USER_FORMAT } from '../accounts/account.ts';
 import { ALERT_FORMAT } from '../alerts/memory.ts';
 import { BINDING_FORMAT, CONVERSATION_FORMAT, GRANT_FORMAT } from '../bindings/binding.ts';
 import { WORKSPACE_FORMAT } from '../canvas/model.ts';
@@ -29,6 +30,9 @@ export const FORMATS = [
   RUN_FORMAT,
   NOTICE_FORMAT,
   TRUST_FORMAT,
+  USER_FORMAT,
+  TOKEN_FORMAT,
+  INVITATION_FORMAT,
   SERVER_FORMAT,
   ALERT_FORMAT,
   SENT_FORMAT,

@@ -1,10 +1,10 @@
 import { Failure } from '../../../core/failure.ts';
-import { byteSize, counted, oneLine, quoted, shellWord } from '../../../core/text.ts';
+import { barred, byteSize, counted, oneLine, quoted, shellWord } from '../../../core/text.ts';
 import type { Account } from '../../../portals/whatsapp/account.ts';
 import { chatLabel, chatsMatching } from '../../../portals/whatsapp/chats.ts';
 import type { Found, Message, Query } from '../../../portals/whatsapp/page-api.ts';
 import { localTime, periodOf, spanOf, type Span } from '../../../portals/whatsapp/times.ts';
-import { barred, CAUTION, messageText } from '../../../portals/whatsapp/words.ts';
+import { CAUTION, messageText } from '../../../portals/whatsapp/words.ts';
 import { writeCallerFile, writingNeeds } from '../../caller-files.ts';
 import { defineCommand } from '../../command.ts';
 import { flag, optional, value, wholeNumber, word, type Param } from '../../params.ts';

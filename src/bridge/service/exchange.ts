@@ -1,0 +1,74 @@
+// What every route knows of its request, and how it reads the body.
+import type { HttpBindings } from '@hono/node-server';
+import type { Context } from 'hono';
+import * as z from 'zod/mini';
+import { BODY_BYTES } from '../../core/sessions/wire.ts';
+import { Refused } from './refusal.ts';
+
+export interface Env {
+  /** `via` is how the request came: by the home's socket, straight from the network, or through a proxy. */
+  Bindings: HttpBindings & { via: 'socket' | 'network' | 'proxy' };
+  Variables: {
+    user: string;
+    /** Aborts when the caller goes away, or its token is revoked. */
+    signal: AbortSignal;
+  };
+}
+export type Exchange = Context<Env>;
+
+/** For names, passwords and codes, which anybody may send. */
+export const SMALL_BODY_BYTES = 8 * 1024;
+/** Far above any hook's payload, and far below what would overflow the stack of the code that walks one. */
+const DEEPEST = 100;
+
+/** Straight from Node's stream: Hono's own limit would copy every chunk of a transcript through two web streams. */
+export async function bytesOf(c: Exchange, limit = BODY_BYTES): Promise<Buffer> {
+  const tooLarge = () => new Refused(413, `The body is over the limit of ${limit} bytes.`);
+  if (Number(c.req.header('Content-Length')) > limit) throw tooLarge();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of c.env.incoming.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > limit) throw tooLarge();
+    chunks.push(chunk);
+  }
+  c.var.signal.throwIfAborted();
+  return Buffer.concat(chunks);
+}
+
+/** Before parsing, whose cost for a megabyte of brackets the panes would notice. */
+export function checkDepth(json: Buffer): Buffer {
+  let [depth, isInString] = [0, false];
+  for (let at = 0; at < json.length; at++) {
+    const character = String.fromCharCode(json[at]!);
+    if (character === '"') isInString = !isInString;
+    else if (isInString) at += Number(character === '\\');
+    else if (character === '}' || character === ']') depth--;
+    else if ((character === '{' || character === '[') && ++depth > DEEPEST)
+      throw new Refused(400, `The body is nested more than ${DEEPEST} deep.`);
+  }
+  return json;
+}
+
+export function checked<T>(schema: z.ZodMiniType<T>, given: unknown, what = 'body'): T {
+  const { data, error } = schema.safeParse(given);
+  if (!error) return data;
+  const path = error.issues[0]?.path.join('.');
+  throw new Refused(
+    400,
+    path ? `In the ${what}, "${path}" is missing or not valid.` : `The ${what} must be an object.`,
+  );
+}
+
+/** An empty body reads as `{}`. */
+export async function jsonOf<T>(c: Exchange, schema: z.ZodMiniType<T>, limit?: number): Promise<T> {
+  const text = new TextDecoder().decode(checkDepth(await bytesOf(c, limit)));
+  let given: unknown;
+  try {
+    given = JSON.parse(text || '{}');
+  } catch {
+    throw new Refused(400, 'The body is not JSON.');
+  }
+  return checked(schema, given);
+}
+
+export const textUpTo = (most: number) => z.string().check(z.maxLength(most));
