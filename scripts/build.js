@@ -53,9 +53,8 @@ async function serverFiles() {
     format: 'cjs',
     define: { 'import.meta.url': '__url' },
     supported: { 'dynamic-import': false },
-    // Half the text to read at each start. Names stay, for the stacks in the journal.
-    minifyWhitespace: true,
-    minifySyntax: true,
+    // A third of the text to read at each start. Methods keep their names in the journal's stacks.
+    minify: true,
     lineLimit: 2000,
     plugins: [builtinsOnce],
   });
@@ -144,7 +143,13 @@ const [apart, whatsapp, client, loader, server, plot, yaml, mcp, ssh, service] =
       js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
     },
   }),
-  bundle('src/load-server.ts', { format: 'cjs', outExtension: { '.js': '.cjs' } }),
+  bundle('src/load-server.ts', {
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    supported: { 'dynamic-import': false },
+    plugins: [builtinsOnce],
+    ...OWN_URL,
+  }),
   serverFiles(),
   plotFiles(),
   bundle({ in: 'yaml', out: 'yaml' }, { format: 'cjs', outExtension: { '.js': '.cjs' }, minify: true }),

@@ -11,9 +11,9 @@ const TIMEOUT_MS = 15_000;
 /** Gives the cache, or nothing if Octopus cannot run here; it then compiles itself at each start. */
 export async function rehearse(root) {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), 'octopus-build-'));
-  const [octopus, cache] = [path.join(root, 'bin/octopus'), path.join(home, 'cache')];
+  const [octopus, cache] = [path.join(root, 'bin/octopus'), path.join(home, '.octopus/server.cache')];
   const PATH = `${path.dirname(process.execPath)}:${process.env.PATH}`;
-  const env = { PATH, HOME: home, SHELL: '/bin/sh', TERM: 'xterm-256color', LANG: 'C.UTF-8', OCTO_SAVE_CODE_TO: cache };
+  const env = { PATH, HOME: home, SHELL: '/bin/sh', TERM: 'xterm-256color', LANG: 'C.UTF-8' };
   try {
     const client = nodePty.spawn(octopus, [], { cols: 160, rows: 48, cwd: home, env });
     await new Promise((resolve) => {

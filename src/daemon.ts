@@ -5,13 +5,10 @@ import { connectOrStart } from './client/connection.ts';
 import { messageOf } from './core/failure.ts';
 import { Home } from './core/home.ts';
 import { loadNodePty } from './core/machines/local-pty.ts';
-import { Emulator } from './core/terminal/emulator.ts';
-import { NEW_TERMINAL_SIZE } from './core/terminal/terminal.ts';
 import { startServer } from './server.ts';
 
 /** Time for the answer to `stop` to get out. */
 const LAST_WORDS_MS = 50;
-const SETTLED_MS = 200;
 const LOG_BYTES = 1024 * 1024;
 
 function tellStarter(text: string): void {
@@ -21,9 +18,6 @@ function tellStarter(text: string): void {
     // The starter was interrupted, which is no reason to stop.
   }
 }
-
-/** Saves a fifth of the memory. On the command line, any V8 flag would void Node's own compiled code. */
-const shrinkYoungGeneration = async () => (await import('node:v8')).setFlagsFromString('--semi-space-growth-factor=1');
 
 async function main(): Promise<void> {
   const home = Home.from(process.env);
@@ -44,11 +38,8 @@ async function main(): Promise<void> {
     });
   }
   tellStarter('ready');
-  // The starter takes a while to call. The first terminal is quicker for having been rehearsed.
+  // The starter takes a while to call.
   loadNodePty();
-  new Emulator(NEW_TERMINAL_SIZE, 0).write('\x1b[m$ ');
-  // A rehearsal's code must be saved under the flags that it will be loaded with.
-  if (!process.env.OCTO_SAVE_CODE_TO) setTimeout(() => void shrinkYoungGeneration(), SETTLED_MS).unref();
 }
 
 main().catch((error: unknown) => {

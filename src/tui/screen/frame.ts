@@ -69,6 +69,18 @@ export class Frame {
     this.#owners[y * this.grid.cols + x] = 0;
   }
 
+  blank({ x, y, cols, rows }: Rect, fg: number, bg: number): void {
+    if (cols === 0 || rows === 0) return;
+    const { words, dirty, cols: width } = this.grid;
+    for (let col = x; col < x + cols; col++) this.put(col, y, BLANK, fg, bg);
+    const first = y * width + x;
+    for (let cell = first + width; cell < first + rows * width; cell += width) {
+      words.copyWithin(cell * WORDS_PER_CELL, first * WORDS_PER_CELL, (first + cols) * WORDS_PER_CELL);
+      this.#owners.fill(0, cell, cell + cols);
+    }
+    dirty.fill(1, y, y + rows);
+  }
+
   add(region: Region): void {
     const owner = this.regions.push(region);
     for (let y = region.y; y < region.y + region.rows; y++) {
@@ -126,6 +138,7 @@ export class Frame {
   copyTerminal(region: TerminalRegion, changed = ALL_ROWS): void {
     const { grid } = this;
     const owners = this.#owners;
+    const drawn = grid.words;
     const owner = this.regions.indexOf(region) + 1;
     const { picture } = region.terminal.emulator;
     const { veil } = region;
@@ -139,6 +152,10 @@ export class Frame {
         if (owners[cell] !== owner) continue;
         const at = col * WORDS_PER_CELL;
         const content = col < cols ? words[at]! : BLANK;
+        const to = cell * WORDS_PER_CELL;
+        const isPlain = !veil && col < cols && (content & IS_CLUSTER) === 0 && (drawn[to + 2]! & HAS_EXTRA) === 0;
+        const isDrawn = isPlain && drawn[to] === (content === UNWRITTEN ? BLANK : content);
+        if (isDrawn && drawn[to + 1] === words[at + 1] && drawn[to + 2] === words[at + 2]) continue;
         const cluster = content & IS_CLUSTER ? clusters[col] : undefined;
         if (veil) grid.set(region.x + col, y, content, veil.fg, veil.bg, cluster);
         else if (col < cols) {
@@ -151,6 +168,8 @@ export class Frame {
   }
 }
 
+/** A cell in which a program has printed nothing. */
+const UNWRITTEN = BLANK & ~CODE_POINT;
 const NO_ROW: CellRow = { words: new Uint32Array(), clusters: {}, cols: 0, isWrapped: false };
 
 /** A terminal that another client has made taller than this pane is shown from where its cursor can be seen. */

@@ -116,7 +116,7 @@ export class Grid {
   mend(y: number): void {
     const { words, cols } = this;
     for (let x = 0, at = y * cols * WORDS_PER_CELL; x < cols; x++, at += WORDS_PER_CELL) {
-      const width = widthOfCell(words[at]!);
+      const width = words[at]! >>> WIDTH_SHIFT;
       if (width === 1) continue;
       if (width === 2 && x + 1 < cols && words[at + WORDS_PER_CELL] === TAIL) {
         x++;
@@ -133,7 +133,15 @@ export class Grid {
 
   /** The first column from `x` on in which the two differ, or `cols`. */
   nextDifference(other: Grid, x: number, y: number): number {
-    while (x < this.cols && this.isSame(y * this.cols + x, other)) x++;
+    const { words, cols } = this;
+    const others = other.words;
+    // A key's echo runs this before V8 has optimised it, when a call for each cell would be most of the cost.
+    for (let at = (y * cols + x) * WORDS_PER_CELL; x < cols; x++, at += WORDS_PER_CELL) {
+      const content = words[at]!;
+      const bg = words[at + 2]!;
+      if (content !== others[at] || bg !== others[at + 2] || words[at + 1] !== others[at + 1]) break;
+      if ((content & IS_CLUSTER || bg & HAS_EXTRA) && !this.isSame(y * cols + x, other)) break;
+    }
     return x;
   }
 

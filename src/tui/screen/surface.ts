@@ -3,7 +3,7 @@ import { IS_CLUSTER, WIDTH_SHIFT } from '../../core/terminal/cells.ts';
 import type { Terminal } from '../../core/terminal/terminal.ts';
 import type { PointerHandler } from '../input/pointer.ts';
 import type { Frame, Graphic, TerminalRegion } from './frame.ts';
-import { BLANK, TAIL } from './grid.ts';
+import { TAIL } from './grid.ts';
 import { backgroundWord, foregroundWord, type Style } from './style.ts';
 import { span, truncate, widthOf, type Click, type Text } from './text.ts';
 
@@ -77,11 +77,7 @@ export class Surface {
   /** Blanks it, and gives a surface on which that style lies under everything written. */
   fill(style: Style = {}): Surface {
     const filled = new Surface(this.frame, this.area, this.clip, { ...this.style, ...style }, this.press);
-    const [fg, bg] = [foregroundWord(filled.style), backgroundWord(filled.style)];
-    const { x, y, cols, rows } = this.clip;
-    for (let row = y; row < y + rows; row++) {
-      for (let col = x; col < x + cols; col++) this.frame.put(col, row, BLANK, fg, bg);
-    }
+    this.frame.blank(this.clip, foregroundWord(filled.style), backgroundWord(filled.style));
     return filled;
   }
 
