@@ -4,32 +4,38 @@
 
 octo_try_relay=75 octo_no_server=76 octo_follow=77
 
-# Starting it from here saves starting Node twice. The Node client does it where there is no setsid, as on macOS,
-# and has the words for whatever goes wrong.
-octo_start_server() {
-  octo_home=${octo_sock%/run/*}
-  (
-    [ -d "$octo_home" ] || mkdir -p "$octo_home"
-    setsid node "$octo_bin/../dist/load-server.cjs" --early 2>>"$octo_home/server.log" &
-  ) </dev/null 2>/dev/null | { read -r octo_word && [ "$octo_word" = ready ]; } && return
-  (octo_node start) >/dev/null || exit
+octo_silence() { return $octo_no_server; }
+
+octo_attach_call() { octo_fields v "$@" && OCTO_TERMINAL="$$ $(tty)" env -0; }
+
+octo_to_running() {
+  octo_heard='' octo_body=octo_attach_call
+  octo_by_fifo "$@"
+  octo_code=$?
+  [ -z "$octo_heard" ] || return $octo_code
+  octo_attach_call "$@" | octo_post -m 20 | octo_frames "$@"
 }
 
-octo_silence() { return $octo_no_server; }
+# A server that is started from here takes the call on its input, which saves starting Node twice, and curl.
+octo_to_new() {
+  octo_attach_call "$@" | (
+    setsid node "$octo_bin/../dist/load-server.cjs" --call <&7 7<&- 2>>"${octo_sock%/run/*}/server.log" &
+  ) 7<&0 4>&- 5>&- 6<&- 2>/dev/null | octo_frames "$@"
+}
 
 # Descriptor 4 goes up to the server, and 6 comes down. 5 keeps 6 from ending before the server has opened it.
 octo_offer() {
-  octo_fifo=${octo_sock%/*}/client-$$
-  mkfifo "$octo_fifo.up" "$octo_fifo.down" 2>/dev/null || return $octo_try_relay
+  octo_own=${octo_sock%/*}/client-$$
+  mkfifo "$octo_own.up" "$octo_own.down" 2>/dev/null || return $octo_try_relay
   # shellcheck disable=SC2094
-  exec 4<>"$octo_fifo.up" 5<>"$octo_fifo.down" 6<"$octo_fifo.down"
+  exec 4<>"$octo_own.up" 5<>"$octo_own.down" 6<"$octo_own.down"
   octo_route=call octo_mode=to octo_unanswered=octo_silence
-  { octo_fields v "$@" && OCTO_TERMINAL="$$ $(tty)" env -0; } | octo_post -m 20 | octo_frames "$@"
+  "$@"
   octo_code=$?
   exec 5>&-
   IFS= read -r octo_restore <&6 && return 0
   exec 4>&- 6<&-
-  rm -f "$octo_fifo.up" "$octo_fifo.down"
+  rm -f "$octo_own.up" "$octo_own.down"
   return $octo_code
 }
 
@@ -66,8 +72,19 @@ octo_wait() {
 octo_attach() {
   [ -t 0 ] && [ -t 1 ] && command -v curl >/dev/null || octo_node "$@"
   octo_restore='' octo_code=$octo_no_server
-  [ -S "$octo_sock" ] && { octo_offer "$@"; octo_code=$?; }
-  [ "$octo_code" = $octo_no_server ] && { octo_start_server; octo_offer "$@"; octo_code=$?; }
+  [ -S "$octo_sock" ] && { octo_offer octo_to_running "$@"; octo_code=$?; }
+  if [ "$octo_code" = $octo_no_server ]; then
+    # shellcheck disable=SC2174
+    [ -d "${octo_sock%/*}" ] || mkdir -p -m 700 "${octo_sock%/*}" 2>/dev/null
+    octo_offer octo_to_new "$@"
+    octo_code=$?
+  fi
+  # The Node client starts it where there is no setsid, as on macOS, and has the words for whatever goes wrong.
+  if [ "$octo_code" = $octo_no_server ]; then
+    (octo_node start) >/dev/null || exit
+    octo_offer octo_to_running "$@"
+    octo_code=$?
+  fi
   [ -z "$octo_restore" ] || octo_wait
   case $octo_code in "$octo_try_relay" | "$octo_no_server") octo_node "$@" ;; esac
   exit "$octo_code"

@@ -1,6 +1,8 @@
-// The server's process. It tells its starter on standard output that it is ready, or why it cannot be.
+// The server's process. It tells its starter on standard output that it is ready, or why it cannot be. With `--call`
+// (bin/attach.sh) it answers the call on its input instead, and says nothing if it cannot.
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { answerWhole } from './bridge/quick-route.ts';
 import { connectOrStart } from './client/connection.ts';
 import { messageOf } from './core/failure.ts';
 import { Home } from './core/home.ts';
@@ -10,10 +12,11 @@ import { startServer } from './server.ts';
 /** Time for the answer to `stop` to get out. */
 const LAST_WORDS_MS = 50;
 const LOG_BYTES = 1024 * 1024;
+const hasCall = process.argv.includes('--call');
 
 function tellStarter(text: string): void {
   try {
-    fs.writeSync(1, `${text}\n`);
+    fs.writeSync(1, text);
   } catch {
     // The starter was interrupted, which is no reason to stop.
   }
@@ -23,9 +26,7 @@ async function main(): Promise<void> {
   const home = Home.from(process.env);
   process.chdir('/');
   if (fs.fstatSync(2).size > LOG_BYTES) fs.ftruncateSync(2);
-  // The launcher can be on its way meanwhile. If the start then fails, it has the Node client find out why.
-  const onListening = () => process.argv.includes('--early') && tellStarter('ready');
-  const server = await startServer(home, process.env, onListening);
+  const server = await startServer(home, process.env);
   if (server) {
     // One card's fault must not take every terminal with it.
     process.on('uncaughtException', server.core.journal.report);
@@ -37,12 +38,14 @@ async function main(): Promise<void> {
       void Promise.all([successor, sleep(LAST_WORDS_MS)]).then(() => process.exit(0));
     });
   }
-  tellStarter('ready');
-  // The starter takes a while to call.
+  if (!hasCall) tellStarter('ready\n');
+  else if (server) tellStarter(await answerWhole(server.gate, fs.readFileSync(0)));
+  else return;
+  // The starter takes a while over its next step.
   loadNodePty();
 }
 
 main().catch((error: unknown) => {
-  tellStarter(messageOf(error));
+  if (!hasCall) tellStarter(`${messageOf(error)}\n`);
   process.exit(1);
 });

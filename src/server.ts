@@ -28,11 +28,7 @@ export interface Server {
 }
 
 /** Builds the parts and wires them together. Undefined when the home has a server already. */
-export async function startServer(
-  home: Home,
-  env: NodeJS.ProcessEnv,
-  onListening?: () => void,
-): Promise<Server | undefined> {
+export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<Server | undefined> {
   fs.mkdirSync(home.path('run'), { recursive: true, mode: 0o700 });
   for (const dir of [home.root, home.path('run')]) fs.chmodSync(dir, 0o700);
   // Calls may wait for hours, and the socket is private, so Node's guards against slow clients only cost a timer.
@@ -42,7 +38,6 @@ export async function startServer(
     connectionsCheckingInterval: 2 ** 31 - 1,
   });
   if (!(await claimSocket(listener, home.socket))) return undefined;
-  onListening?.();
 
   const model = createCore(home, env, KEY_RULES);
   const leaves = createLeaves(model.records, model.core);
@@ -65,6 +60,7 @@ export async function startServer(
 
   const gate = new Gate(model.core, tableFor(screens, leaves), { clientCount: () => screens.count, stop });
   const quick = new QuickRoute(gate, model.core);
+  screens.detached.on(() => quick.restock());
   const stopServing = serveServers(gate);
   installCommands(home);
   listener

@@ -18,6 +18,18 @@ const STOCK = { full: 32, low: 8 };
 /** Only a write shows that the client has left. */
 const PULSE_MS = 250;
 
+/** The frames of a call that is answered in one piece. */
+export async function answerWhole(gate: Gate, body: Buffer, signal = new AbortController().signal): Promise<string> {
+  let lines = '';
+  const code = await gate.handle({
+    ...decodeCall(body),
+    signal,
+    out: (data) => void (lines += encodeOutput('o', data)),
+    err: (text) => (lines += encodeOutput('e', text)),
+  });
+  return `${lines}x${code}\n`;
+}
+
 export class QuickRoute {
   readonly #dir: string;
   /** By name, the descriptor that keeps each unused FIFO open. */
@@ -35,9 +47,9 @@ export class QuickRoute {
     fs.rmSync(this.#dir, { recursive: true, force: true });
   }
 
-  /** Also called when a client found no FIFO, so that a server which nobody asks makes none. */
+  /** Also called when a client found no FIFO or has detached, so that a server which nobody asks makes none. */
   restock(): void {
-    if (this.#isBusy) return;
+    if (this.#isBusy || this.#stock.size > STOCK.low) return;
     this.#isBusy = true;
     // If it cannot be done, it is not tried again, and the socket serves every call.
     this.#makeFifos().then(
@@ -90,15 +102,8 @@ export class QuickRoute {
     const left = new AbortController();
     const answer = new net.Socket({ fd, readable: false }).on('error', () => left.abort());
     const pulse = setInterval(() => answer.write('\n'), PULSE_MS);
-    let lines = '';
     try {
-      const code = await this.gate.handle({
-        ...decodeCall(body),
-        signal: left.signal,
-        out: (data) => void (lines += encodeOutput('o', data)),
-        err: (text) => (lines += encodeOutput('e', text)),
-      });
-      answer.write(`${lines}x${code}\n`);
+      answer.write(await answerWhole(this.gate, body, left.signal));
     } finally {
       clearInterval(pulse);
       answer.destroySoon();

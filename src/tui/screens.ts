@@ -2,7 +2,7 @@ import type { Workspace } from '../core/canvas/model.ts';
 import { openInTab, tabOf } from '../core/canvas/tabs.ts';
 import { offerSshAgent } from '../core/cards/environment.ts';
 import type { Core } from '../core/core.ts';
-import { Owner } from '../core/events.ts';
+import { Emitter, Owner } from '../core/events.ts';
 import type { Environment, Size } from '../core/machines/machine.ts';
 import { DEFAULT_COLORS } from '../core/terminal/palette.ts';
 import { openNewShell } from './actions/new-cards.ts';
@@ -20,6 +20,7 @@ const placeWord = ({ workspace, card, place }: View) => [workspace.id, card?.id,
 /** Every attached terminal, and what they must agree on. */
 export class Screens implements ViewHost {
   readonly lastPlaces = new Map<string, Place>();
+  readonly detached = new Emitter();
   /** What a user who detaches is told. */
   farewell = 'Detached. Your cards keep running; "octopus" brings you back.';
   /** Oldest first. A link has no client until its terminal is ready. */
@@ -119,6 +120,7 @@ export class Screens implements ViewHost {
     (client ?? link).close(0, message);
     this.#fitTerminals();
     this.#followSshAgent();
+    this.detached.emit();
   }
 
   #returnTo(view: View, word = ''): void {
