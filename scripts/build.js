@@ -30,6 +30,9 @@ async function bundle(entry, options) {
   return outputFiles;
 }
 
+/** Loaded at their first use, since a start needs none of them. They have only a default export. */
+const LATE_BUILTINS = ['node:http', 'node:https', 'node:readline'];
+
 /** For each import of one of Node's modules, esbuild would copy all that module's exports: some 150 copies at start. */
 const builtinsOnce = {
   name: 'builtins-once',
@@ -38,6 +41,8 @@ const builtinsOnce = {
       kind === 'import-statement' ? { path: name, namespace: 'builtin' } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'builtin' }, async ({ path: name }) => {
+      if (LATE_BUILTINS.includes(name))
+        return { contents: `export default new Proxy({}, { get: (_, key) => require('${name}')[key] });` };
       const names = Object.keys(await import(name)).filter((key) => key !== 'default');
       const named = names.map((key) => `export const ${key} = /* @__PURE__ */ pick('${key}');`);
       return {

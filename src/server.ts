@@ -1,11 +1,11 @@
 import fs from 'node:fs';
-import http from 'node:http';
+import net from 'node:net';
 import { serveServers } from './bridge/far/bridge.ts';
 import { Gate } from './bridge/gate.ts';
 import { installCommands } from './bridge/install.ts';
 import { createListener } from './bridge/listener.ts';
 import { QuickRoute } from './bridge/quick-route.ts';
-import { claimSocket } from './bridge/socket.ts';
+import { claimSocket, speakHttp } from './bridge/socket.ts';
 import { createCore, type Core } from './core/core.ts';
 import { Emitter, type Events } from './core/events.ts';
 import type { Home } from './core/home.ts';
@@ -31,12 +31,7 @@ export interface Server {
 export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<Server | undefined> {
   fs.mkdirSync(home.path('run'), { recursive: true, mode: 0o700 });
   for (const dir of [home.root, home.path('run')]) fs.chmodSync(dir, 0o700);
-  // Calls may wait for hours, and the socket is private, so Node's guards against slow clients only cost a timer.
-  const listener = http.createServer({
-    requestTimeout: 0,
-    headersTimeout: 0,
-    connectionsCheckingInterval: 2 ** 31 - 1,
-  });
+  const listener = net.createServer({ allowHalfOpen: true });
   if (!(await claimSocket(listener, home.socket))) return undefined;
 
   const model = createCore(home, env, KEY_RULES);
@@ -46,7 +41,7 @@ export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<S
   let stopping: Promise<void> | undefined;
   const stop = (successorEnv?: Environment) => {
     // Calls from now on get no answer, and their clients turn to the next server.
-    listener.removeAllListeners('request').removeAllListeners('upgrade');
+    stopAnswering();
     quick.close();
     stopServing();
     screens.stop(successorEnv !== undefined);
@@ -63,9 +58,8 @@ export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<S
   screens.detached.on(() => quick.restock());
   const stopServing = serveServers(gate);
   installCommands(home);
-  listener
-    .on('request', leaves.host.before(createListener(gate, { quick }).onRequest))
-    .on('upgrade', acceptRelay(gate));
+  const onRequest = leaves.host.before(createListener(gate, { quick }).onRequest);
+  const stopAnswering = speakHttp(listener, onRequest, acceptRelay(gate));
   model.start(gate, [...leaves.start(), leaves.host.start(gate)]);
   model.core.journal.record('started', { pid: process.pid });
   return { core: model.core, gate, screens, services: leaves.services, stopped, stop };

@@ -1,6 +1,9 @@
 import fs from 'node:fs';
+import http from 'node:http';
 import net from 'node:net';
 import path from 'node:path';
+import type { Duplex } from 'node:stream';
+import type { Dispose } from '../core/events.ts';
 import { hasCode } from '../core/failure.ts';
 
 /** Socket paths are limited to about 100 bytes, and Node cuts a longer one short without a word. */
@@ -69,4 +72,22 @@ export async function claimSocket(server: net.Server, socket: string): Promise<b
     fs.symlinkSync(own, socket);
     return true;
   }
+}
+
+/** Made at the first connection: a launcher that starts the server needs none. */
+export function speakHttp(
+  listener: net.Server,
+  onRequest: http.RequestListener,
+  onUpgrade: (request: http.IncomingMessage, socket: Duplex) => void,
+): Dispose {
+  let speaker: http.Server | undefined;
+  let isStopped = false;
+  // Calls may wait for hours, and the socket is private, so it needs none of Node's guards against slow clients.
+  const make = () =>
+    http
+      .createServer({ requestTimeout: 0, headersTimeout: 0 })
+      .on('request', (request, response) => isStopped || onRequest(request, response))
+      .on('upgrade', (request, socket) => (isStopped ? socket.destroy() : onUpgrade(request, socket)));
+  listener.on('connection', (socket) => (speaker ??= make()).emit('connection', socket));
+  return () => (isStopped = true);
 }

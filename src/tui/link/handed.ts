@@ -4,7 +4,6 @@
 // or `q` to leave. Down go the sequence that restores the terminal and, at the end, an empty line and `CODE MESSAGE`.
 import fs from 'node:fs';
 import net from 'node:net';
-import readline from 'node:readline';
 import tty from 'node:tty';
 import { Emitter } from '../../core/events.ts';
 import type { Home } from '../../core/home.ts';
@@ -56,13 +55,16 @@ class HandedTerminal implements Link {
     this.#terminal = new tty.ReadStream(fds.terminal, reading);
     this.#up = new net.Socket({ fd: fds.up, writable: false });
     for (const event of ['end', 'error']) this.#terminal.on(event, () => this.left.emit());
-    const lines = readline.createInterface({ input: this.#up }).on('close', orphaned).on('error', orphaned);
-    lines.on('line', (line) => {
-      const [rows, cols] = line.split(' ').map(Number);
-      if (cols === undefined) this.left.emit();
-      else this.resized.emit(checkedSize(cols, rows ?? 0));
+    this.#up.on('end', orphaned).on('error', orphaned);
+    // A line is written whole, and so is read whole.
+    this.#up.on('data', (lines: Buffer) => {
+      for (const line of String(lines).trimEnd().split('\n')) {
+        const [rows, cols] = line.split(' ').map(Number);
+        if (cols === undefined) this.left.emit();
+        else this.resized.emit(checkedSize(cols, rows ?? 0));
+      }
     });
-    lines.once('line', () => this.#terminal.resume());
+    this.#up.once('data', () => this.#terminal.resume());
   }
 
   get isStalled(): boolean {

@@ -2,8 +2,8 @@
 import type { Row } from './document.ts';
 import { compareSpots, type Laid, type Stretch } from './layout.ts';
 
-/** With the characters of paths and addresses, which are what one usually wants whole. */
-const WORDS = /[\p{L}\p{M}\p{N}_@~#$%&+=/\\-]+(?:[.:?]+[\p{L}\p{M}\p{N}_@~#$%&+=/\\-]+)*/gu;
+/** With the characters of paths and addresses, which are what one usually wants whole. Too slow to build at start. */
+const words = () => /[\p{L}\p{M}\p{N}_@~#$%&+=/\\-]+(?:[.:?]+[\p{L}\p{M}\p{N}_@~#$%&+=/\\-]+)*/gu;
 
 function characterAt({ cells, start, end }: Row, x: number): [number, number] {
   let [right, before] = [0, start];
@@ -18,7 +18,7 @@ function characterAt({ cells, start, end }: Row, x: number): [number, number] {
 export function stretchAt({ start: block, text }: Laid, row: Row, x: number, clicks: number): Stretch {
   let [from, to] = characterAt(row, x);
   if (clicks === 2) {
-    const word = [...text.matchAll(WORDS)].findLast(({ index }) => index <= from);
+    const word = [...text.matchAll(words())].findLast(({ index }) => index <= from);
     if (word && word.index + word[0].length > from) [from, to] = [word.index, word.index + word[0].length];
   } else if (clicks === 3) {
     to = `${text}\n`.indexOf('\n', from);
