@@ -55,6 +55,10 @@ async function main(): Promise<number> {
         (isAsking ? await (await import('./client/create-agent.ts')).createAgent(home, args) : undefined) ?? call()
       );
     }
+    case 'service':
+      if (args.some((word) => word === '--help' || word === '-h'))
+        return (await import('./client/local.ts')).runLocally(home, args);
+      return (await (await import('./client/service/service.ts')).serviceCommand(home, args)) ?? call();
     case 'attach':
       if (args.some((word) => /^--run(=|$)/.test(word)))
         return (await import('./client/team-run/attach-run.ts')).attachToRun(home, args);

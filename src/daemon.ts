@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { answerWhole } from './bridge/quick-route.ts';
-import { connectOrStart } from './client/connection.ts';
+import { connectOrStart, STARTED_HERE } from './client/connection.ts';
 import { messageOf } from './core/failure.ts';
 import { Home } from './core/home.ts';
 import { loadNodePty } from './core/machines/local-pty.ts';
@@ -13,6 +13,8 @@ import { startServer } from './server.ts';
 const LAST_WORDS_MS = 50;
 const LOG_BYTES = 1024 * 1024;
 const hasCall = process.argv.includes('--call');
+/** As under `service serve`. Standard output and error are then the user's own. */
+const isInStarter = process.listenerCount(STARTED_HERE) > 0;
 
 function tellStarter(text: string): void {
   try {
@@ -25,7 +27,7 @@ function tellStarter(text: string): void {
 async function main(): Promise<void> {
   const home = Home.from(process.env);
   process.chdir('/');
-  if (fs.fstatSync(2).size > LOG_BYTES) fs.ftruncateSync(2);
+  if (!isInStarter && fs.fstatSync(2).size > LOG_BYTES) fs.ftruncateSync(2);
   const server = await startServer(home, process.env);
   if (server) {
     // One card's fault must not take every terminal with it.
@@ -35,10 +37,11 @@ async function main(): Promise<void> {
     server.stopped.on((successorEnv) => {
       // The server starts its own successor, since `restart` may have been typed in one of its panes.
       const successor = successorEnv && connectOrStart(home, successorEnv).catch(server.core.journal.report);
-      void Promise.all([successor, sleep(LAST_WORDS_MS)]).then(() => process.exit(0));
+      void Promise.all([successor, sleep(LAST_WORDS_MS)]).then(() => process.exit());
     });
   }
-  if (!hasCall) tellStarter('ready\n');
+  if (isInStarter) (process as NodeJS.EventEmitter).emit(STARTED_HERE, server);
+  else if (!hasCall) tellStarter('ready\n');
   else if (server) tellStarter(await answerWhole(server.gate, fs.readFileSync(0)));
   else return;
   // The starter takes a while over its next step.
@@ -46,6 +49,7 @@ async function main(): Promise<void> {
 }
 
 main().catch((error: unknown) => {
-  if (!hasCall) tellStarter(`${messageOf(error)}\n`);
+  if (isInStarter) console.error(`octopus: the server could not start: ${messageOf(error)}`);
+  else if (!hasCall) tellStarter(`${messageOf(error)}\n`);
   process.exit(1);
 });

@@ -9,6 +9,10 @@ import { childProcess } from '../core/machines/child-process.ts';
 
 const START_TIMEOUT_MS = 20_000;
 
+export const SERVER_ENTRY = path.join(PACKAGE_ROOT, 'dist/load-server.cjs');
+/** An event of `process`. A client that loads the server into itself listens for it, and gets the server. */
+export const STARTED_HERE = 'octopus:started';
+
 /** Undefined when no server is running. */
 export async function connect(home: Home): Promise<net.Socket | undefined> {
   const sandbox = () =>
@@ -30,7 +34,7 @@ function spawnServer(home: Home, env: NodeJS.ProcessEnv): Promise<void> {
   fs.mkdirSync(home.root, { recursive: true, mode: 0o700 });
   const logFile = home.path('server.log');
   const log = fs.openSync(logFile, 'a', 0o600);
-  const child = childProcess().spawn(process.execPath, [path.join(PACKAGE_ROOT, 'dist/load-server.cjs')], {
+  const child = childProcess().spawn(process.execPath, [SERVER_ENTRY], {
     cwd: '/',
     env: { ...env, OCTOPUS_HOME: home.root },
     detached: true,

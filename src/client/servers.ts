@@ -1,35 +1,18 @@
 // `servers add` and `servers test` in a terminal: the server's login questions are asked here.
-import readline from 'node:readline';
-import { Writable } from 'node:stream';
 import { QUESTION_MARK } from '../bridge/commands/servers.ts';
 import type { Home } from '../core/home.ts';
 import type { LoginQuestion } from '../core/machines/ssh/question.ts';
 import { callFields, sendCall } from './call.ts';
 import { connectOrStart } from './connection.ts';
+import { prompt } from './prompt.ts';
 
-function askHere({ kind, title, lines, label }: LoginQuestion, over: AbortSignal): Promise<string> {
-  let isHidden = false;
-  const output = new Writable({ write: (text: Buffer, _, done) => (isHidden || process.stderr.write(text), done()) });
-  const terminal = readline.createInterface({
-    input: process.stdin,
-    output,
-    terminal: true,
-    historySize: 0,
-    signal: over,
-  });
+async function askHere({ kind, title, lines, label }: LoginQuestion, over: AbortSignal): Promise<string> {
   console.error([title, ...lines].join('\n'));
-  return new Promise((resolve) => {
-    const leave = () => {
-      console.error();
-      if (!over.aborted) process.exit(130);
-    };
-    terminal.on('close', leave).question(kind === 'confirm' ? `${label} (yes/no) ` : `${label}: `, (answer) => {
-      terminal.off('close', leave).close();
-      if (isHidden) console.error();
-      resolve(kind === 'confirm' && /^y(es)?$/i.test(answer.trim()) ? 'yes' : answer);
-    });
-    isHidden = kind === 'secret';
+  const answer = await prompt(kind === 'confirm' ? `${label} (yes/no) ` : `${label}: `, {
+    isSecret: kind === 'secret',
+    over,
   });
+  return kind === 'confirm' && /^y(es)?$/i.test(answer.trim()) ? 'yes' : answer;
 }
 
 export async function logInHere(home: Home, args: readonly string[]): Promise<number> {

@@ -2,6 +2,7 @@
 import { plainName, USERNAME, USERNAME_RULE } from '../../core/accounts/account.ts';
 import { until } from '../../core/events.ts';
 import { Failure } from '../../core/failure.ts';
+import { linkValue } from '../../core/store/link-keys.ts';
 import { quoted, shellWord } from '../../core/text.ts';
 import { defineCommand, Exit, type Command } from '../command.ts';
 import { columns } from '../output.ts';
@@ -18,12 +19,7 @@ const address = value('HOST:PORT', (given, where) => {
   throw new Failure('usage', `${where} must be like 127.0.0.1:7468 or [::1]:7468, not ${quoted(given)}.`);
 });
 
-const serviceUrl = value('URL', (given, where) => {
-  const url = URL.canParse(given) && new URL(given);
-  if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname)
-    return url.href.replace(/\/+$/, '');
-  throw new Failure('usage', `${where} must be like https://octopus.example.com, not ${quoted(given)}.`);
-});
+const serviceUrl = value('URL', (given) => linkValue('url', given) || undefined);
 
 const username = value('U', (given, where) => {
   if (USERNAME.test(plainName(given))) return plainName(given);
@@ -80,7 +76,8 @@ const accountCommands = [
   }),
   defineCommand({
     name: 'service token revoke',
-    summary: 'End an API token at once',
+    summary: 'End an API token at once, and its calls',
+    details: 'The token itself may stand for its ID.',
     callers: 'user',
     args: { id: word('ID', 200) },
   }),

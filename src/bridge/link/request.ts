@@ -15,6 +15,8 @@ export interface LinkRequest {
   /** Bytes go as they are, anything else as JSON. */
   readonly body?: unknown;
   readonly type?: string;
+  /** In place of the target's token. */
+  readonly bearer?: string;
   readonly signal?: AbortSignal;
   /** How long the server may say nothing; 0 is for ever. */
   readonly silenceMs?: number;
@@ -63,13 +65,13 @@ export async function linkRequest(
   target: LinkTarget,
   method: string,
   route: string,
-  { body, type, signal, silenceMs = SILENCE_MS }: LinkRequest = {},
+  { body, type, bearer = target.url && target.token, signal, silenceMs = SILENCE_MS }: LinkRequest = {},
 ): Promise<LinkAnswer> {
   if (target.url) checkPrivate(target.url);
   const isBytes = body instanceof Uint8Array;
   const headers = {
     [PROTOCOL_HEADER]: LINK_PROTOCOL,
-    ...(target.url && target.token && { Authorization: `Bearer ${target.token}` }),
+    ...(bearer && { Authorization: `Bearer ${bearer}` }),
     ...(body !== undefined && { 'Content-Type': type ?? (isBytes ? 'application/octet-stream' : 'application/json') }),
   };
   try {

@@ -57,16 +57,10 @@ export const hashOf = (secret: string): string => createHash('sha256').update(se
 /** The name by which a token is listed and revoked. */
 export const tokenIdOf = (secret: string): string => hashOf(secret).slice(0, 12);
 
-/** An API token as the account API lists it. */
-export interface TokenRow {
-  readonly id: string;
-  readonly name: string;
-  readonly createdAt: string;
-}
+// The answers of the account API.
+export const login = z.object({ username: z.string(), login: z.string(), expiresAt: z.string() });
+export const tokenRow = z.object({ id: z.string(), name: z.string(), createdAt: z.string() });
+export const issuedToken = z.extend(tokenRow, { token: z.string() });
 
-/** The answer to signing in. */
-export interface Login {
-  readonly username: string;
-  readonly login: string;
-  readonly expiresAt: string;
-}
+export type Login = z.infer<typeof login>;
+export type TokenRow = z.infer<typeof tokenRow>;
