@@ -21,7 +21,6 @@ import { Throttle } from './throttle.ts';
 import { Tokens } from './tokens.ts';
 
 const ADDRESSES_KEPT = 8;
-const NEVER_ABORTS = new AbortController().signal;
 
 export interface Credentials {
   /** As `plainName` gives it. */
@@ -79,7 +78,7 @@ export class Accounts {
     const { least, most } = PASSWORD_LENGTH;
     if (password.length < least || password.length > most)
       throw new Refused(400, `A password has from ${least} to ${most} characters.`);
-    const hash = await this.#passwords.hash(password, signal);
+    const hash = await this.#passwords.hash(password, { signal });
     return this.#inTurn(async () => {
       const invitation = this.#checkInvited(code, username);
       const user = { id: hashOf(username), name: username, password: hash, addresses: [address] };
@@ -99,9 +98,10 @@ export class Accounts {
 
   async signIn({ username, password }: Credentials, { address, signal }: Visitor): Promise<Login> {
     const before = this.#user(username);
-    const forgive = await this.#throttle.admit(address, username, before?.addresses.includes(address));
+    const isFamiliar = before?.addresses.includes(address);
+    const forgive = await this.#throttle.admit(address, username, isFamiliar);
     const wrong = new Refused(401, 'The user name or the password is wrong.');
-    if (!(await this.#passwords.matches(password, before?.password, signal))) throw wrong;
+    if (!(await this.#passwords.matches(password, before?.password, { signal, isFamiliar }))) throw wrong;
     return this.#inTurn(async () => {
       const user = this.#user(username);
       if (!user || user.password !== before?.password) throw wrong;
@@ -151,6 +151,6 @@ export class Accounts {
   }
 
   #inTurn<T>(change: () => Promise<T>): Promise<T> {
-    return this.#turns.run(change, NEVER_ABORTS);
+    return this.#turns.run(change, new AbortController().signal);
   }
 }

@@ -3,6 +3,7 @@ import { Hono } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import type { Bindings } from '../../core/bindings/bindings.ts';
 import type { Core } from '../../core/core.ts';
+import { Failure } from '../../core/failure.ts';
 import type { LimitReached } from '../../core/sessions/session.ts';
 import type { Sessions } from '../../core/sessions/sessions.ts';
 import type { Refusal } from '../../core/sessions/wire.ts';
@@ -54,6 +55,7 @@ export function createApp(
   function refusalFor(error: Error, c: Exchange): Refused {
     if (error instanceof Refused) return error;
     if (error instanceof LimitReached) return new Refused(507, error.message);
+    if (error instanceof Failure && error.kind === 'usage') return new Refused(400, error.message);
     if (!c.var.signal.aborted && !c.env.incoming.errored) core.journal.report(error);
     // Its words may name the owner's files.
     return new Refused(500, c.env.via === 'socket' ? error.message : 'The server failed. Its owner has been told why.');

@@ -55,10 +55,14 @@ export class Guard {
       const call = { token, revoke };
       this.#calls.set(token.user, calls.add(call));
       const { outgoing } = c.env;
-      outgoing.once('close', () => {
+      const { socket } = c.env.incoming;
+      const leave = () => {
+        socket.off('close', leave);
         calls.delete(call);
         if (!outgoing.writableFinished) ended.abort();
-      });
+      };
+      // An answer that waits behind another on its connection never hears of that one's end.
+      for (const source of [outgoing, socket]) source.once('close', leave);
     });
   }
 }

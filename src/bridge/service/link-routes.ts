@@ -1,6 +1,7 @@
 // Under /link: what core/sessions/wire.ts describes. A caller reaches only the sessions of its own user.
 import { Hono, type MiddlewareHandler } from 'hono';
 import * as z from 'zod/mini';
+import { Limiter } from '../../core/limiter.ts';
 import type { Sessions } from '../../core/sessions/sessions.ts';
 import { LINK_AGENTS, LINK_PROTOCOL, NATIVE_ID, PROTOCOL_HEADER, type Confirmed } from '../../core/sessions/wire.ts';
 import type { Mcp } from '../mcp.ts';
@@ -10,6 +11,8 @@ import { Refused } from './refusal.ts';
 /** An agent starts its MCP servers before any hook has told of its session. */
 const NO_SESSION_YET = '-';
 const MOST_EVENTS = 10_000;
+/** Each reads through a user's transcripts, in turns with the panes. */
+const SEARCHES_AT_ONCE = 2;
 
 const event = z.object({ id: textUpTo(256), at: z.number(), hook: z.unknown() });
 const report = z.object({
@@ -52,10 +55,14 @@ export const checkProtocol: MiddlewareHandler<Env> = (c, next) => {
   throw new Refused(426, `${versions}, and this client version ${given}. Update Octopus on the ${side}.`);
 };
 
-export const linkRoutes = (sessions: Sessions, mcp: Mcp) =>
-  new Hono<Env>()
+export function linkRoutes(sessions: Sessions, mcp: Mcp) {
+  const searches = new Limiter(SEARCHES_AT_ONCE);
+  return new Hono<Env>()
     .get('/sessions', (c) => c.json(sessions.list(c.var.user)))
-    .get('/search', async (c) => c.json(await sessions.search(c.var.user, queryOf(c, QUERIES.search).q, c.var)))
+    .get('/search', async (c) => {
+      const [{ q }, { user, signal }] = [queryOf(c, QUERIES.search), c.var];
+      return c.json(await searches.run(() => sessions.search(user, q, { signal }), signal));
+    })
     .get('/sessions/:id', async (c) =>
       c.json(found(await sessions.show(c.var.user, nameIn(c, 'id'), queryOf(c, QUERIES.show)))),
     )
@@ -78,3 +85,4 @@ export const linkRoutes = (sessions: Sessions, mcp: Mcp) =>
       const answer = await mcp.answerSession(c.var.user, id, relay, checkDepth(await bytesOf(c)), c.var.signal);
       return c.body(answer, 200, { 'Content-Type': 'application/json' });
     });
+}

@@ -6,8 +6,13 @@ import { Refused } from './refusal.ts';
 /** One of the settings that OWASP's Password Storage Cheat Sheet holds equal. It takes 32 MB. */
 const COST = { N: 2 ** 15, r: 8, p: 3 };
 const KEY_BYTES = 32;
-/** A few seconds' worth. */
-const MOST_WAITING = 16;
+/** A few seconds' worth. Strangers cannot take the places that are kept for a user's familiar addresses. */
+const MOST_WAITING = { strangers: 16, inAll: 24 };
+
+interface Asker {
+  readonly signal: AbortSignal;
+  readonly isFamiliar?: boolean;
+}
 
 const fresh = () => ({ ...COST, salt: randomBytes(16).toString('base64') });
 
@@ -16,19 +21,20 @@ export class Passwords {
   readonly #thread = new Limiter(1);
   #waiting = 0;
 
-  async hash(password: string, signal: AbortSignal): Promise<PasswordHash> {
+  async hash(password: string, asker: Asker): Promise<PasswordHash> {
     const terms = fresh();
-    return { ...terms, key: (await this.#derive(password, terms, signal)).toString('base64') };
+    return { ...terms, key: (await this.#derive(password, terms, asker)).toString('base64') };
   }
 
   /** With no hash it takes just as long, so that time does not tell which users exist. */
-  async matches(password: string, hash: PasswordHash | null | undefined, signal: AbortSignal): Promise<boolean> {
-    const key = await this.#derive(password, hash ?? fresh(), signal);
+  async matches(password: string, hash: PasswordHash | null | undefined, asker: Asker): Promise<boolean> {
+    const key = await this.#derive(password, hash ?? fresh(), asker);
     return !!hash && timingSafeEqual(key, Buffer.from(hash.key, 'base64'));
   }
 
-  async #derive(password: string, { N, r, p, salt }: Omit<PasswordHash, 'key'>, signal: AbortSignal): Promise<Buffer> {
-    if (this.#waiting >= MOST_WAITING) throw new Refused(429, 'Too many people are signing in. Try again in 5 s.', 5);
+  async #derive(password: string, { N, r, p, salt }: Omit<PasswordHash, 'key'>, asker: Asker): Promise<Buffer> {
+    if (this.#waiting >= MOST_WAITING[asker.isFamiliar ? 'inAll' : 'strangers'])
+      throw new Refused(429, 'Too many people are signing in. Try again in 5 s.', 5);
     const derive = () =>
       new Promise<Buffer>((resolve, reject) =>
         // Keyboards differ in how they spell an accented letter.
@@ -37,6 +43,6 @@ export class Passwords {
         ),
       );
     this.#waiting++;
-    return this.#thread.run(derive, signal).finally(() => this.#waiting--);
+    return this.#thread.run(derive, asker.signal).finally(() => this.#waiting--);
   }
 }

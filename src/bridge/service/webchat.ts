@@ -3,7 +3,7 @@ import { Hono } from 'hono';
 import * as z from 'zod/mini';
 import type { Bindings } from '../../core/bindings/bindings.ts';
 import type { Core } from '../../core/core.ts';
-import { Failure, messageOf } from '../../core/failure.ts';
+import { messageOf } from '../../core/failure.ts';
 import type { Language } from '../../core/language.ts';
 import { barred, quoted } from '../../core/text.ts';
 import { jsonOf, textUpTo, type Env } from './exchange.ts';
@@ -41,10 +41,9 @@ export function webchatRoutes(bindings: Bindings, { runs, canvas, settings, jour
     const { run, answer } = await bindings
       .deliver({ channel: 'webchat', user, conversation, text: task }, { signal, timeoutMs: LONGEST_MINUTES * 60_000 })
       .catch((error: unknown) => {
-        if (error instanceof Failure && error.kind === 'unavailable') throw new Refused(503, 'The agent is busy.', 30);
         // The reason may name the owner's files.
         journal.report(`A webchat message of ${quoted(user)} got no answer. ${messageOf(error)}`);
-        throw new Refused(502, 'The agent could not be started. The owner has been told why.');
+        throw new Refused(503, 'The agent could not take it. The owner has been told why.');
       });
     if (answer !== undefined) return { answer, run: run.id };
     if (run.result) throw new Refused(502, `The agent gave no answer: run ${run.id} ended as ${run.result.status}.`);

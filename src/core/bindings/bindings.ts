@@ -24,7 +24,6 @@ import { Grants } from './grants.ts';
 
 /** Each is a running agent CLI. Beyond this, a quiet one is closed. */
 const MOST_CONVERSATIONS = 16;
-const NEVER_ABORTS = new AbortController().signal;
 
 export interface Delivery {
   /** For the agent; by default, the server's. */
@@ -196,7 +195,7 @@ export class Bindings {
   }
 
   #alone<T>(task: () => Promise<T>): Promise<T> {
-    return this.#opening.run(task, NEVER_ABORTS);
+    return this.#opening.run(task, new AbortController().signal);
   }
 }
 

@@ -1,0 +1,64 @@
+import fc from 'fast-check';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { callerOf } from '../../src/bridge/service/address.ts';
+import { checkDepth } from '../../src/bridge/service/exchange.ts';
+import { Passwords } from '../../src/bridge/service/passwords.ts';
+import { Throttle } from '../../src/bridge/service/throttle.ts';
+import { Failure, UnknownOutcome } from '../../src/core/failure.ts';
+
+const depthOf = (value: unknown): number =>
+  value && typeof value === 'object' ? 1 + Math.max(0, ...Object.values(value).map(depthOf)) : 0;
+
+test('nesting is measured as a parser would, whatever the strings hold', () => {
+  const tricky = fc.string({ unit: fc.constantFrom('[', ']', '{', '}', '"', '\\', 'é') });
+  fc.assert(
+    fc.property(tricky, fc.jsonValue(), (text, value) => {
+      const padded = (depth: number) => {
+        const more = depth - depthOf([value]);
+        return Buffer.from('['.repeat(more) + JSON.stringify([text, value]) + ']'.repeat(more));
+      };
+      checkDepth(padded(100));
+      expect(() => checkDepth(padded(101))).toThrow('nested');
+    }),
+  );
+});
+
+test('the addresses of one IPv6 network are one caller, and IPv4 ones stay apart', () => {
+  expect(callerOf('2001:DB8::1')).toBe(callerOf('2001:db8:0:0:1:2:3:4'));
+  expect(callerOf('2001:db8:0:1::1')).not.toBe(callerOf('2001:db8::1'));
+  fc.assert(fc.property(fc.ipV4(), (address) => callerOf(`::ffff:${address}`) === address));
+  fc.assert(fc.property(fc.ipV6(), (address) => /^([\da-f]+:){4}:\/64$|^[\d.]+$/.test(callerOf(address))));
+});
+
+test('strangers use up the attempts at a name for a minute, and never those from a familiar address', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const throttle = new Throttle();
+  await Promise.allSettled(Array.from({ length: 25 }, (_, n) => throttle.admit(`stranger ${n}`, 'ann')));
+  await expect(throttle.admit('café', 'ann')).rejects.toMatchObject({ status: 429 });
+  for (let times = 0; times < 10; times++) await (await throttle.admit('desk', 'ann', true))();
+  vi.advanceTimersByTime(60_001);
+  await throttle.admit('café', 'ann');
+});
+
+test('only so many passwords wait for their hash, and none for a caller who has gone', async () => {
+  const [passwords, leave] = [new Passwords(), new AbortController()];
+  const stranger = () => ({ signal: AbortSignal.any([leave.signal]) });
+  const hashes = Array.from({ length: 17 }, () => passwords.hash('cafe\u0301 noir', stranger()));
+  const settled = Promise.allSettled(hashes);
+  await expect(hashes[16]).rejects.toMatchObject({ status: 429 });
+  const familiar = passwords.matches('guess', undefined, { signal: new AbortController().signal, isFamiliar: true });
+  leave.abort();
+  expect(await familiar).toBe(false);
+  expect((await settled).filter(({ status }) => status === 'fulfilled')).toHaveLength(1);
+  expect(await passwords.matches('café noir', await hashes[0], new AbortController())).toBe(true);
+});
+
+test("another bundle's failure is a failure, but not one of every subclass", async () => {
+  vi.resetModules();
+  const other = await import('../../src/core/failure.ts');
+  expect(other.Failure).not.toBe(Failure);
+  const failure = new other.Failure('usage', '');
+  expect([failure instanceof Failure, failure instanceof UnknownOutcome]).toEqual([true, false]);
+  expect([new UnknownOutcome('') instanceof UnknownOutcome, new Error() instanceof Failure]).toEqual([true, false]);
+});
