@@ -289,7 +289,12 @@ test('commands that only read need no curl once FIFOs are in stock, however many
   const counts = Array.from({ length: 80 }, (_, index) => index + 1);
   const answers = await Promise.all(counts.map((count) => dev(['check', 'Long', `--lines=${count}`])));
   expect(answers.map(({ stdout }) => stdout.split('\n').length - 1)).toEqual(counts);
+  const env = { ...box.env, ...(await box.identity('Dev')) };
   await box.killServer();
   expect(await dev(['list'])).toMatchObject(failure(125, 'not available'));
+  // On macOS, Fedora and Arch, sh is bash.
+  const asBash = runProgram('bash', ['--posix', path.join(ROOT, 'bin/octo'), 'list'], { env });
+  onTestFinished(() => void asBash.child.kill());
+  expect(await asBash).toMatchObject(failure(125, 'not available'));
   expect(await box.card('Dev')).toBeDefined();
 });
