@@ -93,7 +93,9 @@ case \${BASH_VERSION-} in
   __octopus_end() {
     ${UNDO_ERREXIT}
     PROMPT_COMMAND=\${PROMPT_COMMAND-}
-    PROMPT_COMMAND=\${PROMPT_COMMAND/'${BASH_PROMPT_HOOK}'}
+    # By way of a variable: bash 3.2 ends a pattern at a slash, even a quoted one.
+    __octopus_line='${BASH_PROMPT_HOOK}'
+    PROMPT_COMMAND=\${PROMPT_COMMAND/"$__octopus_line"}
     \\unset __octopus_hook __octopus_line
     __octopus_finish "$1"
   }
