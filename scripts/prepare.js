@@ -3,14 +3,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ROOT, run } from './setup.js';
 
-const { npm_config_global, npm_config_install_links, _PACOTE_NO_PREPARE_: gitUrl } = process.env;
+const { npm_config_global, npm_config_install_links, npm_package_version, _PACOTE_NO_PREPARE_: gitUrl } = process.env;
 const isGlobal = npm_config_global === 'true';
 
-// npm has just put a link to this clone where the package should go, and will delete the clone. Failing undoes that.
+// npm has just put a link to this clone where the package should go, and will delete the clone.
 if (isGlobal && gitUrl && npm_config_install_links !== 'true') {
   console.error(`npm cannot build a package from git while it installs it globally. Pack it first:
 
-  npm install -g "$(npm pack --silent ${gitUrl})"
+  npm pack ${gitUrl}
+  npm install -g ./octopus-mux-${npm_package_version}.tgz
 `);
   process.exit(1);
 }

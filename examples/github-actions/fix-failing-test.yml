@@ -28,7 +28,8 @@ jobs:
           OCTOPUS_PACKAGE: ${{ vars.OCTOPUS_PACKAGE }}
         run: |
           cd "$RUNNER_TEMP"
-          npm install --global "./$(npm pack --silent "$OCTOPUS_PACKAGE")" @anthropic-ai/claude-code @openai/codex
+          npm pack "$OCTOPUS_PACKAGE"
+          npm install --global ./octopus-mux-*.tgz @anthropic-ai/claude-code @openai/codex
       - name: Let Codex's sandbox start on Ubuntu
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Run the team
