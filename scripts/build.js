@@ -90,6 +90,7 @@ const APART = {
   'portal-process': 'src/portals/browser/process/main.ts',
   'draw-process': 'src/portals/draw/process.ts',
   'picture-worker': 'src/tui/pictures/worker.ts',
+  link: 'src/client/link/main.ts',
 };
 const apartFiles = async () =>
   (
@@ -137,8 +138,9 @@ async function whatsAppFiles() {
   return [{ path: path.join(dist, 'whatsapp-page.js'), contents: [text, licences, source].join('\n') }];
 }
 
-const [apart, whatsapp, client, loader, server, plot, yaml, mcp, ssh, service] = await Promise.all([
+const [apart, deepseek, whatsapp, client, loader, server, plot, yaml, mcp, ssh, service] = await Promise.all([
   apartFiles(),
+  bundle('src/client/link/deepseek-plugin.ts', { format: 'esm' }),
   whatsAppFiles(),
   bundle('src/cli.ts', {
     format: 'esm',
@@ -186,7 +188,7 @@ function install(file) {
 // A running client loads chunks late, so old ones stay and each file is swapped in whole, its entry point last.
 fs.mkdirSync(dist, { recursive: true });
 const isEntry = (file) => Number(path.basename(file.path) === 'cli.js');
-[...apart, ...whatsapp, ...server, ...plot, ...yaml, ...mcp, ...ssh, ...service, ...loader, ...client]
+[...apart, ...deepseek, ...whatsapp, ...server, ...plot, ...yaml, ...mcp, ...ssh, ...service, ...loader, ...client]
   .toSorted((a, b) => isEntry(a) - isEntry(b))
   .forEach(install);
 install({ path: path.join(dist, 'LICENSES.txt'), contents: joinNotices(packageNotices(root, bundled)) });

@@ -15,8 +15,9 @@ const command =
     (word, at) => !/^(-w|--workspace(=.*)?|--json)$/s.test(word) && !/^(-w|--workspace)$/.test(args[at - 1] ?? ''),
   ) ?? 'attach';
 
+const LINK_COMMANDS = ['configure', 'claude', 'codex', 'deepseek'];
 /** Named here, so that no other command pays for loading the table. */
-const NEED_NO_SERVER = ['help', 'doctor', 'completion', 'complete', 'uninstall', 'team check'];
+const NEED_NO_SERVER = ['help', 'doctor', 'completion', 'complete', 'uninstall', 'team check', ...LINK_COMMANDS];
 
 const call = (line = args) => sendCall(() => connectOrStart(home), callFields(home, 'octopus', line));
 

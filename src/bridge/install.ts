@@ -3,7 +3,7 @@ import path from 'node:path';
 import { PACKAGE_ROOT, type Home } from '../core/home.ts';
 import { shellWord } from '../core/text.ts';
 
-function install(file: string, text: string): void {
+export function installScript(file: string, text: string): void {
   if (fs.existsSync(file) && fs.readFileSync(file, 'utf8') === text) return;
   // By rename, since a shell that is running the old script reads it as it goes.
   fs.writeFileSync(`${file}.new`, text, { mode: 0o700 });
@@ -15,7 +15,10 @@ export function installCommands(home: Home): void {
   const inPackage = (file: string) => path.join(PACKAGE_ROOT, file);
   const runs = (...words: string[]) => `#!/bin/sh\nexec ${words.map(shellWord).join(' ')} "$@"\n`;
   fs.mkdirSync(home.bin, { recursive: true, mode: 0o700 });
-  install(path.join(home.bin, 'octo'), fs.readFileSync(inPackage('bin/octo'), 'utf8'));
-  install(path.join(home.bin, 'octopus'), runs(inPackage('bin/octopus')));
-  install(path.join(home.bin, '.octo-without-curl'), runs(process.execPath, inPackage('dist/cli.js'), '--as-octo'));
+  installScript(path.join(home.bin, 'octo'), fs.readFileSync(inPackage('bin/octo'), 'utf8'));
+  installScript(path.join(home.bin, 'octopus'), runs(inPackage('bin/octopus')));
+  installScript(
+    path.join(home.bin, '.octo-without-curl'),
+    runs(process.execPath, inPackage('dist/cli.js'), '--as-octo'),
+  );
 }

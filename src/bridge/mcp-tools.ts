@@ -6,6 +6,7 @@ import { isListed, nameAmong } from '../core/definitions/mcp/proxy.ts';
 import { researchOf } from '../core/definitions/research.ts';
 import { allows, isMcpName, toolsOf } from '../core/definitions/tools.ts';
 import { hasMcpServers, serversPlace } from './commands/tools.ts';
+import { OCTO_TOOL } from './mcp-basics.ts';
 
 export interface Line {
   readonly args: readonly string[];
@@ -55,8 +56,7 @@ const relayed = (name: string, input: unknown): Line => ({
 export const EVERY_AGENTS = [
   tool(
     'octo',
-    'Runs an `octo` command, which reaches the Octopus cards cabled to you: other agents, shells, notes and files. ' +
-      'Start with args ["list"]; ["help"] is the reference. Answer an [Octopus] request with ["reply", "--to", "N", "text"].',
+    OCTO_TOOL.description,
     {
       args: z
         .array(z.union([z.string(), z.number()]))

@@ -2,12 +2,11 @@
 // `octo mcp` posts each JSON-RPC line as a call of its own. That keeps no session here, so a relay outlives a restart
 // of the server, and is why the SDK's session-bound server is not used.
 import * as z from 'zod/mini';
-import manifest from '../../package.json' with { type: 'json' };
 import { originOf } from './access.ts';
 import type { Call } from './call.ts';
 import type { Gate } from './gate.ts';
+import { describe, type Answer } from './mcp-basics.ts';
 
-const VERSIONS = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
 /** Lines overtake each other, so a cancellation may come before its call. */
 const EARLY_CANCELLATIONS_KEPT = 1000;
 
@@ -19,7 +18,6 @@ const message = z.object({
 });
 
 type CallFields = Pick<Call, 'secret' | 'server' | 'session' | 'cwd' | 'args' | 'stdin'>;
-type Answer = { result: unknown } | { error: { code: number; message: string } };
 
 function parseLine(line: string): z.infer<typeof message> | undefined {
   try {
@@ -128,13 +126,4 @@ export class Mcp {
       code !== 0,
     );
   }
-}
-
-function describe(method: string, params: Record<string, unknown>): Answer {
-  if (method === 'ping') return { result: {} };
-  if (method !== 'initialize') return { error: { code: -32601, message: `Method not found: ${method}` } };
-  const protocolVersion = VERSIONS.find((version) => version === params.protocolVersion) ?? VERSIONS[0];
-  return {
-    result: { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: 'octo', version: manifest.version } },
-  };
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type { Call } from '../bridge/call.ts';
 import { printResult } from '../bridge/output.ts';
 import { parse, readInput } from '../bridge/parse.ts';
@@ -21,7 +22,8 @@ export async function runLocally(home: Home, args: readonly string[]): Promise<n
     err: (text) => process.stderr.write(text),
   };
   const json = words.json !== undefined;
-  const input = readInput(parsed, { card: needsServer, onlyCard: needsServer, stdin: needsServer }, 'octopus');
+  const stdin = () => (call.stdin === 'terminal' ? undefined : fs.readFileSync(0));
+  const input = readInput(parsed, { card: needsServer, onlyCard: needsServer, stdin }, 'octopus');
   const result = command.local
     ? await command.local(input, { home, table: TABLE, call, json, caller: null })
     : needsServer();

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { Failure, hasCode } from './failure.ts';
 import type { Home } from './home.ts';
+import { LINK_FOLDER } from './link.ts';
 import { FORMATS } from './store/formats.ts';
 
 const INSTALLED = {
@@ -11,13 +12,13 @@ const INSTALLED = {
 const STORED = [
   ...FORMATS.map(({ folder }) => folder),
   ...['notes', 'drawings', 'cards', 'profiles', 'browser', 'consents', 'state', 'welcomed', '.DS_Store', 'transcripts'],
-  ...['config.toml', 'drivers', 'agents', 'mcp.json'],
+  ...['config.toml', 'drivers', 'agents', 'mcp.json', LINK_FOLDER],
   ...['journal.jsonl', 'journal.jsonl.1', 'server.log'],
 ];
 
 const entriesOf = (dir: string) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []);
 
-function removeIfEmpty(dir: string): void {
+export function removeIfEmpty(dir: string): void {
   try {
     fs.rmdirSync(dir);
   } catch (error) {

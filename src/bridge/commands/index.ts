@@ -4,6 +4,7 @@ import { approvalCommands } from './approvals.ts';
 import { canvasCommands } from './canvas.ts';
 import { definitionCommands } from './definitions.ts';
 import { fileCommands } from './files.ts';
+import { linkCommands } from './link.ts';
 import { listCommands } from './list.ts';
 import { maestroCommands } from './maestro.ts';
 import { newCommands } from './new.ts';
@@ -47,6 +48,7 @@ export const COMMANDS: readonly Command[] = [
   ...alertCommands,
   ...approvalCommands,
   ...scriptingCommands,
+  ...linkCommands,
   ...settingCommands,
   ...setupCommands,
 ];

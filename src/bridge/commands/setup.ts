@@ -1,5 +1,6 @@
 // Setting Octopus up on a machine, and taking it off again. None of these needs a server.
 import fs from 'node:fs';
+import { Failure } from '../../core/failure.ts';
 import { checkPurgeable, removeOwnFiles } from '../../core/removal.ts';
 import { environmentOf } from '../call.ts';
 import { defineLocalCommand, Exit } from '../command.ts';
@@ -17,6 +18,7 @@ const doctor = defineLocalCommand({
   async local(_, { home, call, json }) {
     const env = environmentOf(call);
     const checks = await (await import('../../core/doctor.ts')).runChecks(home, env, call.cwd);
+    checks.push(...(await (await import('../link/status.ts')).linkChecks(home, env, call.cwd)));
     const rows = checks.flatMap(({ name, status, found, remedy }) => [
       [MARKS[status], name, found],
       ...(remedy ? [['', '', `→ ${remedy}`]] : []),
@@ -50,21 +52,26 @@ const complete = defineLocalCommand({
 
 const uninstall = defineLocalCommand({
   name: 'uninstall',
-  summary: "Stop the server, and remove Octopus's skills from the agents' folders and its own commands",
+  summary:
+    "Stop the server, and remove Octopus's commands, and its skills, hooks and MCP entries from the agents' folders",
   details: 'A skill that you edited stays. Afterwards, remove the package itself with npm.',
   callers: 'user',
   options: { purge: flag('Also delete the workspaces, notes, drawings, sign-ins, settings and agent definitions') },
   async local({ purge }, { home, call, running }) {
     const env = environmentOf(call);
     if (purge) checkPurgeable(home);
+    const link = await (await import('../link/install/installation.ts')).uninstallEverywhere(home, env, call.cwd);
+    if (link.problems.length > 0)
+      throw new Failure('failed', `${link.problems.join('\n')}\nCorrect that, and try again.`);
     await running?.server.stop();
     const removed = await (await import('../../core/agents/uninstall.ts')).removeSkills(home, env);
     removeOwnFiles(home, purge);
-    return { removed, kept: fs.existsSync(home.root) ? home.root : null };
+    return { removed, edited: link.edited, kept: fs.existsSync(home.root) ? home.root : null };
   },
-  print: ({ removed, kept }) =>
+  print: ({ removed, edited, kept }) =>
     [
       ...removed.map((folder) => `Removed ${folder}`),
+      ...edited.map((file) => `Removed Octopus from ${file}`),
       kept && `Your data stays in ${kept}.`,
       'To remove the program too: npm uninstall -g octopus-mux',
     ]

@@ -39,7 +39,8 @@ export function checkPrivate(url: string): void {
 }
 
 async function open({ home, url }: LinkTarget, route: string, options: http.RequestOptions) {
-  if (url) return (url.startsWith('https:') ? await import('node:https') : http).request(url + route, options);
+  if (url)
+    return (url.startsWith('https:') ? (await import('node:https')).default : http).request(url + route, options);
   const socket = await connectTo(home.socket);
   if (!socket) throw new Error('it is not running');
   return http.request({ ...options, path: route, createConnection: () => socket });

@@ -101,6 +101,14 @@ export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   }
 }
 
+/** Tells a process from a later one with its id, where the system has that at hand. Undefined if it has ended. */
+export function birthOf(pid: number): string | undefined {
+  if (process.platform !== 'linux') return signal(pid, 0) ? '' : undefined;
+  const stat = readProc(`${pid}/stat`);
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return fields[0] === 'Z' ? undefined : fields[19];
+}
+
 /** The living members of a leader's session and group, those `known` from before, and all their descendants. */
 async function family(leader: number, known: readonly number[]): Promise<number[]> {
   const table = await processTable();

@@ -6,6 +6,7 @@ import { BINDING_FORMAT, CONVERSATION_FORMAT, GRANT_FORMAT } from '../bindings/b
 import { WORKSPACE_FORMAT } from '../canvas/model.ts';
 import { LAUNCH_FORMAT } from '../cards/launches.ts';
 import type { Home } from '../home.ts';
+import { RECEIPT_FORMAT } from '../link.ts';
 import { MISSION_FORMAT } from '../missions/mission.ts';
 import { SERVER_FORMAT } from '../machines/servers.ts';
 import { JOB_FORMAT } from '../operations/job.ts';
@@ -36,6 +37,7 @@ export const FORMATS = [
   SERVER_FORMAT,
   ALERT_FORMAT,
   SENT_FORMAT,
+  RECEIPT_FORMAT,
   SESSION_FORMAT,
 ];
 

@@ -1,5 +1,4 @@
 // Codex's command lines. All that Octopus adds goes in `-c` overrides, which last for one launch.
-import { createHash } from 'node:crypto';
 import os from 'node:os';
 import path from 'node:path';
 import { Failure } from '../../failure.ts';
@@ -7,7 +6,9 @@ import { shellWord } from '../../text.ts';
 import type { AgentHost, AgentSpec, Permissions } from '../agent.ts';
 import { foldersUpFrom, repositoriesOf } from '../chat/trust.ts';
 import { lastValue, only, parseFlags, subcommandIn, without, wordsOf, type Flag } from '../flags.ts';
-import { fieldsOf, isFields, listOf, stringOf, type Fields } from '../json.ts';
+import { fieldsOf, listOf, stringOf, type Fields } from '../json.ts';
+import { hookDigest, hookKey } from './hook-trust.ts';
+import { toml } from './toml.ts';
 import { projectServers, sandboxFor, settingsFor, withoutServers } from './tool-limits.ts';
 
 const CONFIG = ['-c', '--config'];
@@ -45,15 +46,15 @@ const MODES: Record<Permissions, readonly string[]> = {
 };
 /** `octo` has time limits of its own, which the caller may raise. */
 const TOOL_TIMEOUT_S = 24 * 60 * 60;
-/** By name, the key and default time limit that go into a hook's digest. */
+/** By name, the default time limit that goes into a hook's digest. */
 const HOOKS = {
-  UserPromptSubmit: ['user_prompt_submit', 600],
-  PreToolUse: ['pre_tool_use', 600],
-  PermissionRequest: ['permission_request', 600],
-  PreCompact: ['pre_compact', 600],
-  PostCompact: ['post_compact', 600],
-  Stop: ['stop', 600],
-  Interrupt: ['interrupt', 1],
+  UserPromptSubmit: 600,
+  PreToolUse: 600,
+  PermissionRequest: 600,
+  PreCompact: 600,
+  PostCompact: 600,
+  Stop: 600,
+  Interrupt: 1,
 } as const;
 
 export const codexHome = ({ env, dir }: AgentHost): string =>
@@ -64,15 +65,6 @@ export function permissionsOf(sandbox: unknown, approval: unknown): Permissions 
   if (sandbox === 'read-only' || sandbox === 'readOnly') return 'read-only';
   if (approval === 'untrusted') return 'ask';
   return sandbox === 'danger-full-access' || sandbox === 'dangerFullAccess' ? 'full' : 'workspace-write';
-}
-
-/** An inline TOML value. JSON's strings are TOML's too, but for DEL and lone surrogates. */
-function toml(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(toml).join(',')}]`;
-  if (typeof value === 'string') return JSON.stringify(value.replace(/[\x7f\p{Cs}]/gu, ''));
-  if (!isFields(value)) return String(value);
-  const entries = Object.entries(value).map(([key, item]) => `${toml(key)}=${toml(item)}`);
-  return `{${entries.join(',')}}`;
 }
 
 export const overrides = (settings: Fields): string[] =>
@@ -285,14 +277,10 @@ export class CodexLaunch {
     const command = `${shellWord(this.#octo)} hook ${token}`;
     const settings: Record<string, unknown> = {};
     const trusted: Record<string, unknown> = {};
-    for (const [event, [key, timeout]] of Object.entries(HOOKS)) {
-      const definition = JSON.stringify({
-        event_name: key,
-        hooks: [{ async: false, command, timeout, type: 'command' }],
-      });
+    for (const [event, timeout] of Object.entries(HOOKS)) {
       settings[`hooks.${event}`] = [{ hooks: [{ type: 'command', command }] }];
-      trusted[`/<session-flags>/config.toml:${key}:0:0`] = {
-        trusted_hash: `sha256:${createHash('sha256').update(definition).digest('hex')}`,
+      trusted[`/<session-flags>/config.toml:${hookKey(event)}:0:0`] = {
+        trusted_hash: hookDigest(event, { command, timeout }),
       };
     }
     return overrides({ ...settings, 'hooks.state': trusted });
