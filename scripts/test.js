@@ -58,7 +58,22 @@ function installGcloud() {
   });
 }
 
+/** It takes 270 MB and Node 24, so it too is fetched only for its own tests, which are skipped without it. */
+function installDeepSeek() {
+  const [folder, files] = [path.join(ROOT, '.scratch/node'), process.argv.slice(2)];
+  if (files.length > 0 && !files.some((file) => file.includes('link'))) return;
+  if (parseInt(process.versions.node) < 24 && !exists(`${folder}/bin/node`)) {
+    if (!exists('micromamba')) return;
+    console.log('DeepSeek Harness needs a newer Node. Installing it into .scratch with micromamba…');
+    const args = ['create', '-y', '-q', '-p', folder, '-c', 'conda-forge', 'nodejs=24'];
+    if (spawnSync('micromamba', args, { stdio: 'inherit' }).status !== 0) return;
+  }
+  const flags = ['--ignore-scripts', '--legacy-peer-deps', '--loglevel=error'];
+  installPackages(path.join(ROOT, 'test/deepseek-cli'), 'the pinned DeepSeek Harness, for the tests only', flags);
+}
+
 installPrograms();
+installDeepSeek();
 installGcloud();
 installAndBuild();
 const agents = path.join(ROOT, 'test/agent-clis');

@@ -17,7 +17,7 @@ const LOOK_EVERY_MS = 1000;
 const LAST_LINES_MS = 2000;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5000;
-/** A service counts requests with a wrong token against their address. */
+/** For what only the user can put right. The next hook reads the configuration sooner. */
 const REFUSED_RETRY_MS = 15_000;
 
 /** `waiting` is for a server that may come back, `refused` for the user to put something right. */
