@@ -32,7 +32,8 @@ async function recorder() {
     if (how === 'cut') return response.destroy();
     if (Array.isArray(how)) return answer(...how);
     const [, session, kind, part, offset] = /sessions\/([^/]+)\/(\w+)\/?([^?]*)(?:\?offset=(\d+))?/.exec(line) ?? [];
-    if (kind === 'events') for (const { id, hook } of JSON.parse(String(body)).events) events.set(id, { session, hook });
+    if (kind === 'events')
+      for (const { id, hook } of JSON.parse(String(body)).events) events.set(id, { session, hook });
     if (kind === 'mcp') return answer(200, { result: { session, token } });
     if (kind !== 'transcripts') return answer(200, []);
     const key = `${session}/${part}`;
@@ -81,8 +82,15 @@ test('configure keeps a private file, layers key by key, and never shows the tok
   expect([plain.code, plain.stderr]).toEqual([126, expect.stringContaining('Use https')]);
   expect(await box.serverPid()).toBeUndefined();
 
-  const projects = writeFile(path.join(box.project, '.octopus/config.toml'), `url = "${theirs.url}"\ntoken = "secret-2"`);
-  expect(await shown()).toMatchObject({ url: mine.url, from: { token: file }, notes: [expect.stringMatching(/trust/)] });
+  const projects = writeFile(
+    path.join(box.project, '.octopus/config.toml'),
+    `url = "${theirs.url}"\ntoken = "secret-2"`,
+  );
+  expect(await shown()).toMatchObject({
+    url: mine.url,
+    from: { token: file },
+    notes: [expect.stringMatching(/trust/)],
+  });
   const printed = [await box.run(['config', 'get']), await box.run(['trust']), await box.run(['doctor'])];
   expect(JSON.stringify(printed.map(({ stdout, stderr }) => stdout + stderr))).not.toContain('secret-');
   expect(await shown()).toMatchObject({ url: theirs.url, from: { token: projects }, notes: [] });

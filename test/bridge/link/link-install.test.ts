@@ -42,12 +42,17 @@ const SAMPLES: Record<LinkAgent, Record<string, string>[]> = {
   claude: [
     { '.claude/settings.json': '{}', '.claude.json': '{"numStartups":3,"mcpServers":{}}' },
     { '.claude/settings.json': '{\n\t"hooks": { "Stop": [ ] }\n}\n', '.claude.json': '{\n}\n' },
-    { '.claude/settings.json': `// mine\n{\n  "hooks": {\n    "Stop": [\n      ${OWN_HOOK}, // loud\n    ]\n  } // end\n}\n` },
+    {
+      '.claude/settings.json': `// mine\n{\n  "hooks": {\n    "Stop": [\n      ${OWN_HOOK}, // loud\n    ]\n  } // end\n}\n`,
+    },
     { '.claude/settings.json': '', '.claude.json': '\n' },
   ],
   codex: [
     { '.codex/config.toml': '# mine\nmodel = "x" # why\n\n[mcp_servers.other]\ncommand = "x"\n\n# the end\n\n' },
-    { '.codex/config.toml': 'notes = """\n[mcp_servers.octo]\n"""', '.codex/hooks.json': `{"hooks":{"Stop":[${OWN_HOOK}]}}` },
+    {
+      '.codex/config.toml': 'notes = """\n[mcp_servers.octo]\n"""',
+      '.codex/hooks.json': `{"hooks":{"Stop":[${OWN_HOOK}]}}`,
+    },
     { '.codex/config.toml': '[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = "say"\n' },
     { '.codex/config.toml': '[hooks]\nStop = [{ hooks = [{ type = "command", command = "say" }] }]\n' },
     { '.codex/config.toml': '\n' },
@@ -197,7 +202,11 @@ test('in any JSON, however it is laid out, removing undoes adding', () => {
     });
   const list = listed('[', ']', fc.array(fc.constantFrom('1', '"]"', '{}'), { maxLength: 3 }));
   const object = (name: string, inner: fc.Arbitrary<string>) =>
-    listed('{', '}', inner.chain((one) => fc.shuffledSubarray([`"${name}": ${one}`, '"other": "}"'])));
+    listed(
+      '{',
+      '}',
+      inner.chain((one) => fc.shuffledSubarray([`"${name}": ${one}`, '"other": "}"'])),
+    );
   fc.assert(
     fc.property(object('hooks', object('Stop', list)), (text) => {
       const draft = draftOf(text);
@@ -213,7 +222,17 @@ test('in any JSON, however it is laid out, removing undoes adding', () => {
 });
 
 test('in any TOML, removing tables undoes adding them', () => {
-  const pieces = ['a = 1', '# [octo]', '', '', '[b]', "[[ 'c'.d ]] # e", 's = """\n[octo]\n# """', 'l = [\n[1],\n]', ' '];
+  const pieces = [
+    'a = 1',
+    '# [octo]',
+    '',
+    '',
+    '[b]',
+    "[[ 'c'.d ]] # e",
+    's = """\n[octo]\n# """',
+    'l = [\n[1],\n]',
+    ' ',
+  ];
   fc.assert(
     fc.property(fc.shuffledSubarray(pieces), fc.constantFrom('', '\n'), (lines, end) => {
       const text = `z = 0\n${lines.join('\n')}${end}`;
