@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { callerOf } from '../../src/bridge/service/address.ts';
 import { checkDepth } from '../../src/bridge/service/exchange.ts';
+import { paced } from '../../src/bridge/service/pace.ts';
 import { Passwords } from '../../src/bridge/service/passwords.ts';
 import { Throttle } from '../../src/bridge/service/throttle.ts';
 import { Failure, UnknownOutcome } from '../../src/core/failure.ts';
@@ -39,6 +40,19 @@ test('strangers use up the attempts at a name for a minute, and never those from
   for (let times = 0; times < 10; times++) await (await throttle.admit('desk', 'ann', true))();
   vi.advanceTimersByTime(60_001);
   await throttle.admit('café', 'ann');
+});
+
+test('a flood of strangers is let in slowly, cut off past the end of its line, and holds up no user', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const [onRequest, destroy] = [vi.fn(), vi.fn()];
+  const listener = paced(onRequest, ({ url }) => url === 'user');
+  const send = (url: string) => listener({ url, socket: { destroy } } as never, undefined);
+  for (let count = 0; count < 1030; count++) send('stranger');
+  send('user');
+  expect(onRequest.mock.calls.map(([{ url }]) => url)).toEqual(['stranger', 'user']);
+  vi.advanceTimersByTime(1000);
+  expect([onRequest.mock.calls.length, destroy.mock.calls.length]).toEqual([202, 5]);
 });
 
 test('only so many passwords wait for their hash, and none for a caller who has gone', async () => {

@@ -1,3 +1,4 @@
+import type http from 'node:http';
 import type { MiddlewareHandler } from 'hono';
 import type { Token } from '../../core/accounts/account.ts';
 import { OWNER } from '../../core/sessions/session.ts';
@@ -26,14 +27,18 @@ export class Guard {
     for (const calls of this.#calls.values()) for (const { token, revoke } of calls) if (token.id === id) revoke();
   };
 
+  tokenOf({ headers }: http.IncomingMessage): Token | undefined {
+    const [, secret] = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
+    return secret ? this.tokens().find(secret) : undefined;
+  }
+
   takes(kind: Token['kind']): MiddlewareHandler<Env> {
     return async (c, next) => {
       if (kind === 'api' && c.env.via === 'socket') {
         c.set('user', OWNER);
         return next();
       }
-      const [, secret] = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '') ?? [];
-      const token = secret ? this.tokens().find(secret) : undefined;
+      const token = this.tokenOf(c.env.incoming);
       if (token?.kind !== kind) throw new Refused(401, REFUSALS[kind]);
       const revoked = this.#enter(c, token);
       await Promise.race([next(), revoked]);

@@ -107,5 +107,5 @@ export const welcomePage = (username: string, url: string) =>
           <pre><code>octopus claude hooks install</code></pre>
         </li>
       </ol>
-      <p>From then on, each session that you start shows here, with its whole transcript.</p>`,
+      <p>From then on, whoever invited you sees each session that you start, with its whole transcript.</p>`,
   );

@@ -8,6 +8,7 @@ import { endpointOf, type ServeOptions } from './endpoint.ts';
 import type { Env } from './exchange.ts';
 import { Guard } from './guard.ts';
 import { listenOn, type Listening } from './network.ts';
+import { paced } from './pace.ts';
 
 export class Service {
   readonly app;
@@ -34,7 +35,10 @@ export class Service {
   async listen(options: ServeOptions, cwd: string): Promise<Listening> {
     const endpoint = await endpointOf(options, cwd);
     const onRequest = this.#listenerFor(endpoint.isBehindProxy ? 'proxy' : 'network');
-    return listenOn(endpoint, onRequest, this.parts.core.journal.report);
+    // Opened here, so that stored accounts which cannot be read fail the command, and not each request.
+    void this.accounts;
+    const isUser = (request: http.IncomingMessage) => !!this.#guard.tokenOf(request);
+    return listenOn(endpoint, paced(onRequest, isUser), this.parts.core.journal.report);
   }
 
   #listenerFor(via: Env['Bindings']['via']): http.RequestListener {
