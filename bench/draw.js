@@ -2,25 +2,20 @@
 // Times whole `octo draw` calls on flowcharts. Arguments are numbers of boxes.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { PNG } from 'pngjs';
 import { median } from './lib/report.js';
+import { OCTOPUS, scratchHome } from './lib/scratch-home.js';
 
-const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
 const ROUNDS = 9;
 const GOAL_MS = 500;
 const given = process.argv.slice(2).map(Number).filter(Boolean);
 const sizes = given.length > 0 ? given : [5, 25, 100];
 
-const home = fs.mkdtempSync(path.join(os.tmpdir(), 'octopus-draw-bench-'));
+const home = scratchHome();
 const env = { HOME: home, OCTOPUS_HOME: path.join(home, '.octopus'), PATH: process.env.PATH };
 const options = { cwd: home, env, encoding: 'utf8', stdio: 'pipe' };
 const octopus = (...args) => execFileSync(OCTOPUS, args, options);
-process.on('exit', () => {
-  octopus('stop');
-  fs.rmSync(home, { recursive: true, maxRetries: 5 });
-});
 
 const { id } = JSON.parse(octopus('new', 'agent', 'Ann', '--command', 'sleep 3600', '--json'));
 const { secret } = JSON.parse(fs.readFileSync(path.join(env.OCTOPUS_HOME, 'launches', `${id}.json`), 'utf8')).data;

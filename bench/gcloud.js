@@ -1,14 +1,12 @@
 #!/usr/bin/env node
 // Times what `octo gcloud` adds to gcloud's own time, against a stand-in for Google on loopback.
 import { execFile } from 'node:child_process';
-import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { CODE, GCLOUD, startGoogle } from '../test/support/google.js';
 import { median } from './lib/report.js';
+import { OCTOPUS, scratchHome } from './lib/scratch-home.js';
 
-const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
 const ROUNDS = 15;
 const LIST = ['run', 'services', 'list', '--format=json'];
 
@@ -20,35 +18,30 @@ async function measure(home, google) {
     return { stdout, ms: performance.now() - start };
   };
   const octopus = (line) => run(OCTOPUS, line.split(' '));
-  try {
-    const { id } = JSON.parse((await octopus('new cloud Prod --project shop --json')).stdout);
-    const setUp = ['cloud login', `cloud login --code ${CODE}`, 'lock Prod read', 'new shell Ann', 'connect Ann Prod'];
-    for (const line of setUp) await octopus(line);
-    const env = {
-      CLOUDSDK_CONFIG: path.join(home, '.octopus/cards', id, 'gcloud'),
-      CLOUDSDK_CORE_PROJECT: 'shop',
-      CLOUDSDK_CORE_CHECK_GCE_METADATA: 'false',
-      CLOUDSDK_CORE_DISABLE_FILE_LOGGING: 'true',
-      CLOUDSDK_CORE_DISABLE_USAGE_REPORTING: 'true',
-      CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK: 'true',
-      CLOUDSDK_SURVEY_DISABLE_PROMPTS: 'true',
-    };
-    const rounds = [];
-    for (let round = 0; round <= ROUNDS; round++) {
-      const [own, octo] = [await run(google.program, LIST, env), await octopus(`as Ann gcloud -- ${LIST.join(' ')}`)];
-      if (own.stdout !== octo.stdout) throw new Error('The two printed different things.');
-      if (round > 0) rounds.push({ gcloud: own.ms, octopus: octo.ms, added: octo.ms - own.ms });
-    }
-    const usual = (name) => median(rounds.map((round) => round[name]));
-    return { gcloud: usual('gcloud'), octopus: usual('octopus'), added: usual('added') };
-  } finally {
-    await octopus('stop');
+  const { id } = JSON.parse((await octopus('new cloud Prod --project shop --json')).stdout);
+  const setUp = ['cloud login', `cloud login --code ${CODE}`, 'lock Prod read', 'new shell Ann', 'connect Ann Prod'];
+  for (const line of setUp) await octopus(line);
+  const env = {
+    CLOUDSDK_CONFIG: path.join(home, '.octopus/cards', id, 'gcloud'),
+    CLOUDSDK_CORE_PROJECT: 'shop',
+    CLOUDSDK_CORE_CHECK_GCE_METADATA: 'false',
+    CLOUDSDK_CORE_DISABLE_FILE_LOGGING: 'true',
+    CLOUDSDK_CORE_DISABLE_USAGE_REPORTING: 'true',
+    CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK: 'true',
+    CLOUDSDK_SURVEY_DISABLE_PROMPTS: 'true',
+  };
+  const rounds = [];
+  for (let round = 0; round <= ROUNDS; round++) {
+    const [own, octo] = [await run(google.program, LIST, env), await octopus(`as Ann gcloud -- ${LIST.join(' ')}`)];
+    if (own.stdout !== octo.stdout) throw new Error('The two printed different things.');
+    if (round > 0) rounds.push({ gcloud: own.ms, octopus: octo.ms, added: octo.ms - own.ms });
   }
+  const usual = (name) => median(rounds.map((round) => round[name]));
+  return { gcloud: usual('gcloud'), octopus: usual('octopus'), added: usual('added') };
 }
 
 if (GCLOUD) {
-  const home = fs.mkdtempSync(path.join(os.tmpdir(), 'octopus-gcloud-bench-'));
-  process.on('exit', () => fs.rmSync(home, { recursive: true }));
+  const home = scratchHome();
   const google = await startGoogle(home);
   const result = await measure(home, google).finally(google.close);
   const [own, octo, added] = Object.values(result).map((ms) => ms.toFixed(0));

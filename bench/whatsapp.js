@@ -1,15 +1,12 @@
 #!/usr/bin/env node
 // Reads and searches a chat of 50,000 messages on a stand-in page, and samples the memory that this takes.
 import { execFile } from 'node:child_process';
-import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
 import { promisify } from 'node:util';
 import { serveWhatsApp } from '../test/support/whatsapp/serve.js';
 import { megabytes, multiplexerProcesses } from './lib/processes.js';
 import { median } from './lib/report.js';
+import { OCTOPUS, scratchHome } from './lib/scratch-home.js';
 
-const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
 const [MESSAGES, ROUNDS] = [50_000, 9];
 
 async function measure(home, url) {
@@ -25,38 +22,33 @@ async function measure(home, url) {
     }
     return median(times);
   }
-  try {
-    await octopus('new portal WA --preset whatsapp');
-    const readMs = await timed('whatsapp read Archive', (found) => found.length === 30);
-    const { pid } = await octopus('status');
-    const browser = multiplexerProcesses(pid, pid).filter((one) => one !== pid);
-    const sample = () => ({ server: megabytes([pid], 'Pss'), browser: megabytes(browser, 'Pss') });
-    const rest = sample();
-    const searchMs = await timed('whatsapp search nowhere --chat Archive', (found) => found.length === 0);
-    const searched = sample();
-    const samples = [];
-    let [count, more] = [0, ''];
-    while (more !== undefined) {
-      const { messages, before } = await octopus(`whatsapp read Archive --limit 500${more}`);
-      [count, more] = [count + messages.length, before ? ` --before ${before}` : undefined];
-      samples.push(sample());
-    }
-    if (count !== MESSAGES) throw new Error(`Paging gave ${count} messages.`);
-    const peak = (part, some) => Math.max(...some.map((one) => one[part]));
-    const memory = (part) => ({
-      rest: rest[part],
-      searched: searched[part],
-      halfRead: peak(part, samples.slice(0, samples.length / 2)),
-      allRead: peak(part, samples),
-    });
-    return { readMs, searchMs, serverMb: memory('server'), browserMb: memory('browser') };
-  } finally {
-    await promisify(execFile)(OCTOPUS, ['stop'], { cwd: home, env });
+  await octopus('new portal WA --preset whatsapp');
+  const readMs = await timed('whatsapp read Archive', (found) => found.length === 30);
+  const { pid } = await octopus('status');
+  const browser = multiplexerProcesses(pid, pid).filter((one) => one !== pid);
+  const sample = () => ({ server: megabytes([pid], 'Pss'), browser: megabytes(browser, 'Pss') });
+  const rest = sample();
+  const searchMs = await timed('whatsapp search nowhere --chat Archive', (found) => found.length === 0);
+  const searched = sample();
+  const samples = [];
+  let [count, more] = [0, ''];
+  while (more !== undefined) {
+    const { messages, before } = await octopus(`whatsapp read Archive --limit 500${more}`);
+    [count, more] = [count + messages.length, before ? ` --before ${before}` : undefined];
+    samples.push(sample());
   }
+  if (count !== MESSAGES) throw new Error(`Paging gave ${count} messages.`);
+  const peak = (part, some) => Math.max(...some.map((one) => one[part]));
+  const memory = (part) => ({
+    rest: rest[part],
+    searched: searched[part],
+    halfRead: peak(part, samples.slice(0, samples.length / 2)),
+    allRead: peak(part, samples),
+  });
+  return { readMs, searchMs, serverMb: memory('server'), browserMb: memory('browser') };
 }
 
-const home = fs.mkdtempSync(path.join(os.tmpdir(), 'octopus-whatsapp-bench-'));
-process.on('exit', () => fs.rmSync(home, { recursive: true }));
+const home = scratchHome();
 const phone = await serveWhatsApp();
 const result = await measure(home, phone.url).finally(phone.close);
 const memoryText = (mb) =>

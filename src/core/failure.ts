@@ -1,3 +1,5 @@
+import os from 'node:os';
+
 export const EXIT = { failed: 1, usage: 2, timeout: 124, unavailable: 125, refused: 126 } as const;
 
 const MARK = Symbol.for('octopus.failure');
@@ -35,3 +37,6 @@ export const exitCodeOf = (error: unknown): number => EXIT[error instanceof Fail
 
 export const hasCode = (error: unknown, ...codes: string[]): boolean =>
   error instanceof Error && 'code' in error && codes.includes(String(error.code));
+
+/** The exit code that a shell gives to a program which this signal ended. */
+export const exitCodeFor = (signal: NodeJS.Signals): number => 128 + os.constants.signals[signal];

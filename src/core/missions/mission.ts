@@ -47,5 +47,4 @@ const mission = z.object({
 
 export type Mission = z.infer<typeof mission>;
 export type Worker = z.infer<typeof worker>;
-export type Line = z.infer<typeof line>;
 export const MISSION_FORMAT = { folder: 'missions', version: 1, schema: mission };

@@ -77,11 +77,7 @@ export class Ledger {
     return this.get(id);
   }
 
-  /** This and the next two give only runs that have not ended. */
-  onCard(card: string): Run[] {
-    return this.#runs(this.#byCard.get(card));
-  }
-
+  /** This and the next give only runs that have not ended. */
   ofKind(kind: Run['kind']): Run[] {
     return this.#runs(this.#byKind.get(kind));
   }

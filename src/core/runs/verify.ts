@@ -1,9 +1,8 @@
 // Decides what an agent's claim of success is worth.
 import { once } from 'node:events';
-import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { messageOf } from '../failure.ts';
+import { exitCodeFor, messageOf } from '../failure.ts';
 import { within } from '../limiter.ts';
 import { quoted, withoutControls } from '../text.ts';
 import { checkLine } from './messages.ts';
@@ -38,7 +37,7 @@ async function runCheck({ machine, dir, env, signal }: Place, command: string): 
   child.stdin.on('error', () => {}).end();
   const drained = new Promise((resolve) => child.on('close', resolve));
   const exitCode = await within(LONGEST_CHECK_MS, signal, (limit) => once(child, 'exit', { signal: limit })).then(
-    ([code, killer]) => (code as number | null) ?? 128 + constants.signals[killer as NodeJS.Signals],
+    ([code, killer]) => (code as number | null) ?? exitCodeFor(killer as NodeJS.Signals),
     (error: Error) => (note(`\nIt did not finish: ${messageOf(error.cause ?? error)}`), null),
   );
   const ms = Math.round(performance.now() - startedAt);

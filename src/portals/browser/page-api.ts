@@ -56,7 +56,9 @@ export interface Writing extends Box {
   readonly isBold?: boolean;
   readonly isUnderlined?: boolean;
   readonly isCentred?: boolean;
+  /** It is shaded over its whole width, as a field or a button. */
   readonly isShaded?: boolean;
+  /** The cursor stands before this character. */
   readonly caret?: number;
 }
 

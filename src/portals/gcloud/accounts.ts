@@ -1,12 +1,11 @@
 // Keeps the cloud account cards: each one's gcloud configuration, its sign-in, and the gclouds that run for it.
 import { once } from 'node:events';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { accountOfKey, type CloudCard } from '../../core/cloud.ts';
 import type { Core } from '../../core/core.ts';
 import { Owner, type Dispose } from '../../core/events.ts';
-import { Failure, messageOf } from '../../core/failure.ts';
+import { exitCodeFor, Failure, messageOf } from '../../core/failure.ts';
 import { Limiter } from '../../core/limiter.ts';
 import type { Child, Environment } from '../../core/machines/machine.ts';
 import { runToEnd } from '../../core/machines/run.ts';
@@ -88,7 +87,7 @@ export class CloudAccounts {
       child.stdout.on('data', print);
       child.stderr.setEncoding('utf8').on('data', complain);
       const [code, killer] = (await once(child, 'close')) as [number | null, NodeJS.Signals];
-      return code ?? 128 + os.constants.signals[killer];
+      return code ?? exitCodeFor(killer);
     }, signal);
   }
 

@@ -2,22 +2,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { CloudCard } from '../../core/cloud.ts';
-import { Failure } from '../../core/failure.ts';
-import { typedPath } from '../../core/files/paths.ts';
-import { findProgram } from '../../core/machines/local.ts';
 import type { Environment } from '../../core/machines/machine.ts';
+import { findNeeded, type Needed } from '../programs.ts';
 import { treeFile } from './command-tree.ts';
 
-export function findGcloud(setting: string, env: Environment): string {
-  const found = findProgram(setting.includes('/') ? typedPath(setting, '/', env.HOME) : setting || 'gcloud', env, '/');
-  if (found) return found;
-  throw new Failure(
-    'unavailable',
-    setting
-      ? `The setting gcloud names ${setting}, which is not a program. Change it: octopus config set gcloud PATH`
-      : 'This needs gcloud on the machine where Octopus runs, and none is on its PATH. Install it (https://cloud.google.com/sdk/docs/install), or say where it is: octopus config set gcloud PATH',
-  );
-}
+const GCLOUD: Needed = {
+  setting: 'gcloud',
+  title: 'gcloud',
+  usualNames: ['gcloud'],
+  howToInstall: 'https://cloud.google.com/sdk/docs/install',
+};
+
+export const findGcloud = (setting: string, env: Environment): string => findNeeded(GCLOUD, setting, env);
 
 /** Undefined for a wrapper, such as a snap's or a version manager's, which has to be asked. */
 export function sdkRootOf(program: string): string | undefined {

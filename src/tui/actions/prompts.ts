@@ -19,12 +19,11 @@ export function confirm(view: View, title: string, question: string, label: stri
 export const isBusy = ({ core }: View, { id }: Card) =>
   core.cards.state(id) === 'working' || core.alerts.stateOf(id) === 'waiting';
 
-/** The rows come in the order of `notes`. */
 export function askLock(view: View, { id }: Card, title: string, notes: Record<Lock, string>): void {
-  const items = Object.entries(notes).map(([lock, note]) => ({
+  const items = (['ask', 'free', 'blocked'] as const).map((lock) => ({
     key: lock[0]!,
     label: lock[0]!.toUpperCase() + lock.slice(1),
-    note,
+    note: notes[lock],
     run: () => runs(view, 'lock', `#${id}`, lock),
   }));
   view.dialog = new Menu(title, items);

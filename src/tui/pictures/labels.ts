@@ -1,26 +1,14 @@
 // Half blocks cannot show writing, so a picture's words are written over them as text.
 import { channels } from '../../core/terminal/palette.ts';
 import { oneLine } from '../../core/text.ts';
+import type { Writing } from '../../portals/browser/page-api.ts';
 import { rgb } from '../screen/style.ts';
 import { glyphsOf, span, truncate, widthOf, type Glyph } from '../screen/text.ts';
 import { isLight } from '../screen/theme.ts';
 import type { Box } from './convert.ts';
 
-/** One line of words, and where it lies in the picture. */
-export interface Label extends Box {
-  readonly text: string;
-  readonly color?: number;
-  readonly isBold?: boolean;
-  readonly isUnderlined?: boolean;
-  readonly isCentred?: boolean;
-  /** It is shaded over its whole width, as a field or a button. */
-  readonly isShaded?: boolean;
-  /** The cursor stands before this character. */
-  readonly caret?: number;
-}
-
 export interface Lettering {
-  readonly label: Label;
+  readonly label: Writing;
   readonly x: number;
   readonly y: number;
   readonly glyphs: readonly Glyph[];
@@ -29,7 +17,7 @@ export interface Lettering {
 const LEAST_CONTRAST = 70;
 const lightOf = (color: number) => channels(color).reduce((sum, value, at) => sum + value * [0.3, 0.59, 0.11][at]!, 0);
 
-function glyphsFor(label: Label, behind: number, cols: number, isPlain: boolean): Glyph[] {
+function glyphsFor(label: Writing, behind: number, cols: number, isPlain: boolean): Glyph[] {
   const { color, isShaded, isCentred } = label;
   const isGrey = Math.max(...channels(behind)) - Math.min(...channels(behind)) < 16;
   const bg =
@@ -47,12 +35,12 @@ function glyphsFor(label: Label, behind: number, cols: number, isPlain: boolean)
 
 /** Text is often wider in cells than it was in pixels. It then pushes its neighbours along, or is cut at the edge. */
 export function letter(
-  labels: readonly Label[],
+  labels: readonly Writing[],
   behind: readonly number[],
   grid: { cols: number; rows: number; cellWidth: number; cellHeight: number; isPlain: boolean },
 ): Lettering[] {
   const { cols, rows, cellWidth, cellHeight, isPlain } = grid;
-  const lines: { label: Label; x: number; y: number; glyphs: Glyph[]; gap: number }[][] = [];
+  const lines: { label: Writing; x: number; y: number; glyphs: Glyph[]; gap: number }[][] = [];
   const isUnder = (a: Box, b: Box) => a.x < b.x + b.width - 2 && b.x < a.x + a.width - 2 && a.y > b.y + b.height / 2;
   for (const [at, label] of [...labels.entries()].sort(([, a], [, b]) => a.y - b.y)) {
     let y = Math.max(0, Math.floor((label.y + label.height / 2) / cellHeight));

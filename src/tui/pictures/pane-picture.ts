@@ -2,6 +2,7 @@
 import { Emitter, until } from '../../core/events.ts';
 import type { Size } from '../../core/machines/machine.ts';
 import { IS_CLUSTER, PALETTE_256, WIDTH_SHIFT } from '../../core/terminal/cells.ts';
+import type { Writing } from '../../portals/browser/page-api.ts';
 import { colorDepthOf } from '../screen/colors.ts';
 import type { Graphic } from '../screen/frame.ts';
 import type { Surface } from '../screen/surface.ts';
@@ -11,12 +12,12 @@ import { drawNotice } from '../views/cards/notice.ts';
 import { rowsOf } from '../views/cards/picture.ts';
 import type { Medium } from './graphics.ts';
 import { deletion, MOST_ROWS, placeholderAt, transmission } from './kitty.ts';
-import { letter, type Label, type Lettering } from './labels.ts';
+import { letter, type Lettering } from './labels.ts';
 
 export interface Image {
   readonly png: Buffer;
   /** Its words, for half blocks. */
-  readonly labels?: readonly Label[];
+  readonly labels?: readonly Writing[];
 }
 
 /** Where the picture came to lie. */

@@ -1,5 +1,4 @@
-import os from 'node:os';
-import { Failure, messageOf, UnknownOutcome } from '../../failure.ts';
+import { exitCodeFor, Failure, messageOf, UnknownOutcome } from '../../failure.ts';
 import { isOnline } from '../../machines/link.ts';
 import type { Environment, Machine } from '../../machines/machine.ts';
 import { dialectOf, shellName } from './detect.ts';
@@ -55,8 +54,7 @@ export function runOutside(machine: Machine, run: OutsideRun): Promise<number> {
       resolve(outcome);
     };
     const abort = () => finish(child.end().then(() => INTERRUPTED));
-    const onClose = (code: number | null, name: NodeJS.Signals | null) =>
-      finish(name ? 128 + os.constants.signals[name] : code || 1);
+    const onClose = (code: number | null, name: NodeJS.Signals | null) => finish(name ? exitCodeFor(name) : code || 1);
     const onData = (chunk: string) => {
       for (const token of splitter.split(chunk)) {
         const fields = !token.isText && markFields(token.value, key);

@@ -42,10 +42,6 @@ export class Sheet {
     return this.#pens[this.indexOf(x, y)];
   }
 
-  hasGlyph(x: number, y: number): boolean {
-    return this.#glyphs.has(this.indexOf(x, y));
-  }
-
   /** Visits those of a rectangle's cells that are on the sheet. */
   each({ x, y, cols, rows }: Rect, visit: (x: number, y: number, index: number) => void): void {
     const { area } = this;
