@@ -44,10 +44,20 @@ function identifyOn(server: string, { cards, canvas }: Core, secret: string): Id
   return { caller: actor?.machine === server ? actor : origin, origin };
 }
 
+function identifySession({ user, id }: NonNullable<Call['session']>, { canvas }: Core): Identity {
+  const caller = canvas.cards.find((card) => card.kind === 'session' && card.user === user && card.session === id);
+  if (caller) return { caller, origin: caller };
+  throw new Failure(
+    'refused',
+    'This session has no card in Octopus, and so no cable. It gets a card from its hooks, and a cable from the user.',
+  );
+}
+
 export function identify(
   core: Core,
-  { program, secret, server }: Pick<Call, 'program' | 'secret' | 'server'>,
+  { program, secret, server, session }: Pick<Call, 'program' | 'secret' | 'server' | 'session'>,
 ): Identity {
+  if (session) return identifySession(session, core);
   if (server !== undefined) return identifyOn(server, core, secret);
   const { cards, canvas } = core;
   if (!secret && program === 'octopus') return { caller: null };
@@ -90,6 +100,14 @@ export function authorize(command: Command, caller: Card | null): void {
   throw new Failure('refused', `Only a Maestro may use "${command.name}". ${turnOn}`);
 }
 
+/** Where a session lies is not of the user's choosing, so they can name it from any workspace. */
+function onlySession(canvas: Canvas, key: string): Card | undefined {
+  const [found, another] = canvas.cards.filter(
+    (card) => card.kind === 'session' && [card.name, card.session].some((name) => nameKey(name) === key),
+  );
+  return another ? undefined : found;
+}
+
 /** A card out of reach and one that does not exist get the same answer, so a name gives nothing away. */
 export function findCard<Kind extends CardKind>(
   canvas: Canvas,
@@ -102,7 +120,7 @@ export function findCard<Kind extends CardKind>(
   const key = nameKey(name);
   const found =
     reachable.find((card) => nameKey(card.name) === key) ??
-    (caller ? reachable.find((card) => card.id === id) : canvas.card(id));
+    (caller ? reachable.find((card) => card.id === id) : (canvas.card(id) ?? onlySession(canvas, key)));
   const fits = (card: Card): card is CardOf<Kind> => !kinds || kinds.includes(card.kind as Kind);
   if (found && fits(found)) return found;
   if (found)
@@ -118,7 +136,7 @@ export function findCard<Kind extends CardKind>(
   if (caller) {
     const next = isMaestro(caller)
       ? '"octo canvas" lists the cards.'
-      : '"octo list" shows your cables; only the user or a Maestro can add one.';
+      : `"octo list" shows your cables; only the user${caller.kind === 'session' ? '' : ' or a Maestro'} can add one.`;
     throw new Failure('refused', `No card named ${quoted(name)} is in your reach.${near} ${next}`);
   }
   const elsewhere = canvas.workspaces.find(({ cards }) => cards.some((card) => nameKey(card.name) === key));

@@ -14,6 +14,7 @@ import { checkMachine } from './far-rules.ts';
 import { followJob } from './job-watch.ts';
 import { complain, printResult } from './output.ts';
 import { parse, readInput, type Parsed } from './parse.ts';
+import { checkSession } from './session-rules.ts';
 import { checkTools } from './tool-rules.ts';
 
 /** A call that has passed the gate: its caller is known and may make it, and its cards are in reach. */
@@ -108,6 +109,7 @@ export class Gate implements Executor {
     const { canvas, cards } = this.core;
     const { command, words } = parsed;
     const { caller } = identity;
+    checkSession(command.name, caller);
     authorize(command, caller);
     checkMachine(command.name, caller);
     const workspace =

@@ -6,6 +6,7 @@ import { mayCall } from './access.ts';
 import type { Callers, Command } from './command.ts';
 import { columns } from './output.ts';
 import { optionsOf } from './parse.ts';
+import { isOpenTo } from './session-rules.ts';
 
 const RULES = `A target is a card's name or its #id (in quotes, since a shell takes # for a comment).
 A missing text, or -, is read from standard input. After a lone --, everything is text.
@@ -59,7 +60,7 @@ export function helpText(
   table: readonly Command[],
   { program, caller, topic }: { program: string; caller: Card | null; topic?: string },
 ): string {
-  const listed = table.filter(({ isHidden }) => !isHidden);
+  const listed = table.filter(({ name, isHidden }) => !isHidden && isOpenTo(name, caller));
   if (topic) {
     const found = listed.filter(({ name }) => name === topic || name.startsWith(`${topic} `));
     if (found.length > 0) return found.map((command) => commandHelp(command, program)).join('\n\n\n');
@@ -70,8 +71,9 @@ export function helpText(
     throw new Failure('usage', `"${topic}" is not a command.${near} "${program} help" lists them.`);
   }
   const titles = caller ? ['For every card', 'For a Maestro'] : ['For the user', 'For a Maestro', 'For every card'];
-  const sections = titles.map((title) => {
+  const sections = titles.flatMap((title) => {
     const commands = listed.filter(({ callers }) => SECTIONS[callers] === title);
+    if (commands.length === 0) return [];
     const note = caller && !commands.some((command) => mayCall(command, caller)) ? ' (you are not one)' : '';
     return `${title}${note}:\n${columns(
       commands.map((command) => [shortUsage(command), command.summary]),

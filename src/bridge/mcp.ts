@@ -75,8 +75,10 @@ export class Mcp {
     return controller.signal.aborted ? '' : line(id, answer);
   }
 
-  async #tools({ secret, server }: CallFields, signal: AbortSignal) {
+  async #tools({ secret, server, session }: CallFields, signal: AbortSignal) {
     const { toolsFor, EVERY_AGENTS } = await import('./mcp-tools.ts');
+    // The others are for runs, which a session has no part in.
+    if (session) return EVERY_AGENTS.filter(({ name }) => name === 'octo');
     const { core } = this.gate;
     const card = originOf(core.cards, secret);
     if (!card || card.machine !== (server ?? card.machine)) return EVERY_AGENTS;

@@ -11,6 +11,7 @@ export type Scope =
   | 'tree-file'
   | 'chat'
   | 'chat-read'
+  | 'session'
   | 'portal'
   | 'draw'
   | 'cloud'

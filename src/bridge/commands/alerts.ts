@@ -7,6 +7,7 @@ import { promptId } from '../../core/alerts/questions.ts';
 import { Failure } from '../../core/failure.ts';
 import { counted, oneLine, quoted, shellWord } from '../../core/text.ts';
 import { originOf } from '../access.ts';
+import { whereToAnswer } from '../../core/sessions/session.ts';
 import { defineCommand } from '../command.ts';
 import { card, flag, many, optional, text, value, word } from '../params.ts';
 
@@ -108,7 +109,7 @@ const answer = defineCommand({
   summary: "Answer an agent's permission, plan or question without opening its card",
   details: '`octopus alerts` shows what is asked. For what Octopus itself asks, there are `approve` and `deny`.',
   callers: 'user',
-  args: { target: card('NAME', ['agent', 'shell']), reason: many(value('REASON', (given) => given)) },
+  args: { target: card('NAME', ['agent', 'shell', 'session']), reason: many(value('REASON', (given) => given)) },
   options: {
     allow: flag('Allow it once, or approve the plan'),
     always: flag("For a binding's agent: allow the same again, as far as its approval scope reaches"),
@@ -117,6 +118,7 @@ const answer = defineCommand({
     prompt: optional(word('ID'), "The alert's id: the answer is dropped if the card now asks something else"),
   },
   async run({ target, reason, allow, always, deny, answer: parts, prompt: id }, { cards }) {
+    if (target.kind === 'session') throw new Failure('failed', `It runs outside Octopus. ${whereToAnswer(target)}`);
     if ([allow || always, deny, parts.length > 0].filter(Boolean).length !== 1)
       throw new Failure('usage', 'Give one of --allow, --deny and --answer.');
     if (reason.length > 0 && !deny)
@@ -156,7 +158,7 @@ const diagnostics = defineCommand({
     "It holds no secret, nothing that was typed and none of the agent's words, so it can go into a bug report. With " +
     '`--json`: `{card, program, session, state, timeline, verdicts, alerts, undelivered, …}`.',
   callers: 'user',
-  args: { target: card('NAME', ['agent', 'shell']) },
+  args: { target: card('NAME', ['agent', 'shell', 'session']) },
   run: ({ target }, context) => diagnose(target, context),
   print: diagnosisText,
 });

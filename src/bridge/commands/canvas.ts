@@ -3,10 +3,12 @@ import * as edits from '../../core/canvas/edits.ts';
 import { isMaestro, isTerminalCard, type Card, type CardOf, type Workspace } from '../../core/canvas/model.ts';
 import { sameName, unusedName } from '../../core/canvas/names.ts';
 import { placed } from '../../core/canvas/placement.ts';
+import { cabledTo } from '../../core/canvas/reach.ts';
 import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/cards/presence.ts';
 import { cloudLockOf } from '../../core/cloud.ts';
 import { Failure } from '../../core/failure.ts';
 import { onMachine } from '../../core/machines/link.ts';
+import { OWNER, sessionFields } from '../../core/sessions/session.ts';
 import { counted, oneLine, quoted } from '../../core/text.ts';
 import { isWhatsApp, whatsAppFields } from '../../core/whatsapp.ts';
 import { branchLine } from '../../core/worktrees/words.ts';
@@ -31,8 +33,10 @@ const canvas = defineCommand({
     'With `--json`: `{workspace, cards: [{id, name, kind, state, machine}], cables: [[name, name]], groups: [{name, cards}]}`. ' +
     'A state is `starting`, `idle`, `working`, `waiting` (it needs the user), `done` or `stopped` (until the user has seen that), `offline` (with `outage`) or `exited`.',
   callers: 'maestro',
-  async run(_, { workspace, canvas, alerts, cards, counts }) {
-    await counts.countAround(workspace.cards);
+  async run(_, { workspace: whole, caller, canvas, alerts, cards, counts }) {
+    await counts.countAround(whole.cards);
+    const hidden = whole.cards.filter(({ id, kind }) => kind === 'session' && !canvas.reaches(caller?.id ?? null, id));
+    const workspace = hidden.reduce((rest, { id }) => edits.removeCard(rest, id), whole);
     const nameOf = (id: string) => canvas.card(id)?.name ?? id;
     const terminalFields = (one: CardOf<'shell' | 'agent'>) => ({
       program: presentTitle(one, cards),
@@ -59,6 +63,7 @@ const canvas = defineCommand({
         color: one.color,
         recruiter: canvas.card(one.recruiter ?? '')?.name,
         ...(isTerminalCard(one) ? terminalFields(one) : ({} as Partial<ReturnType<typeof terminalFields>>)),
+        ...(one.kind === 'session' && { ...sessionFields(one), outage: cards.outage(one.id) }),
         ...(isWhatsApp(one) && whatsAppFields(one)),
         ...(one.kind === 'cloud' && { lock: cloudLockOf(one), account: one.account, project: one.project }),
       })),
@@ -70,7 +75,8 @@ const canvas = defineCommand({
   print({ workspace, dir, cards, cables, paused, groups }) {
     const rows = cards.map((one) => {
       const notes = [
-        one.kind === 'agent' && one.program,
+        one.kind !== 'shell' && one.program,
+        one.user !== OWNER && one.user,
         onMachine(one.machine).trim(),
         one.outage,
         one.maestro && 'Maestro',
@@ -107,15 +113,32 @@ const canvas = defineCommand({
   },
 });
 
+/** A session goes to the workspace of the card that it is cabled to, unless that would cut its other cables. */
+async function bringTogether(a: Card, b: Card, { canvas, caller }: Context): Promise<void> {
+  const sessions = [a, b].filter(({ kind }) => kind === 'session');
+  if (sessions.length > 0 && caller) throw new Failure('refused', 'Only the user may cable a session outside Octopus.');
+  const [homeOf, [first]] = [({ id }: Card) => canvas.locate(id)!.workspace, sessions];
+  if (!first || homeOf(a) === homeOf(b)) return;
+  const session = sessions.find((one) => cabledTo(homeOf(one), one.id).length === 0);
+  if (!session) {
+    const where = quoted(homeOf(first).name);
+    throw new Failure('failed', `${quoted(first.name)} has cables in the workspace ${where}. Cut those first.`);
+  }
+  await canvas.move(session.id, homeOf(session === a ? b : a));
+}
+
 const ends = { a: card('A'), b: card('B') };
 
 const connect = defineCommand({
   name: 'connect',
   summary: 'Join two cards with a cable',
-  details: 'From the user, it also resumes a cable that was paused for carrying too many messages.',
+  details:
+    'From the user, it also resumes a cable that was paused for carrying too many messages. Only the user may cable a ' +
+    "session outside Octopus, which then moves to the other card's workspace.",
   callers: 'maestro',
   args: ends,
   async run({ a, b }, context) {
+    await bringTogether(a, b, context);
     await context.canvas.edit(workspaceOf([a, b], context), (workspace) =>
       edits.connect(context.caller ? workspace : edits.resume(workspace, a.id, b.id), a.id, b.id),
     );

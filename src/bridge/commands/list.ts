@@ -6,6 +6,7 @@ import { cabledTo } from '../../core/canvas/reach.ts';
 import { isShellNow, presentDir, presentKind, presentTitle } from '../../core/cards/presence.ts';
 import { cloudLockOf, cloudLockText } from '../../core/cloud.ts';
 import { onMachine } from '../../core/machines/link.ts';
+import { sessionFields, whereRuns } from '../../core/sessions/session.ts';
 import { byteSize, oneLine, quoted } from '../../core/text.ts';
 import { accessText, isWhatsApp, whatsAppFields } from '../../core/whatsapp.ts';
 import { branchLine } from '../../core/worktrees/words.ts';
@@ -44,6 +45,11 @@ function describe(card: Card, { alerts, cards, counts, notes, settings, workspac
         worktree,
         summary: parts.filter(Boolean).join(', '),
       };
+    }
+    case 'session': {
+      const [fields, state] = [sessionFields(card), alerts.stateOf(card.id)];
+      const summary = `session (${fields.program}) outside Octopus, on ${whereRuns(card)}, ${state}; it reads requests only when it calls "octo inbox"`;
+      return { ...base, ...fields, state, summary };
     }
     case 'note': {
       const size = sizeOf(notes.file(card.id)) ?? 0;
@@ -95,6 +101,7 @@ const list = defineCommand({
       program: own ? presentTitle(own, cards) : caller.kind,
       machine: caller.machine,
       dir: own ? presentDir(own, cards) : workspace.dir,
+      ...(caller.kind === 'session' && sessionFields(caller)),
       worktree: counts.around(caller),
       role: own?.role,
       instructions: own?.instructions,

@@ -32,7 +32,7 @@ const WHY_QUEUED: Record<Obstacle | 'unsent' | 'offline', string> = {
 function waitsFor(request: Request, { cards, outbox }: Context): keyof typeof WHY_QUEUED | undefined {
   if (requestState(request) !== 'queued') return undefined;
   const program = cards.program(request.to);
-  if (cards.outage(request.to)) return 'offline';
+  if (cards.outage(request.to) && !program?.outside) return 'offline';
   if (program?.guests?.holder?.pane.isAway) return 'suspended';
   if (outbox.stuck().some(({ letter }) => letter.to === request.to)) return 'unsent';
   return cards.state(request.to) === 'starting' ? 'starting' : program?.agent?.obstacle;
@@ -100,7 +100,7 @@ const ask = defineCommand({
     'or waiting would close a circle of agents that wait for each other, the exit code is 124, the request stays open and ' +
     'the reply comes later as a message. To a shell, `ask` is `run`. The text may be up to 1 MB.',
   callers: 'anyone',
-  args: { agent: card('NAME', ['agent', 'shell']), text: text('TEXT') },
+  args: { agent: card('NAME', ['agent', 'shell', 'session']), text: text('TEXT') },
   options: { timeout },
   instead: (input, context) => (context.cards.program(input.agent.id) ? asCommand(input, context) : undefined),
   async run({ agent, text, timeout = WAIT_MS }, context) {
@@ -123,7 +123,9 @@ const ask = defineCommand({
       const message = `Request ${request.id} was not submitted, as far as Octopus can tell. The user is asked whether to try again.`;
       return new Exit(EXIT.failed, message, shown);
     }
-    const names = circle && [caller.id, ...circle].map((id) => quoted(canvas.card(id)?.name ?? id)).join(' → ');
+    const isKnown = (id: string) => caller?.kind !== 'session' || id === caller.id || canvas.reaches(caller.id, id);
+    const nameOf = (id: string) => (isKnown(id) ? quoted(canvas.card(id)?.name ?? id) : 'another');
+    const names = circle && [caller.id, ...circle].map(nameOf).join(' → ');
     const why = names ? `Waiting would close a circle of agents that wait for each other: ${names}.` : 'Timed out.';
     return new Exit(EXIT.timeout, `${why} ${progress(request, context)}`, shown);
   },
@@ -134,7 +136,7 @@ const send = defineCommand({
   name: 'send',
   summary: 'Send a request without waiting; the reply arrives later as a message',
   callers: 'maestro',
-  args: { agent: card('NAME', ['agent', 'shell']), text: text('TEXT') },
+  args: { agent: card('NAME', ['agent', 'shell', 'session']), text: text('TEXT') },
   run: ({ agent, text }, context) => sendRequest(agent, text, context),
   print: ({ message }) => message,
 });

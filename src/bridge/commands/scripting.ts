@@ -2,6 +2,7 @@
 import { CARD_STATES } from '../../core/alerts/alert.ts';
 import { Emitter, Owner, until } from '../../core/events.ts';
 import { EXIT, Failure } from '../../core/failure.ts';
+import { lastLines, watchFor } from '../../core/sessions/outside.ts';
 import { quoted } from '../../core/text.ts';
 import { defineCommand, Exit } from '../command.ts';
 import { card, choice, flag, optional, seconds, word } from '../params.ts';
@@ -18,13 +19,13 @@ const wait = defineCommand({
     'The text counts if it is on the screen now, or is printed from now on, however fast it scrolls by; for a note, if the ' +
     'note holds it. `done` and `stopped` are met even if the alert was seen, and both count as `idle`. Exit code 124 when the time runs out; 1 when the card is closed, or its program ends without it.',
   callers: 'anyone',
-  args: { target: card('NAME', ['shell', 'agent', 'note']) },
+  args: { target: card('NAME', ['shell', 'agent', 'note', 'session']) },
   options: {
     state: optional(choice(CARD_STATES, 'S'), `One of ${CARD_STATES.join(', ')}`),
     text: optional(word('T'), 'A text, matched exactly'),
     timeout: optional(seconds, 'How long to wait (default: for ever)'),
   },
-  async run({ target, state, text, timeout }, { alerts, turns, cards, canvas, notes, caller, call }) {
+  async run({ target, state, text, timeout }, { alerts, turns, cards, canvas, notes, journal, caller, call }) {
     if ((state === undefined) === (text === undefined))
       throw new Failure('usage', 'Give --state or --text, and not both.');
     const { id } = target;
@@ -40,8 +41,18 @@ const wait = defineCommand({
     );
     if (text !== undefined) listen();
 
+    const outside = cards.program(id)?.outside;
+    let isInTranscript = false;
+    if (outside && text !== undefined) {
+      const ending = new AbortController();
+      owner.own(() => ending.abort());
+      isInTranscript = (await lastLines(outside)).includes(text);
+      watchFor(outside, text, ending.signal).then((isFound) => (isInTranscript ||= isFound) && looked.emit(), journal.report);
+    }
+
     function shows(wanted: string): boolean {
       if (target.kind === 'note') return notes.peek(id).includes(wanted);
+      if (outside) return isInTranscript;
       if (terminal !== cards.program(id)?.terminal) {
         printed.dispose();
         [terminal, seenRows] = [cards.program(id)?.terminal, 0];

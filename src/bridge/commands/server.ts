@@ -65,7 +65,7 @@ const stop = defineCommand({
 /** The cards that a restart would cut short. */
 const busyCards = ({ canvas, cards, editors }: Context) =>
   canvas.cards.filter(
-    ({ id }) => editors.terminal(id) ?? (['working', 'waiting'].includes(cards.state(id)) && !cards.isKept(id)),
+    ({ id, kind }) => editors.terminal(id) ?? (kind !== 'session' && ['working', 'waiting'].includes(cards.state(id)) && !cards.isKept(id)),
   );
 
 const restart = defineCommand({
@@ -125,7 +125,7 @@ const as = defineCommand({
   callers: 'user',
   passesRest: true,
   args: {
-    who: card('NAME', ['agent', 'shell']),
+    who: card('NAME', ['agent', 'shell', 'session']),
     args: many(
       value('ARGS', (given) => given),
       { atLeast: 1 },

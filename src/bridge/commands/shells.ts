@@ -1,10 +1,11 @@
 // Reading terminals, and running commands in shells.
-import type { TerminalCard } from '../../core/canvas/model.ts';
+import type { Card, TerminalCard } from '../../core/canvas/model.ts';
 import { guestOf } from '../../core/cards/presence.ts';
 import { runsShell, type Program } from '../../core/cards/programs.ts';
 import { Failure } from '../../core/failure.ts';
 import { LOCAL } from '../../core/machines/machine.ts';
 import type { Need } from '../../core/operations/job.ts';
+import { lastLines } from '../../core/sessions/outside.ts';
 import { encodeKeys } from '../../core/terminal/key-names.ts';
 import type { ShellObstacle } from '../../core/terminal/shell.ts';
 import { runOutside } from '../../core/terminal/shells/outside.ts';
@@ -49,7 +50,7 @@ function checkOnline({ id, name }: Pick<TerminalCard, 'id' | 'name'>, cards: Con
   if (outage) throw new Failure('unavailable', `${quoted(name)} is offline. ${outage}`);
 }
 
-async function programOf({ id, name }: TerminalCard, { cards }: Context): Promise<Program> {
+async function programOf({ id, name }: Card, { cards }: Context): Promise<Program> {
   const machine = cards.machineOf(id);
   // Just after a start, its server is still being connected to.
   if (!cards.program(id) && machine.link.state === 'connecting') await machine.ready().catch(() => {});
@@ -65,19 +66,17 @@ async function programOf({ id, name }: TerminalCard, { cards }: Context): Promis
 const check = defineCommand({
   name: 'check',
   summary: "Another terminal's screen, as plain text",
+  details: 'Of a session outside Octopus, the end of its transcript.',
   callers: 'anyone',
-  args: { target: card('NAME', ['agent', 'shell']) },
+  args: { target: card('NAME', ['agent', 'shell', 'session']) },
   options: {
     lines: optional(wholeNumber('N'), 'The last N lines instead, scrollback included'),
     rows: flag('Row by row, as shown, without joining wrapped lines'),
   },
   async run({ target, lines, rows }, context) {
-    const { terminal } = await programOf(target, context);
-    return {
-      name: target.name,
-      state: context.alerts.stateOf(target.id),
-      text: terminal.text({ lines, joinWrapped: !rows }),
-    };
+    const { terminal, outside } = await programOf(target, context);
+    const text = outside ? await lastLines(outside, lines) : terminal.text({ lines, joinWrapped: !rows });
+    return { name: target.name, state: context.alerts.stateOf(target.id), text };
   },
   print: ({ text }) => text,
 });

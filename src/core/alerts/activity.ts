@@ -6,9 +6,10 @@ import type { Minute } from './alert.ts';
 const MINUTE_MS = 60_000;
 const MINUTES = 60;
 
-export function activityOf({ tasks = [], isInBackground, conversation }: Agent): string {
+export function activityOf({ tasks = [], isInBackground, conversation }: Agent, host?: string): string {
   const progress = tasks.find(({ kind }) => kind === 'workflow')?.progress;
   if (progress) return `Workflow · ${progress.done}/${progress.total} agents`;
+  if (!isInBackground && host !== undefined) return `Working on ${host}`;
   if (!isInBackground) return conversation ? 'Working in the chat' : 'Working in the terminal';
   const counts = (['workflow', 'agent', 'shell'] as const).flatMap((kind) => {
     const count = tasks.filter((task) => task.kind === kind).length;

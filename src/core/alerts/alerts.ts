@@ -94,9 +94,10 @@ export class Alerts {
   running(): Running[] {
     const { canvas, cards } = this.services;
     return canvas.cards
-      .flatMap(({ id }) => {
+      .flatMap((card) => {
+        const [{ id }, host] = [card, card.kind === 'session' ? card.host : undefined];
         const agent = this.isAtWork(id) && cards.program(id)?.agent;
-        return agent ? { card: id, since: cards.since(id), activity: activityOf(agent) } : [];
+        return agent ? { card: id, since: cards.since(id), activity: activityOf(agent, host) } : [];
       })
       .sort((a, b) => a.since - b.since);
   }

@@ -1,6 +1,6 @@
 // All that bears on a card's alerts. The texts of prompts, tasks and alerts are left out, as any may hold a secret.
 import manifest from '../../../package.json' with { type: 'json' };
-import type { TerminalCard } from '../canvas/model.ts';
+import type { CardOf } from '../canvas/model.ts';
 import { guestOf } from '../cards/presence.ts';
 import type { Cards } from '../cards/cards.ts';
 import type { CardServices } from '../cards/runner.ts';
@@ -16,7 +16,7 @@ type Event = Readonly<Record<'at' | 'type', string> & Partial<Record<string, str
 
 const timeOf = (at: number): string => new Date(at).toISOString();
 
-export function diagnose(card: TerminalCard, { canvas, cards, alerts, turns, outbox, settings, journal }: Services) {
+export function diagnose(card: CardOf<'shell' | 'agent' | 'session'>, { canvas, cards, alerts, turns, outbox, settings, journal }: Services) {
   const { id } = card;
   const workspace = canvas.locate(id)?.workspace;
   const agent = cards.program(id)?.agent;
@@ -35,7 +35,7 @@ export function diagnose(card: TerminalCard, { canvas, cards, alerts, turns, out
     cardId: id,
     workspace: workspace?.name,
     machine: card.machine,
-    program: guestOf(card, cards)?.title ?? own?.driver ?? 'shell',
+    program: guestOf(card, cards)?.title ?? own?.driver ?? (card.kind === 'session' ? card.agent : 'shell'),
     chat: own?.isChat ?? false,
     session: agent?.session ?? own?.session ?? null,
     state: alerts.stateOf(id),

@@ -1,5 +1,5 @@
 import type { Canvas } from '../canvas/canvas.ts';
-import { isTerminalCard } from '../canvas/model.ts';
+import { hasState } from '../canvas/model.ts';
 import type { Dispose } from '../events.ts';
 import type { Journal } from '../store/journal.ts';
 import type { Alerts } from './alerts.ts';
@@ -21,7 +21,7 @@ export function journalChanges({
 
   function look(): void {
     pending = undefined;
-    const cards = canvas.cards.filter(isTerminalCard);
+    const cards = canvas.cards.filter(hasState);
     const before = states;
     states = new Map(cards.map(({ id }) => [id, alerts.stateOf(id)]));
     for (const [card, state] of states) {

@@ -10,6 +10,7 @@ import { approvalText, type Job } from '../operations/job.ts';
 import type { Jobs } from '../operations/jobs.ts';
 import { messageText, type Outbox } from '../operations/outbox.ts';
 import type { Ledger } from '../runs/ledger.ts';
+import { whereToAnswer } from '../sessions/session.ts';
 import { oneLine, quoted, withControlsVisible } from '../text.ts';
 import type { Alert, Choice } from './alert.ts';
 
@@ -70,6 +71,8 @@ const shown = (question: Question): Question => ({
   options: question.options.map(({ label, about }) => ({ label: oneLine(label), about: about && oneLine(about) })),
 });
 
+export const reasonFor = (prompt?: Prompt): string => (prompt?.kind === 'permission' ? 'Asked for permission' : 'Asked');
+
 function promptAlert(card: string, agent: Agent, dir: string, always?: Always): Alert {
   const { prompt } = agent;
   const text = prompt?.text ?? agent.waitingFor ?? '';
@@ -89,7 +92,7 @@ function promptAlert(card: string, agent: Agent, dir: string, always?: Always): 
     kind: 'prompt',
     card,
     color: 'amber',
-    reason: prompt?.kind === 'permission' ? 'Asked for permission' : 'Asked',
+    reason: reasonFor(prompt),
     text: withControlsVisible(BARE_TRUST.test(text) ? `Trust this folder?\n${dir}` : text),
     since: Date.now(),
     choices: !prompt?.isAnswerable ? [] : isAllowable ? [allow, ...standing, deny] : [deny],
@@ -101,6 +104,24 @@ function prompts({ canvas, cards }: QuestionSources): Alert[] {
   return canvas.cards.filter(isTerminalCard).flatMap((card) => {
     const agent = cards.state(card.id) === 'waiting' && cards.program(card.id)?.agent;
     return agent ? promptAlert(card.id, agent, presentDir(card, cards), cards.alwaysFor(card.id)) : [];
+  });
+}
+
+/** Its hooks never wait, so there is no choice to offer. An offline one cannot say that it has had its answer. */
+function sessionPrompts({ canvas, cards }: QuestionSources): Alert[] {
+  return canvas.cards.flatMap((card): Alert | [] => {
+    const { agent, outside } = cards.program(card.id) ?? {};
+    if (card.kind !== 'session' || !agent?.prompt || !outside || outside.outage) return [];
+    return {
+      id: `session ${card.id} ${agent.prompt.id}`,
+      kind: 'prompt',
+      card: card.id,
+      color: 'amber',
+      reason: reasonFor(agent.prompt),
+      text: `${withControlsVisible(agent.prompt.text)}\n\n${whereToAnswer(card)}`,
+      since: outside.askedAt,
+      choices: [],
+    };
   });
 }
 
@@ -158,4 +179,5 @@ export const openQuestions = (sources: QuestionSources): Alert[] => [
   ...unsent(sources),
   ...paused(sources),
   ...prompts(sources),
+  ...sessionPrompts(sources),
 ];

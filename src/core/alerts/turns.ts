@@ -184,7 +184,8 @@ export class Turns {
   #cutOff({ card, owner, phase, isInTurn, isForAgent }: Course): void {
     owner.dispose();
     const text = 'Octopus was stopped or restarted in the middle of its turn.';
-    if (isInTurn && phase !== 'rest' && !isForAgent && !this.services.cards.isKept(card))
+    const { cards } = this.services;
+    if (isInTurn && phase !== 'rest' && !isForAgent && !cards.isKept(card) && !cards.program(card)?.outside)
       this.services.alerts.post(newsOf({ kind: 'stopped', card, color: 'amber', reason: 'Stopped: cut off', text }));
   }
 
@@ -196,7 +197,9 @@ export class Turns {
 
   /** What will wake it: a message that is sure to come, or only commands, which may run for ever. */
   #awaited({ card, agent }: Course, since: number): 'message' | 'commands' | undefined {
-    const { requests, jobs, outbox, runs } = this.services;
+    const { requests, jobs, outbox, runs, cards } = this.services;
+    // Nothing of ours can wake a session.
+    if (cards.program(card)?.outside) return undefined;
     const calls = [...awaitedRequests(requests, card, since), ...awaitedJobs(jobs, card, since)];
     const takesMail = agent.obstacle === undefined || agent.obstacle === 'working';
     const hasGoneOn = agent.state === 'working' && !agent.isInBackground;

@@ -4,7 +4,7 @@ import { Failure } from '../failure.ts';
 import { upToGitRoot } from '../files/paths.ts';
 import type { Records } from '../store/records.ts';
 import { quoted } from '../text.ts';
-import { changeCard } from './edits.ts';
+import { addCard, changeCard, removeCard } from './edits.ts';
 import { COLORS, type Card, type Workspace } from './model.ts';
 import { checkedName, didYouMean, nameFrom, randomId, sameName, unusedName } from './names.ts';
 import { inReach } from './reach.ts';
@@ -89,6 +89,13 @@ export class Canvas {
     // Two first edits for one folder may overlap, each with a blank of its own.
     const twin = () => this.workspaces.find(({ name }) => name === workspace.name);
     await this.records.put(change(this.records.get(workspace.id) ?? twin() ?? workspace));
+  }
+
+  /** Takes a card to another workspace, without its cables, its pane or its place. It is never in neither. */
+  async move(id: string, to: Workspace): Promise<void> {
+    const { card, workspace: from } = this.locate(id)!;
+    const moved = addCard(to, { ...card, name: unusedName(card.name, to.cards), place: undefined });
+    await Promise.all([this.records.put(moved), this.records.put(removeCard(from, id))]);
   }
 
   /** For one that has no cards left. */

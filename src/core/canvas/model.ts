@@ -1,6 +1,7 @@
 // The stored shape of a workspace. Values are replaced, never edited, so a changed part is a different object.
 import * as z from 'zod/mini';
 import { PERMISSIONS } from '../agents/agent.ts';
+import { LINK_AGENTS } from '../sessions/wire.ts';
 
 export const LOCKS = ['free', 'ask', 'blocked'] as const;
 export type Lock = (typeof LOCKS)[number];
@@ -105,6 +106,16 @@ const card = z.discriminatedUnion('kind', [
     standingLock: z.enum(['ask', 'read']),
     unlockedUntil: z.optional(z.number()),
   }),
+  z.object({
+    ...common,
+    /** An agent that runs outside Octopus. Its `host` and `folder` are its own word, and name nothing here. */
+    kind: z.literal('session'),
+    user: z.string(),
+    session: z.string(),
+    agent: z.enum(LINK_AGENTS),
+    host: z.string(),
+    folder: z.string(),
+  }),
 ]);
 
 export type Card = z.infer<typeof card>;
@@ -113,6 +124,8 @@ export type CardOf<Kind extends CardKind> = Extract<Card, { kind: Kind }>;
 export type TerminalCard = CardOf<'shell' | 'agent'>;
 
 export const isTerminalCard = (card: Card): card is TerminalCard => card.kind === 'shell' || card.kind === 'agent';
+/** Whether it works, waits and ends, as a note or a file does not. */
+export const hasState = (card: Card): boolean => isTerminalCard(card) || card.kind === 'session';
 export const isMaestro = (card: Card): boolean => card.kind === 'agent' && card.isMaestro;
 
 /** A pane that shows a card, or two layouts side by side (`row`) or stacked, `ratio` being the first one's share. */

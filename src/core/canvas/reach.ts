@@ -5,6 +5,8 @@ export function cabledTo(workspace: Workspace, id: string): Card[] {
   return workspace.cards.filter((card) => ids.has(card.id));
 }
 
-/** The cards one cable away; for a Maestro, its whole workspace. */
-export const inReach = (workspace: Workspace, from: Card): Card[] =>
-  isMaestro(from) ? workspace.cards : cabledTo(workspace, from.id);
+/** The cards one cable away; for a Maestro, its whole workspace, but for outside sessions that it has no cable to. */
+export function inReach(workspace: Workspace, from: Card): Card[] {
+  const cabled = cabledTo(workspace, from.id);
+  return isMaestro(from) ? workspace.cards.filter((card) => card.kind !== 'session' || cabled.includes(card)) : cabled;
+}

@@ -23,7 +23,7 @@ const NO_SECRET = 'none';
 
 type Fields<Each extends Card> = Each extends Card ? Omit<Each, 'id' | 'machine' | 'lock' | 'grants'> : never;
 /** Without a `machine`, it is on this one. */
-export type NewCard = Fields<Card> & { machine?: string };
+export type NewCard = Fields<Exclude<Card, { kind: 'session' }>> & { machine?: string };
 
 export interface CardOrder {
   readonly fields: NewCard;
@@ -118,7 +118,8 @@ export class Cards {
 
   /** While its machine is out of reach: why, and the remedy. A program that had ended before is not concerned. */
   outage(id: string): string | undefined {
-    const terminal = this.program(id)?.terminal;
+    const { terminal, outside } = this.program(id) ?? {};
+    if (outside) return outside.outage;
     return terminal?.exitCode === undefined || terminal.pty.wasCut ? outageOf(this.machineOf(id)) : undefined;
   }
 
@@ -219,6 +220,11 @@ export class Cards {
     return card;
   }
 
+  /** Gives a stored card a program that runs elsewhere. */
+  adopt(id: string, program: Program): void {
+    if (!this.#isStopped) this.#runner(id).adopt(program);
+  }
+
   /** Removes a card, with its cables and panes, and ends its whole process tree. */
   async close(id: string): Promise<void> {
     const { canvas, journal } = this.services;
@@ -262,6 +268,8 @@ export class Cards {
     // A crash can leave these, keys and all. Those of a damaged workspace stay, in case the user mends it.
     const orphans = canvas.hasDamage ? [] : this.launches.cards.filter((id) => !canvas.card(id));
     for (const id of orphans) this.#forget(id).catch(journal.report);
+    // Those that were adopted before anything listened.
+    for (const id of this.#runners.keys()) this.changed.emit(id);
     const cards = canvas.cards.filter(isTerminalCard);
     const clearings = new Map<Machine, Promise<void>>();
     /** After a crash an agent's old processes may linger, and Codex does not resume a conversation that they still hold. */
@@ -298,7 +306,7 @@ export class Cards {
     const shut = async ([id, runner]: [string, Runner]) => {
       await runner.opening;
       const isLeft = this.isKept(id);
-      if (!isLeft) marks.set(runner.machine, [...(marks.get(runner.machine) ?? []), cardMark(id)]);
+      if (!isLeft && !runner.program?.outside) marks.set(runner.machine, [...(marks.get(runner.machine) ?? []), cardMark(id)]);
       await runner.shut(isLeft);
     };
     await Promise.all([...this.#runners].map(shut));

@@ -13,6 +13,7 @@ import type { Home } from '../home.ts';
 import type { Kept } from '../machines/kept.ts';
 import { onMachine } from '../machines/link.ts';
 import { LOCAL, type Environment, type Machine, type Pty, type Size } from '../machines/machine.ts';
+import type { Outside } from '../sessions/outside.ts';
 import type { Shell } from '../terminal/shell.ts';
 import { isShellCommand } from '../terminal/shells/detect.ts';
 import { openCommand, openShell, rejoinShell } from '../terminal/shells/open-shell.ts';
@@ -29,6 +30,8 @@ export interface Program {
   readonly guests?: Guests;
   /** Set while it takes messages. */
   readonly agent?: Agent;
+  /** Set for a session that runs outside Octopus, whose terminal is blank. */
+  readonly outside?: Outside;
   /** The judge of an agent that is not a guest. */
   readonly judge?: Judging;
   /** The shell or the agent may be in another state. */

@@ -98,6 +98,17 @@ export class Runner {
     this.#following.own(whenOnline(this.machine, () => void begin()));
   }
 
+  /** Follows a program that Octopus did not start, in place of any that it followed before. */
+  adopt(program: Program): void {
+    this.#following.dispose();
+    this.program = program;
+    this.#following.own(
+      program.changed.on(() => this.#refresh()),
+      program.turnEnded.on((turn) => this.turnEnded.emit(turn)),
+    );
+    this.#refresh();
+  }
+
   #begin<T>(started: Promise<T>): Promise<T> {
     this.opening = started
       .catch((error: unknown) => void (this.failure = messageOf(error)))

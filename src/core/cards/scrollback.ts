@@ -48,7 +48,7 @@ export function showScrollback(terminal: Terminal, scrollback: Scrollback | unde
 }
 
 /** A terminal that only shows what its program left. */
-export function endedTerminal(size: Size, lines: number, exitCode: number): Terminal {
+export function endedTerminal(size: Size, lines: number, exitCode: number | undefined): Terminal {
   const pty: Pty = {
     pid: 0,
     output: new Emitter(),

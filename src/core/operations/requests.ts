@@ -184,7 +184,7 @@ export class Requests implements LetterSource {
   #compose(from: Card | null, to: Card, text: string): Request {
     const { canvas, cards } = this.services;
     if (from?.id === to.id) throw new Failure('usage', 'A card cannot send a request to itself.');
-    if (cards.state(to.id) === 'exited') throw new Failure('failed', notRunning(to.name));
+    if (cards.state(to.id) === 'exited') throw new Failure('failed', notRunning(to.name, to));
     const guest = cards.program(to.id)?.guests?.holder;
     if (runsShell(to) && !guest) throw new Failure('failed', guestGone(to.name));
     // Its replies would be another card's, and what it is asked to do would pass the shell's lock.
@@ -249,5 +249,6 @@ export const CABLE_CUT = 'The cable between the two cards was cut. Only the user
 export const guestGone = (name: string): string =>
   `${quoted(name)}: agent not running. Only a shell is left there; the user can start an agent in it again.`;
 
-export const notRunning = (name: string): string =>
-  `${quoted(name)}: agent not running. The user can start it again with Reconnect on its card.`;
+export const notRunning = (name: string, card: Card | undefined): string =>
+  `${quoted(name)}: agent not running. ` +
+  (card?.kind === 'session' ? 'Its session has ended.' : 'The user can start it again with Reconnect on its card.');

@@ -7,7 +7,8 @@ import type { Appended, TranscriptStore } from './transcript-store.ts';
 
 export class Archive {
   /** Bytes were added to a transcript. */
-  readonly grew = new Emitter<{ key: string; part: string; offset: number; bytes: Uint8Array }>();
+  readonly grew = new Emitter<{ key: string; part: string }>();
+  readonly removing = new Emitter<Session>();
   readonly #turns = new Map<string, Promise<unknown>>();
   /** By user. Counted when that user first sends a transcript. */
   readonly #usage = new Map<string, Promise<{ bytes: number }>>();
@@ -57,7 +58,7 @@ export class Archive {
         usage.bytes -= bytes.length;
         throw error;
       });
-      this.grew.emit({ key, part, offset, bytes });
+      this.grew.emit({ key, part });
       return { confirmed, isWritten: true };
     });
   }
@@ -67,6 +68,7 @@ export class Archive {
       const session = this.records.get(key);
       if (!session) return;
       const [usage, bytes] = [await this.#usage.get(session.user), await this.bytesOf(session)];
+      this.removing.emit(session);
       // In this order, a crash leaves no transcript that no record knows of.
       await this.transcripts.remove(key);
       if (usage) usage.bytes -= bytes;
@@ -87,8 +89,8 @@ export class Archive {
     return bytes;
   }
 
-  async settled(): Promise<void> {
-    await Promise.all(this.#turns.values());
+  isBusy(key: string): boolean {
+    return this.#turns.has(key);
   }
 
   /** Counts the bytes as used. */
@@ -116,7 +118,7 @@ export class Archive {
 
   /** One that is busy is passed over, since two sessions must never wait for each other's turn. */
   async #makeRoom({ user }: Session, refusal: string): Promise<void> {
-    const spare = this.of(user).filter((other) => !this.#turns.has(other.id) && this.isSpare(other));
+    const spare = this.of(user).filter((other) => !this.isBusy(other.id) && this.isSpare(other));
     const [oldest] = spare.sort((a, b) => a.activeAt - b.activeAt);
     if (!oldest) throw new LimitReached(refusal);
     await this.remove(oldest.id);

@@ -1,40 +1,84 @@
-import type { Conversation } from '../agents/conversation.ts';
+// The agent sessions that run outside Octopus. Nothing of them is read until one reports, is asked for or has a card.
+import fs from 'node:fs';
+import type { Entry } from '../agents/conversation.ts';
 import type { Core, OpenRecords } from '../core.ts';
+import { Owner, type Dispose } from '../events.ts';
+import { Failure } from '../failure.ts';
+import { oneLine } from '../text.ts';
 import { Archive } from './archive.ts';
-import { LIMITS, SESSION_FORMAT, sessionKey, TRANSCRIPTS_FOLDER, type Session, type SessionRow } from './session.ts';
+import { Following } from './following.ts';
+import {
+  LIMITS,
+  SESSION_FORMAT,
+  sessionKey,
+  TRANSCRIPTS_FOLDER,
+  type Limits,
+  type Session,
+  type SessionRow,
+} from './session.ts';
 import { TranscriptStore, type Appended } from './transcript-store.ts';
 import { MAIN_PART, type Report } from './wire.ts';
 
-export interface Shown extends SessionRow {
+const EXPIRY_EVERY_MS = 3600_000;
+const LONGEST_MACHINE = 64;
+const LONGEST_DIR = 1024;
+const LONGEST_QUERY = 500;
+export const SHOWN_ENTRIES = 50;
+export const MOST_SHOWN = 1000;
+export const MOST_FOUND = 200;
+
+export interface Listed extends SessionRow {
   readonly dir: string;
+  readonly title?: string;
+  /** The time of its last event. */
+  readonly activeAt: string;
+}
+
+export interface Shown extends Listed {
   readonly parts: readonly string[];
-  readonly entries: Conversation['entries'];
+  readonly entries: readonly Entry[];
 }
 
 export interface Found extends SessionRow {
   readonly part: string;
+  readonly kind: Entry['kind'];
+  /** One line around the match. */
   readonly text: string;
 }
 
-/** The sessions that run outside Octopus. A method gives undefined for a session that the user does not have. */
+/** A method gives undefined for a session that the user does not have. Where a user may be left out, that means all. */
 export class Sessions {
-  #opened: Archive | undefined;
+  #opened: { archive: Archive; following: Following } | undefined;
+  readonly #owner = new Owner();
 
   constructor(
     private readonly open: OpenRecords,
     private readonly core: Core,
+    private readonly limits: Limits = LIMITS,
   ) {}
 
-  get #archive(): Archive {
-    const transcripts = () => new TranscriptStore(this.core.home.path(TRANSCRIPTS_FOLDER));
-    return (this.#opened ??= new Archive(this.open(SESSION_FORMAT), transcripts(), LIMITS, (one) => !!one.endedAt));
+  start(): Dispose {
+    const { canvas, home, journal } = this.core;
+    if (canvas.cards.some(({ kind }) => kind === 'session')) this.#open();
+    const expire = () => {
+      if (fs.existsSync(home.path(SESSION_FORMAT.folder))) this.#archive.removeExpired(Date.now()).catch(journal.report);
+    };
+    const timer = setInterval(expire, EXPIRY_EVERY_MS).unref();
+    this.#owner.own(() => clearInterval(timer));
+    return () => this.#owner.dispose();
   }
 
   /** Resolves once the events are on disk. Throws `LimitReached`. */
-  report(user: string, nativeId: string, { agent, machine, dir }: Report): Promise<void> {
-    const [id, archive, now] = [sessionKey(user, nativeId), this.#archive, Date.now()];
-    const fresh = { id, user, nativeId, agent, machine, dir, startedAt: now, activeAt: now, parts: [], heard: [] };
-    return archive.inTurn(id, async () => void (archive.records.get(id) ?? (await archive.add(fresh))));
+  report(user: string, nativeId: string, { agent, machine, dir, events }: Report): Promise<void> {
+    const [{ archive, following }, id, now] = [this.#open(), sessionKey(user, nativeId), Date.now()];
+    return archive.inTurn(id, async () => {
+      const known = archive.records.get(id);
+      if (known) return following.hear(known, events);
+      const place = { machine: oneLine(machine.slice(0, LONGEST_MACHINE)), dir: oneLine(dir.slice(0, LONGEST_DIR)) };
+      const session = { id, user, nativeId, agent, ...place, startedAt: now, activeAt: now, parts: [], heard: [] };
+      await archive.add(session);
+      await (events.length > 0 ? following.hear(session, events) : following.introduce(session));
+    });
   }
 
   confirmed(user: string, id: string, part: string): Promise<number | undefined> {
@@ -46,21 +90,24 @@ export class Sessions {
     return this.#archive.append(sessionKey(user, id), part, offset, bytes);
   }
 
-  /** Without a user, everyone's. */
+  /** The latest first. */
   list(user?: string): SessionRow[] {
-    return this.#archive.of(user).map((session) => this.#row(session));
+    return this.#latestOf(user).map((session) => this.#row(session));
   }
 
-  show(
-    user: string,
-    id: string,
-    { part = MAIN_PART }: { part?: string; last?: number } = {},
-  ): Promise<Shown | undefined> {
+  /** As `list`, with what tells one session from another. */
+  listInFull(user?: string): Listed[] {
+    return this.#latestOf(user).map((session) => this.#listed(session));
+  }
+
+  async show(user: string, id: string, { part = MAIN_PART, last = SHOWN_ENTRIES } = {}): Promise<Shown | undefined> {
     const session = this.#archive.records.get(sessionKey(user, id));
-    const isThere = session && (part === MAIN_PART || session.parts.includes(part));
-    return Promise.resolve(
-      isThere ? { ...this.#row(session), dir: session.dir, parts: session.parts, entries: [] } : undefined,
-    );
+    if (!session || (part !== MAIN_PART && !session.parts.includes(part))) return undefined;
+    const { Excerpt, StoredTranscript } = await import('./transcripts/index.ts');
+    const stored = new StoredTranscript(this.#archive.transcripts.file(session.id, part), session.agent);
+    const count = Math.max(1, Math.min(last, MOST_SHOWN));
+    const { entries } = await Excerpt.last(stored, count);
+    return { ...this.#listed(session), parts: session.parts, entries: entries.slice(-count) };
   }
 
   /** The path of the stored bytes. */
@@ -69,11 +116,53 @@ export class Sessions {
     return session?.parts.includes(part) ? this.#archive.transcripts.file(session.id, part) : undefined;
   }
 
-  search(user: string | undefined, text: string, { signal }: { signal?: AbortSignal } = {}): Promise<Found[]> {
-    return Promise.reject(new Error(`Search is yet to be built: ${user} ${text} ${signal?.aborted}`));
+  /** The latest first, up to `MOST_FOUND`. */
+  async search(user: string | undefined, query: string, { signal }: { signal?: AbortSignal } = {}): Promise<Found[]> {
+    if (!query.trim() || query.length > LONGEST_QUERY)
+      throw new Failure('usage', `Give a text of 1 to ${LONGEST_QUERY} characters to search for.`);
+    const { matchesIn, StoredTranscript } = await import('./transcripts/index.ts');
+    const found: Found[] = [];
+    for (const session of this.#latestOf(user)) {
+      for (const part of signal?.aborted ? [] : session.parts) {
+        const stored = new StoredTranscript(this.#archive.transcripts.file(session.id, part), session.agent);
+        for await (const { kind, text } of matchesIn(stored, query, { step: -1, signal }))
+          if (found.push({ ...this.#row(session), part, kind, text }) >= MOST_FOUND) return found;
+      }
+    }
+    return found;
   }
 
-  #row({ nativeId, agent, user, machine }: Session): SessionRow {
-    return { id: nativeId, agent, user, machine, state: 'idle' };
+  /** With its transcripts and its card. One that is still running comes back with its next report. */
+  remove(user: string, id: string): Promise<void> {
+    return this.#archive.remove(sessionKey(user, id));
+  }
+
+  get #archive(): Archive {
+    return this.#open().archive;
+  }
+
+  #open(): { archive: Archive; following: Following } {
+    if (this.#opened) return this.#opened;
+    const transcripts = new TranscriptStore(this.core.home.path(TRANSCRIPTS_FOLDER));
+    const isSpare = (session: Session) => ['exited', 'offline'].includes(following.stateOf(session));
+    const archive = new Archive(this.open(SESSION_FORMAT), transcripts, this.limits, isSpare);
+    const following: Following = new Following(archive, this.core);
+    this.#owner.own(() => following.stop());
+    archive.removeExpired(Date.now()).catch(this.core.journal.report);
+    return (this.#opened = { archive, following });
+  }
+
+  #latestOf(user: string | undefined): Session[] {
+    return this.#archive.of(user).sort((a, b) => b.activeAt - a.activeAt);
+  }
+
+  #row(session: Session): SessionRow {
+    const { nativeId: id, agent, user, machine } = session;
+    return { id, agent, user, machine, state: this.#open().following.stateOf(session) };
+  }
+
+  #listed(session: Session): Listed {
+    const { dir, title, activeAt } = session;
+    return { ...this.#row(session), dir, title, activeAt: new Date(activeAt).toISOString() };
   }
 }

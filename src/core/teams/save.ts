@@ -87,6 +87,8 @@ function entryOf(card: Card, scope: Scope): object {
   const { color, place, recruiter } = card;
   const common = { color, place: place && [place.x, place.y], recruiter: scope.nameOf(recruiter) };
   switch (card.kind) {
+    case 'session':
+      throw new Error('A session has no place in a team file');
     case 'agent': {
       const { driver, command, definition, model, tools, args, permissions = 'own', isChat } = card.agent;
       scope.redactor.scan(args.join(' '));
@@ -186,10 +188,10 @@ function textOf(document: Yaml.Document, parts: Record<string, unknown>): string
   return document.toString({ lineWidth: 0, flowCollectionPadding: false });
 }
 
-/** Helpers are left out: each lasts only as long as its run. */
+/** Helpers are left out, since each lasts only as long as its run, and so are sessions that run outside Octopus. */
 export async function saveTeam(given: string, saving: Saving) {
   const { core, env } = saving;
-  const helpers = saving.workspace.cards.filter(({ id }) => core.runs.of(id)?.kind === 'helper');
+  const helpers = saving.workspace.cards.filter(({ id, kind }) => kind === 'session' || core.runs.of(id)?.kind === 'helper');
   const workspace = helpers.reduce((rest, { id }) => removeCard(rest, id), saving.workspace);
   const { cards, cables, groups, tabs } = workspace;
   if (cards.length === 0) throw new Failure('failed', `The workspace ${quoted(workspace.name)} has no cards to save.`);

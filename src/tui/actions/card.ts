@@ -2,6 +2,7 @@
 import { hideCard, isPaused, joins } from '../../core/canvas/edits.ts';
 import { isMaestro, isTerminalCard, type Card, type Color, type TerminalCard } from '../../core/canvas/model.ts';
 import { tabOf } from '../../core/canvas/tabs.ts';
+import { cabledTo } from '../../core/canvas/reach.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
 import { cloudLockText } from '../../core/cloud.ts';
 import { quoted } from '../../core/text.ts';
@@ -27,6 +28,8 @@ import { mergeCard, reviewCard } from './worktrees.ts';
 
 function costOfClosing(view: View, card: Card): string | undefined {
   if (isBusy(view, card)) return 'It is busy. Closing it ends everything that runs in it.';
+  if (card.kind === 'session' && cabledTo(view.workspace, card.id).length > 0)
+    return 'The session runs on, and gets a card again with its next prompt. Its cables do not come back.';
   if (isWhatsApp(card) && !card.profile)
     return 'Its sign-in is deleted. Remove it from the linked devices on your phone too.';
   if (card.kind === 'cloud' && card.account) return 'Its sign-in is deleted, and its running commands are ended.';
@@ -89,18 +92,26 @@ function lockCard(view: View, card: Card): void {
 
 export function cableCard(view: View, card: Card): void {
   const isCabled = (other: Card) => view.workspace.cables.some((cable) => joins(cable, card.id, other.id));
+  const homeOf = ({ id }: Card) => view.core.canvas.locate(id)?.workspace;
+  /** A session moves to the workspace of the card that it is cabled to. */
+  const elsewhere = () =>
+    view.core.canvas.cards.filter(
+      (other) => homeOf(other)?.id !== view.workspace.id && (card.kind === 'session' || other.kind === 'session'),
+    );
   const toggle = (other: Card) =>
     void view.attempt(async () => {
       const wasCabled = isCabled(other);
       await view.run([wasCabled ? 'disconnect' : 'connect', `#${card.id}`, `#${other.id}`]);
+      const home = homeOf(card);
+      if (home && home.id !== view.workspace.id) view.enter(home);
       view.say(`${wasCabled ? 'Cut the cable from' : 'Cabled'} ${quoted(card.name)} to ${quoted(other.name)}.`);
     });
   view.dialog = new Picker<Card>({
     title: `Cable ${quoted(card.name)} to…`,
-    items: () => view.workspace.cards.filter(({ id }) => id !== card.id),
+    items: () => [...view.workspace.cards, ...elsewhere()].filter(({ id }) => id !== card.id),
     row: (other, theme) => ({
       left: cardLabel(view, other),
-      right:
+      right: homeOf(other) !== homeOf(card) ? span(homeOf(other)?.name ?? '', theme.muted) :
         isCabled(other) &&
         (isPaused(view.workspace, card.id, other.id) ? span('paused', theme.alert) : span('⇄ cabled', theme.cable)),
     }),
@@ -121,7 +132,7 @@ export function showCardMenu(view: View, card: Card, at?: Point): void {
     run: () => void view.attempt(() => view.about(card, () => run(view, card))),
   });
   const turned = isMaestro(card) ? 'off' : 'on';
-  const isAgent = presentKind(card, view.core.cards) === 'agent';
+  const isAgent = ['agent', 'session'].includes(presentKind(card, view.core.cards));
   const tab = tabOf(view.workspace, card.id);
   const tree = view.core.worktrees.around(card);
   const hasOtherPanes = view.workspace.tabs.some(({ layout }) => !('card' in layout) || layout.card !== card.id);

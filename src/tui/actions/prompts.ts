@@ -17,7 +17,7 @@ export function confirm(view: View, title: string, question: string, label: stri
 
 /** A card that shows as done may still have work in the background. */
 export const isBusy = ({ core }: View, { id }: Card) =>
-  core.cards.state(id) === 'working' || core.alerts.stateOf(id) === 'waiting';
+  !core.cards.program(id)?.outside && (core.cards.state(id) === 'working' || core.alerts.stateOf(id) === 'waiting');
 
 export function askLock(view: View, { id }: Card, title: string, notes: Record<Lock, string>): void {
   const items = (['ask', 'free', 'blocked'] as const).map((lock) => ({

@@ -1,6 +1,7 @@
 // What is written in a card's box.
-import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
+import { hasState, isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
 import { programTitle } from '../../core/cards/programs.ts';
+import { aboutSession } from '../../core/sessions/session.ts';
 import { oneLine } from '../../core/text.ts';
 import { isWhatsApp } from '../../core/whatsapp.ts';
 import { widthOf } from '../screen/text.ts';
@@ -13,6 +14,7 @@ const FOLDERS = /(?<!\S)\/\S*\//g;
 export function aboutOf(card: Card, guest?: string): string {
   const short = (text: string | undefined) => oneLine(text?.slice(0, 200) ?? '');
   if (card.kind === 'cloud') return card.project ? `cloud · ${card.project}` : 'cloud';
+  if (card.kind === 'session') return `${aboutSession(card)} @${card.host}`;
   if (card.kind === 'draw') return 'drawing';
   if (isWhatsApp(card)) return 'portal · WhatsApp';
   if (card.kind === 'portal') return card.profile ? `portal · ${card.profile}` : 'portal';
@@ -43,7 +45,7 @@ function measure(card: Card) {
 
 /** The width of a box that shows the whole name. It does not depend on the card's state, so the map keeps still. */
 export const colsForName = (card: Card, zoom: Zoom): number =>
-  measure(card).name + (zoom === 'chips' && isTerminalCard(card) ? MARK : 0);
+  measure(card).name + (zoom === 'chips' && hasState(card) ? MARK : 0);
 
 export const wantedCols = (card: Card, zoom: Zoom): number =>
   Math.max(colsForName(card, zoom), zoom === 'chips' ? 0 : measure(card).about);

@@ -1,5 +1,5 @@
 // What is drawn between two cards: their cable, and all that is waiting on it.
-import { isTerminalCard, type Card, type Lock, type Pair, type Workspace } from '../../core/canvas/model.ts';
+import { hasState, isTerminalCard, type Card, type Lock, type Pair, type Workspace } from '../../core/canvas/model.ts';
 import { runsShell } from '../../core/cards/programs.ts';
 import type { Job } from '../../core/operations/job.ts';
 import type { Request } from '../../core/operations/request.ts';
@@ -64,7 +64,7 @@ export function linksOf({ cards, cables, paused }: Workspace, waits: readonly Wa
 
 /** The lock that stands between a card and a shell. A note or a file runs nothing, so it meets none. */
 export const lockBetween = (caller: Card, shell: Card): Exclude<Lock, 'free'> | undefined =>
-  isTerminalCard(caller) && isTerminalCard(shell) && runsShell(shell) && shell.lock !== 'free' ? shell.lock : undefined;
+  hasState(caller) && isTerminalCard(shell) && runsShell(shell) && shell.lock !== 'free' ? shell.lock : undefined;
 
 const UNITS = [
   ['d', 86_400_000],

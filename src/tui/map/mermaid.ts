@@ -16,6 +16,7 @@ const SHAPES = {
   tree: ['[[', ']]'],
   draw: ['{{', '}}'],
   cloud: ['((', '))'],
+  session: ['[(', ')]'],
   portal: ['([', '])'],
 };
 const CLASSES = { amber: ':::waiting', green: ':::done' };
@@ -29,7 +30,7 @@ export function mapMermaid(chart: Chart): string {
       .slice(2)
       .map(({ text }) => text)
       .join('');
-    const lines = [card.name, aboutOf(card, guest), [state, card.machine].filter(Boolean).join(' · ')];
+    const lines = [card.name, aboutOf(card, guest), [state, card.kind !== 'session' && card.machine].filter(Boolean).join(' · ')];
     const [open, close] = SHAPES[card.kind];
     const style = alert ? CLASSES[alert.color] : isMaestro(card) ? ':::maestro' : '';
     return `${byId.get(card.id)!.node}${open}"${lines.map(asText).join('<br>')}"${close}${style}`;

@@ -89,6 +89,8 @@ export class Previews {
         return [card.title, card.url?.replace(/^https?:\/\//, '') ?? 'No page yet']
           .flatMap((line) => (line ? oneLine(line.slice(0, 200)) : []))
           .slice(0, rows);
+      case 'session':
+        return [card.folder, ...(this.core.cards.program(card.id)?.outside?.gist ?? [])].slice(-rows);
       case 'cloud':
         return [card.account ?? 'Not signed in', cloudLockText(card)].slice(0, rows);
       case 'tree':

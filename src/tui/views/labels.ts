@@ -1,6 +1,6 @@
 // How cards, states and workspaces are named wherever they appear. Every state has a shape as well as a colour.
 import type { Alert } from '../../core/alerts/alert.ts';
-import { isMaestro, isTerminalCard, type Card, type CardKind, type Workspace } from '../../core/canvas/model.ts';
+import { hasState, isMaestro, isTerminalCard, type Card, type CardKind, type Workspace } from '../../core/canvas/model.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
 import { cloudLockOf, cloudLockText } from '../../core/cloud.ts';
 import { LOCAL } from '../../core/machines/machine.ts';
@@ -22,6 +22,7 @@ export const KIND_MARKS: Readonly<Record<CardKind, string>> = {
   portal: '◍',
   draw: '◇',
   cloud: '◈',
+  session: '◎',
 };
 export const ALERT_MARK = '▲';
 export const DONE_MARK = '✓';
@@ -50,7 +51,7 @@ function stateOf({ core, theme }: Looks, card: Card): { mark: Span; word: string
   const look = (mark: string, word: string, style: Style) => ({ mark: span(mark, style), word });
   const alert = core.alerts.of(card.id);
   if (alert) return { mark: alertMark(theme, alert), word: alert.color === 'amber' ? 'needs you' : 'done' };
-  if (!isTerminalCard(card)) return undefined;
+  if (!hasState(card)) return undefined;
   switch (core.alerts.stateOf(card.id)) {
     case 'starting':
       return look('◌', 'starting', theme.muted);
@@ -68,7 +69,7 @@ function stateOf({ core, theme }: Looks, card: Card): { mark: Span; word: string
     case 'offline':
       return look('⊘', 'offline', theme.bad);
     case 'exited':
-      return look('✕', 'exited', card.exitCode ? theme.bad : theme.muted);
+      return look('✕', 'exited', isTerminalCard(card) && card.exitCode ? theme.bad : theme.muted);
   }
 }
 
@@ -81,14 +82,16 @@ export function stateLabel(view: Looks, card: Card): Text {
 
 export function cardLabel({ core, theme }: Looks, card: Card, nameStyle?: Style): Text {
   const kind = presentKind(card, core.cards);
-  const color = card.color ? theme.color(card.color) : kind === 'agent' ? theme.color('coral') : theme.muted;
+  const color = card.color ? theme.color(card.color) : kind === 'agent' || kind === 'session' ? theme.color('coral') : theme.muted;
   const maestro = isMaestro(card) && span(` ${MAESTRO_MARK}`, theme.accent);
   return [span(KIND_MARKS[kind], color), ' ', span(card.name, nameStyle), maestro];
 }
 
 /** Nothing for a card of this machine. */
-export const machineLabel = ({ theme }: Looks, { machine }: Card): Span | undefined =>
-  machine === LOCAL ? undefined : span(`@${oneLine(machine)}`, theme.cable);
+export function machineLabel({ theme }: Looks, card: Card): Span | undefined {
+  if (card.kind === 'session') return span(`@${card.host}`, theme.cable);
+  return card.machine === LOCAL ? undefined : span(`@${oneLine(card.machine)}`, theme.cable);
+}
 
 export function lockLabel({ core, theme }: Looks, card: Card): Span | undefined {
   if (isWhatsApp(card))

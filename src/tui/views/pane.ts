@@ -1,6 +1,7 @@
 import { isMaestro, isTerminalCard, type Card } from '../../core/canvas/model.ts';
 import { cabledTo } from '../../core/canvas/reach.ts';
 import { presentKind, presentTitle } from '../../core/cards/presence.ts';
+import { aboutSession } from '../../core/sessions/session.ts';
 import { oneLine } from '../../core/text.ts';
 import { showCardMenu } from '../actions/card.ts';
 import { reviewCard } from '../actions/worktrees.ts';
@@ -34,6 +35,7 @@ const spaced = (text: Text): Text => text && [' ', text, ' '];
 function subtitleOf(view: View, card: Card, ownTitle = ''): string {
   const { cards } = view.core;
   if (card.kind === 'cloud') return 'Google Cloud';
+  if (card.kind === 'session') return aboutSession(card);
   if (card.kind === 'portal') return oneLine(card.title ?? '');
   if (!isTerminalCard(card)) return '';
   const isPlain = card.kind === 'shell' && !card.command && presentKind(card, cards) === 'shell';

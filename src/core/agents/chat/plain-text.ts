@@ -37,6 +37,12 @@ function textOf(entry: Entry): string {
   }
 }
 
+/** Entries that are all there already. */
+export const plainTextOf = (entries: readonly Entry[]): string =>
+  entries
+    .map((entry) => [textOf(entry), entry.kind === 'tool' && outcomeOf(entry)].filter(Boolean).join('\n'))
+    .join('\n\n');
+
 /** A pty with no program. Typed text and Enter say something; Esc and Ctrl+C interrupt. */
 export class PlainText implements Pty {
   readonly pid = 0;

@@ -10,6 +10,7 @@ import { copyText } from './copy.ts';
 import { DRAW_ROWS } from './draw/commands.ts';
 import { PORTAL_COMMANDS } from './portal/commands.ts';
 import { askSearch } from './search-prompt.ts';
+import { SessionView } from './session/session.ts';
 import { TreeView } from './tree/tree.ts';
 
 type Row = Parameters<typeof group>[2][number];
@@ -21,6 +22,9 @@ const onTree = (run: (tree: TreeView) => unknown) => onPane((pane) => pane insta
 
 const onChat = (run: (chat: ChatView, key: string) => unknown) =>
   onPane((pane, _, __, key) => pane instanceof ChatView && run(pane, key));
+
+const onSession = (run: (session: SessionView, key: string) => unknown) =>
+  onPane((pane, _, __, key) => pane instanceof SessionView && run(pane, key));
 
 /** The text that is in view, or else a tree's list. */
 const contentOf = (pane: CardView) => (pane instanceof TreeView && pane.scope === 'tree' ? pane.browser : pane.reader);
@@ -86,6 +90,16 @@ export const CARD_VIEW_COMMANDS: readonly ViewCommand[] = [
     ['chat-search-again', ['n', 'N'], 'older or newer match', onChat((chat, key) => chat.reader.next(key === 'n' ? -1 : 1)), { keysLabel: 'n N' }],
     ['chat-copy', ['y'], 'copy selection or last answer', onPane(copy), { hint: 'copy' }],
     send, scroll,
+  ]),
+  ...group('In a session', 'session', [
+    ['session-search', ['/'], 'search the whole transcript', onSession((session) => session.search()), { hint: 'search' }],
+    ['session-search-again', ['n', 'N'], 'older or newer match', onSession((session, key) => session.finder.next(key === 'n' ? -1 : 1)), { keysLabel: 'n N' }],
+    ['session-unfold', ['o', 'C-o'], 'open or fold all tool calls', onSession((session) => session.log.toggleAll()), { keysLabel: 'o', hint: 'details' }],
+    ['session-part', ['p'], "a subagent's transcript", onSession((session) => session.choosePart())],
+    ['session-copy', ['y'], 'copy selection or last answer', onPane(copy), { hint: 'copy' }],
+    ['session-scroll', SCROLL_KEYS, 'scroll', onSession((session, key) => session.scroll(key)), { keysLabel: '↑↓' }],
+    ['session-latest', ['Escape'], 'back to the latest', onSession((session) => session.back())],
+    send,
   ]),
   ...group('In a note', 'note', [
     ['edit-note', ['e'], 'edit in $EDITOR', editNote, { hint: 'edit' }],

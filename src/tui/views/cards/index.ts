@@ -9,6 +9,7 @@ import { FileView } from './file.ts';
 import { NoteView } from './note.ts';
 import { PortalView } from './portal/portal.ts';
 import { programView } from './program.ts';
+import { SessionView } from './session/session.ts';
 import { TreeView } from './tree/tree.ts';
 
 export function viewOfCard(view: View, card: Card): CardView {
@@ -27,6 +28,8 @@ export function viewOfCard(view: View, card: Card): CardView {
       return new PortalView(view, card);
     case 'cloud':
       return cloudView(card.id);
+    case 'session':
+      return new SessionView(view, card.id);
     case 'tree':
       return new TreeView(view, diskOf(view.core.machines.get(card.machine)), card.path);
   }

@@ -42,6 +42,22 @@ export class Log {
     [this.#entries, this.#isStale] = [[...entries], true];
   }
 
+  /** The entry at the top of the pane. */
+  get top(): Entry | undefined {
+    return this.#entries[Math.floor(this.reader.place / SHEET_PLACES)];
+  }
+
+  /** Where an entry starts in the reader's document. */
+  placeOf(id: string): number | undefined {
+    const at = this.#entries.findIndex((entry) => entry.id === id);
+    return at < 0 ? undefined : at * SHEET_PLACES;
+  }
+
+  unfold(id: string): void {
+    const entry = this.#entries.find((one) => one.id === id);
+    if (entry && this.#areAllOpen === this.#toggled.has(id)) this.#toggle(entry);
+  }
+
   toggleAll(): void {
     [this.#areAllOpen, this.#made, this.#isStale] = [!this.#areAllOpen, new WeakMap(), true];
     this.#toggled.clear();

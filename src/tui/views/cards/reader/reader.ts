@@ -99,6 +99,12 @@ export class Reader implements Searchable {
     this.#find(this.followsEnd ? -1 : 1);
   }
 
+  /** Marks the first match at or after a place, for one who has searched more than this document. */
+  seek(query: string, place: number): void {
+    [this.#query, this.#match] = [query, undefined];
+    this.#find(1, { block: place, at: 0 });
+  }
+
   endSearch(isKept: boolean): void {
     if (!isKept) this.search('');
     else if (this.outcome === 'no match') this.view.say('No match.');
@@ -196,20 +202,20 @@ export class Reader implements Searchable {
     return !isBefore(position, this.#top) && !isBefore(layout.moved(this.#top, this.#size.rows - 1), position);
   }
 
-  #find(step: 1 | -1): void {
+  #find(step: 1 | -1, start?: Spot): void {
     const [layout, match] = [this.#layout, this.#match];
     this.#search?.stop.abort();
     this.#search = undefined;
     if (!layout?.document.size || !this.#query) return;
     const search = (this.#search = { stop: new AbortController(), isDone: false as boolean });
     const edge = this.#edgeSpot(layout, this.followsEnd && step < 0 ? 'end' : 'start');
-    const from = match && this.#isInView(match.from) ? match[step > 0 ? 'to' : 'from'] : edge;
+    const from = start ?? (match && this.#isInView(match.from) ? match[step > 0 ? 'to' : 'from'] : edge);
     void this.view.attempt(async () => {
       const found = await findMatch(layout, this.#query, from, step, search.stop.signal);
       if (search.stop.signal.aborted) return;
       [search.isDone, this.#match] = [true, found];
-      if (!found && !this.#origin) this.view.say('No match.');
-      if (found) this.reveal(found.from);
+      if (!found && !this.#origin && !start) this.view.say('No match.');
+      if (found ?? start) this.reveal(found?.from ?? start!);
     });
   }
 
