@@ -60,6 +60,11 @@ async function main(): Promise<number> {
       if (args.some((word) => word === '--help' || word === '-h'))
         return (await import('./client/local.ts')).runLocally(home, args);
       return (await (await import('./client/service/service.ts')).serviceCommand(home, args)) ?? call();
+    case 'sessions': {
+      const { linkConfig } = await import('./bridge/link/config.ts');
+      const isRemote = !args.includes('--local') && linkConfig(home, process.env, process.cwd()).url;
+      return isRemote ? (await import('./client/local.ts')).runLocally(home, args) : call();
+    }
     case 'attach':
       if (args.some((word) => /^--run(=|$)/.test(word)))
         return (await import('./client/team-run/attach-run.ts')).attachToRun(home, args);

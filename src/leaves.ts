@@ -5,6 +5,7 @@ import { drawCommands } from './bridge/commands/draw.ts';
 import { missionCommands } from './bridge/commands/missions.ts';
 import { portalCommands } from './bridge/commands/portal/index.ts';
 import { serviceCommands } from './bridge/commands/service.ts';
+import { sessionCommands } from './bridge/commands/sessions.ts';
 import { whatsAppCommands } from './bridge/commands/whatsapp/index.ts';
 import { ServiceHost } from './bridge/service/host.ts';
 import { Bindings } from './core/bindings/bindings.ts';
@@ -29,7 +30,13 @@ export function createLeaves(open: OpenRecords, core: Core) {
     host: new ServiceHost(open, { core, sessions, bindings }),
     services,
     whatsapp,
-    start: (): Dispose[] => [missions.start(), bindings.grants.start(), ...services.start(), whatsapp.start()],
+    start: (): Dispose[] => [
+      missions.start(),
+      bindings.grants.start(),
+      ...services.start(),
+      whatsapp.start(),
+      sessions.start(),
+    ],
   };
 }
 
@@ -39,6 +46,7 @@ export const leafCommands = (leaves?: Leaves) => [
   ...drawCommands(() => leaves!.services.drawings),
   ...cloudCommands(() => leaves!.services.clouds),
   ...whatsAppCommands(() => leaves!.whatsapp),
+  ...sessionCommands(() => leaves!.sessions),
   ...serviceCommands(() => leaves!.host),
   ...missionCommands(() => leaves!.missions),
   ...bindingCommands(

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import type { Call } from '../bridge/call.ts';
 import { printResult } from '../bridge/output.ts';
@@ -18,7 +19,7 @@ export async function runLocally(home: Home, args: readonly string[]): Promise<n
   const call: Call = {
     ...callFields(home, 'octopus', args),
     signal: new AbortController().signal,
-    out: (data) => void process.stdout.write(data),
+    out: async (data) => void (process.stdout.write(data) || (await once(process.stdout, 'drain'))),
     err: (text) => process.stderr.write(text),
   };
   const json = words.json !== undefined;

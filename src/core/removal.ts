@@ -12,7 +12,7 @@ const INSTALLED = {
 const STORED = [
   ...FORMATS.map(({ folder }) => folder),
   ...['notes', 'drawings', 'cards', 'profiles', 'browser', 'consents', 'state', 'welcomed', '.DS_Store', 'transcripts'],
-  ...['config.toml', 'drivers', 'agents', 'mcp.json', LINK_FOLDER],
+  ...['config.toml', 'drivers', 'agents', 'mcp.json', LINK_FOLDER, 'outside'],
   ...['journal.jsonl', 'journal.jsonl.1', 'server.log'],
 ];
 

@@ -47,7 +47,10 @@ const wait = defineCommand({
       const ending = new AbortController();
       owner.own(() => ending.abort());
       isInTranscript = (await lastLines(outside)).includes(text);
-      watchFor(outside, text, ending.signal).then((isFound) => (isInTranscript ||= isFound) && looked.emit(), journal.report);
+      watchFor(outside, text, ending.signal).then(
+        (isFound) => (isInTranscript ||= isFound) && looked.emit(),
+        journal.report,
+      );
     }
 
     function shows(wanted: string): boolean {

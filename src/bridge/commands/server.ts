@@ -65,7 +65,9 @@ const stop = defineCommand({
 /** The cards that a restart would cut short. */
 const busyCards = ({ canvas, cards, editors }: Context) =>
   canvas.cards.filter(
-    ({ id, kind }) => editors.terminal(id) ?? (kind !== 'session' && ['working', 'waiting'].includes(cards.state(id)) && !cards.isKept(id)),
+    ({ id, kind }) =>
+      editors.terminal(id) ??
+      (kind !== 'session' && ['working', 'waiting'].includes(cards.state(id)) && !cards.isKept(id)),
   );
 
 const restart = defineCommand({

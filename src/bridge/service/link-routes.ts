@@ -66,6 +66,11 @@ export function linkRoutes(sessions: Sessions, mcp: Mcp) {
     .get('/sessions/:id', async (c) =>
       c.json(found(await sessions.show(c.var.user, nameIn(c, 'id'), queryOf(c, QUERIES.show)))),
     )
+    .delete('/sessions/:id', async (c) => c.json(found(await sessions.remove(c.var.user, nameIn(c, 'id')))))
+    .get('/sessions/:id/bytes/:part', async (c) => {
+      const [id, part, { offset }] = [nameIn(c, 'id'), nameIn(c, 'part'), queryOf(c, QUERIES.append)];
+      return c.json({ base64: found(await sessions.bytes(c.var.user, id, part, offset)).toString('base64') });
+    })
     .post('/sessions/:id/events', async (c) => {
       await sessions.report(c.var.user, nameIn(c, 'id'), await jsonOf(c, report));
       return c.json({});

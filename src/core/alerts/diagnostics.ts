@@ -16,7 +16,10 @@ type Event = Readonly<Record<'at' | 'type', string> & Partial<Record<string, str
 
 const timeOf = (at: number): string => new Date(at).toISOString();
 
-export function diagnose(card: CardOf<'shell' | 'agent' | 'session'>, { canvas, cards, alerts, turns, outbox, settings, journal }: Services) {
+export function diagnose(
+  card: CardOf<'shell' | 'agent' | 'session'>,
+  { canvas, cards, alerts, turns, outbox, settings, journal }: Services,
+) {
   const { id } = card;
   const workspace = canvas.locate(id)?.workspace;
   const agent = cards.program(id)?.agent;

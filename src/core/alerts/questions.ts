@@ -71,7 +71,8 @@ const shown = (question: Question): Question => ({
   options: question.options.map(({ label, about }) => ({ label: oneLine(label), about: about && oneLine(about) })),
 });
 
-export const reasonFor = (prompt?: Prompt): string => (prompt?.kind === 'permission' ? 'Asked for permission' : 'Asked');
+export const reasonFor = (prompt?: Prompt): string =>
+  prompt?.kind === 'permission' ? 'Asked for permission' : 'Asked';
 
 function promptAlert(card: string, agent: Agent, dir: string, always?: Always): Alert {
   const { prompt } = agent;

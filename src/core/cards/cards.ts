@@ -306,7 +306,8 @@ export class Cards {
     const shut = async ([id, runner]: [string, Runner]) => {
       await runner.opening;
       const isLeft = this.isKept(id);
-      if (!isLeft && !runner.program?.outside) marks.set(runner.machine, [...(marks.get(runner.machine) ?? []), cardMark(id)]);
+      if (!isLeft && !runner.program?.outside)
+        marks.set(runner.machine, [...(marks.get(runner.machine) ?? []), cardMark(id)]);
       await runner.shut(isLeft);
     };
     await Promise.all([...this.#runners].map(shut));

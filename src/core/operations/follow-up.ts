@@ -49,7 +49,8 @@ export function followUpRequests(services: Services): Dispose {
 
   function endIfExited(card: string): void {
     if (cards.state(card) !== 'exited') return;
-    for (const request of requests.open()) if (request.to === card) end(request, 'failed', notRunning(request.toName, canvas.card(card)));
+    for (const request of requests.open())
+      if (request.to === card) end(request, 'failed', notRunning(request.toName, canvas.card(card)));
   }
 
   /** A request to a shell is for the agent that was in it at the time, which no restart brings back. */

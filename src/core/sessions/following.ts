@@ -117,7 +117,9 @@ export class Following {
 
   /** Codex says nothing of the session that it leaves. If only one can be meant, that one is over. */
   #endUnannounced(near: readonly LiveSession[]): LiveSession | undefined {
-    const [only, another] = near.filter((live) => live.record.agent === 'codex' && !live.progress.hasEnded && !live.outage);
+    const [only, another] = near.filter(
+      (live) => live.record.agent === 'codex' && !live.progress.hasEnded && !live.outage,
+    );
     if (!only || another || only.progress.status.turn) return undefined;
     only.progress.end('clear');
     return only;

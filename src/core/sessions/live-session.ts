@@ -88,7 +88,8 @@ export class LiveSession implements Outside {
 
   async transcript(part = MAIN_PART): Promise<StoredTranscript> {
     const { StoredTranscript } = await import('./transcripts/index.ts');
-    const open = () => new StoredTranscript(this.host.archive.transcripts.file(this.#record.id, part), this.#record.agent);
+    const open = () =>
+      new StoredTranscript(this.host.archive.transcripts.file(this.#record.id, part), this.#record.agent);
     return part === MAIN_PART ? (this.#main ??= open()) : open();
   }
 

@@ -99,7 +99,8 @@ export class Progress {
     const event = isFromSubagent(hook) ? undefined : hook.hook_event_name;
     if (event === 'SessionEnd') return this.end(stringOf(hook.reason));
     if (event === 'SessionStart' && hook.source === 'resume') this.end('resume');
-    if (event === 'SessionStart' || event === 'UserPromptSubmit') this.#apply({ kind: 'presence', isPresent: true }, { kind: 'ready' });
+    if (event === 'SessionStart' || event === 'UserPromptSubmit')
+      this.#apply({ kind: 'presence', isPresent: true }, { kind: 'ready' });
     // It comes some seconds after the request that it is about.
     if (event === 'Notification' && this.status.asks.length > 0) return;
     const signal = signalOfHook(hook);
@@ -127,7 +128,8 @@ export class Progress {
       else if (signal.kind === 'leaves') this.#left = signal.ask;
       else if (signal.kind === 'settled') {
         if (this.status.asks.some(({ id }) => id === signal.id)) this.#apply(signal);
-      } else if (this.status.turn && !settled.has(signal.ask.id)) this.#apply({ kind: 'asks', ask: bounded(signal.ask) });
+      } else if (this.status.turn && !settled.has(signal.ask.id))
+        this.#apply({ kind: 'asks', ask: bounded(signal.ask) });
     }
     this.#askWhatIsLeft();
   }

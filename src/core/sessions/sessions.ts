@@ -16,13 +16,14 @@ import {
   type Session,
   type SessionRow,
 } from './session.ts';
-import { TranscriptStore, type Appended } from './transcript-store.ts';
+import { readPiece, TranscriptStore, type Appended } from './transcript-store.ts';
 import { MAIN_PART, type Report } from './wire.ts';
 
 const EXPIRY_EVERY_MS = 3600_000;
 const LONGEST_MACHINE = 64;
 const LONGEST_DIR = 1024;
 const LONGEST_QUERY = 500;
+const PIECE_BYTES = 256 * 1024;
 export const SHOWN_ENTRIES = 50;
 export const MOST_SHOWN = 1000;
 export const MOST_FOUND = 200;
@@ -61,7 +62,8 @@ export class Sessions {
     const { canvas, home, journal } = this.core;
     if (canvas.cards.some(({ kind }) => kind === 'session')) this.#open();
     const expire = () => {
-      if (fs.existsSync(home.path(SESSION_FORMAT.folder))) this.#archive.removeExpired(Date.now()).catch(journal.report);
+      if (fs.existsSync(home.path(SESSION_FORMAT.folder)))
+        this.#archive.removeExpired(Date.now()).catch(journal.report);
     };
     const timer = setInterval(expire, EXPIRY_EVERY_MS).unref();
     this.#owner.own(() => clearInterval(timer));
@@ -110,10 +112,10 @@ export class Sessions {
     return { ...this.#listed(session), parts: session.parts, entries: entries.slice(-count) };
   }
 
-  /** The path of the stored bytes. */
-  file(user: string, id: string, part: string): string | undefined {
+  /** The next piece of what is stored; an empty one at its end. */
+  async bytes(user: string, id: string, part: string, offset: number): Promise<Buffer | undefined> {
     const session = this.#archive.records.get(sessionKey(user, id));
-    return session?.parts.includes(part) ? this.#archive.transcripts.file(session.id, part) : undefined;
+    return session && readPiece(this.#archive.transcripts.file(session.id, part), offset, PIECE_BYTES);
   }
 
   /** The latest first, up to `MOST_FOUND`. */
@@ -133,8 +135,11 @@ export class Sessions {
   }
 
   /** With its transcripts and its card. One that is still running comes back with its next report. */
-  remove(user: string, id: string): Promise<void> {
-    return this.#archive.remove(sessionKey(user, id));
+  async remove(user: string, id: string): Promise<SessionRow | undefined> {
+    const session = this.#archive.records.get(sessionKey(user, id));
+    const row = session && this.#row(session);
+    await this.#archive.remove(sessionKey(user, id));
+    return row;
   }
 
   get #archive(): Archive {

@@ -15,6 +15,20 @@ const orMissing = (error: unknown): undefined => {
   if (!hasCode(error, 'ENOENT')) throw error;
 };
 
+/** Shorter than asked for at the file's end, and empty if there is no file yet. */
+export async function readPiece(file: string, start: number, length: number): Promise<Buffer> {
+  const handle = await fs.open(file).catch(orMissing);
+  if (!handle) return Buffer.of();
+  try {
+    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length, start);
+    return buffer.subarray(0, bytesRead);
+  } finally {
+    await handle.close();
+  }
+}
+
+export const sizeOf = async (file: string): Promise<number> => (await fs.stat(file).catch(orMissing))?.size ?? 0;
+
 /**
  * A file's length is all the state that there is. A write that a crash cut short leaves a shorter start of the same
  * bytes, and the client goes on from there. Calls for one session must not overlap.
@@ -61,7 +75,7 @@ export class TranscriptStore {
   }
 
   async size(key: string, part: string): Promise<number> {
-    return this.#synced.get(key)?.get(part) ?? (await fs.stat(this.file(key, part)).catch(orMissing))?.size ?? 0;
+    return this.#synced.get(key)?.get(part) ?? sizeOf(this.file(key, part));
   }
 
   async remove(key: string): Promise<void> {

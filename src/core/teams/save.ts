@@ -191,7 +191,9 @@ function textOf(document: Yaml.Document, parts: Record<string, unknown>): string
 /** Helpers are left out, since each lasts only as long as its run, and so are sessions that run outside Octopus. */
 export async function saveTeam(given: string, saving: Saving) {
   const { core, env } = saving;
-  const helpers = saving.workspace.cards.filter(({ id, kind }) => kind === 'session' || core.runs.of(id)?.kind === 'helper');
+  const helpers = saving.workspace.cards.filter(
+    ({ id, kind }) => kind === 'session' || core.runs.of(id)?.kind === 'helper',
+  );
   const workspace = helpers.reduce((rest, { id }) => removeCard(rest, id), saving.workspace);
   const { cards, cables, groups, tabs } = workspace;
   if (cards.length === 0) throw new Failure('failed', `The workspace ${quoted(workspace.name)} has no cards to save.`);

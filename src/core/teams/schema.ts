@@ -1,12 +1,15 @@
 // Every key of a team file. The reader and the JSON Schema for editors both come from here.
 import { PERMISSIONS } from '../agents/agent.ts';
 import { DRIVERS } from '../agents/drivers.ts';
-import { COLORS, LOCKS, type CardKind } from '../canvas/model.ts';
+import { COLORS, LOCKS, type CardKind as AnyKind } from '../canvas/model.ts';
 import { nameKey } from '../canvas/names.ts';
 import { GRID_REACH } from '../canvas/slots.ts';
 import { MOST_DEPTH, MOST_WIDTH } from '../runs/bounds.ts';
 import { about, keys, listOf, named, oneOf, pairOf, positive, scalar, text, whole, yesOrNo } from './shapes.ts';
 import type { Keys, Read, Shape, Text, Values } from './shapes.ts';
+
+/** A session is started outside Octopus, so no file can ask for one. */
+type CardKind = Exclude<AnyKind, 'session'>;
 
 const WEEK_MINUTES = 7 * 24 * 60;
 const exactly = (name: string) => name;

@@ -111,9 +111,11 @@ export function cableCard(view: View, card: Card): void {
     items: () => [...view.workspace.cards, ...elsewhere()].filter(({ id }) => id !== card.id),
     row: (other, theme) => ({
       left: cardLabel(view, other),
-      right: homeOf(other) !== homeOf(card) ? span(homeOf(other)?.name ?? '', theme.muted) :
-        isCabled(other) &&
-        (isPaused(view.workspace, card.id, other.id) ? span('paused', theme.alert) : span('⇄ cabled', theme.cable)),
+      right:
+        homeOf(other) !== homeOf(card)
+          ? span(homeOf(other)?.name ?? '', theme.muted)
+          : isCabled(other) &&
+            (isPaused(view.workspace, card.id, other.id) ? span('paused', theme.alert) : span('⇄ cabled', theme.cable)),
     }),
     actions: [
       { key: 'Enter', label: 'cable or cut', run: toggle },

@@ -22,6 +22,7 @@ const en = {
     cloud: 'the cloud account',
     shell: 'the terminal',
     agent: 'the terminal of',
+    session: 'the session',
   },
   within: (path: string, card: string) => `${path} in ${card}`,
   look: (thing: string) => `Please look at ${thing}.`,
@@ -42,6 +43,7 @@ const pt: typeof en = {
     cloud: 'a conta de nuvem',
     shell: 'o terminal',
     agent: 'o terminal de',
+    session: 'a sessão',
   },
   within: (path, card) => `${path} (veja ${card})`,
   look: (thing) => `Por favor, veja ${thing}.`,
@@ -86,6 +88,7 @@ export function requestText({ card, selection, path, isFolder }: Parcel, message
     cloud: `${words.list} octo gcloud ${name} -- services list`,
     shell: `${words.read} octo check ${name}`,
     agent: `${words.read} octo check ${name}`,
+    session: `${words.read} octo check ${name}`,
   };
   return [
     message,

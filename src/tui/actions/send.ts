@@ -41,6 +41,7 @@ function warningOf(view: View, card: Card, agent: Card): string {
     portal: isWhatsApp(card)
       ? 'read its chats and send under its lock, while you let linked agents use it'
       : 'use its browser, with your sign-ins there',
+    session: 'read its transcript, and be asked for work by it',
     cloud: 'run gcloud as its account, under its lock',
   }[card.kind];
   return `This cables ${it} to ${that}, which can then ${rights}.`;

@@ -6,7 +6,7 @@ import { span, truncate, widthOf, type Text } from '../screen/text.ts';
 import { solid } from '../screen/theme.ts';
 import { alertStyle, KIND_MARKS, MAESTRO_MARK } from '../views/labels.ts';
 import { kindOf, type Chart } from './chart.ts';
-import { aboutOf } from './faces.ts';
+import { aboutOf, hostOf } from './faces.ts';
 import type { Zoom } from './scales.ts';
 import { waitStyle, waitText } from './tags.ts';
 
@@ -27,6 +27,7 @@ const KIND_COLORS = {
   portal: 'cyan',
   draw: 'pink',
   cloud: 'blue',
+  session: 'orange',
 } as const;
 
 export const colorOf = (chart: Chart, card: Card): Style =>
@@ -83,8 +84,9 @@ export function drawBox(
   inside.write(0, 1, span(aboutOf(card, status.guest), theme.muted));
   const foot = inside.rows - 1;
   const room = inside.cols - widthOf(status.label) - 1;
+  const machine = hostOf(card);
   const here = status.branch ? truncate(span(status.branch, theme.muted), room) : span(card.machine, theme.faint);
-  const aside = askedByUser(chart, card) ?? (card.machine === 'local' ? here : span(card.machine, theme.cable));
+  const aside = askedByUser(chart, card) ?? (machine === 'local' ? here : truncate(span(machine, theme.cable), room));
   inside.spread(foot, status.label, aside);
   if (zoom === 'boxes') return;
   const rows = foot - 2;

@@ -10,11 +10,13 @@ import type { Zoom } from './scales.ts';
 /** In a command, they would take all the room that the program's name needs. */
 const FOLDERS = /(?<!\S)\/\S*\//g;
 
+export const hostOf = (card: Card): string => (card.kind === 'session' ? card.host : card.machine);
+
 /** Its kind in words, or its program where that says more, and its role. */
 export function aboutOf(card: Card, guest?: string): string {
   const short = (text: string | undefined) => oneLine(text?.slice(0, 200) ?? '');
   if (card.kind === 'cloud') return card.project ? `cloud · ${card.project}` : 'cloud';
-  if (card.kind === 'session') return `${aboutSession(card)} @${card.host}`;
+  if (card.kind === 'session') return aboutSession(card);
   if (card.kind === 'draw') return 'drawing';
   if (isWhatsApp(card)) return 'portal · WhatsApp';
   if (card.kind === 'portal') return card.profile ? `portal · ${card.profile}` : 'portal';

@@ -2,7 +2,7 @@
 import { isMaestro, type Card } from '../../core/canvas/model.ts';
 import { glyphsOf } from '../screen/text.ts';
 import type { Chart } from './chart.ts';
-import { aboutOf } from './faces.ts';
+import { aboutOf, hostOf } from './faces.ts';
 import { notesOn } from './notes.ts';
 
 /** Mermaid reads Markdown, HTML and its own directives even in quotes, so all punctuation that may act is a number. */
@@ -30,7 +30,7 @@ export function mapMermaid(chart: Chart): string {
       .slice(2)
       .map(({ text }) => text)
       .join('');
-    const lines = [card.name, aboutOf(card, guest), [state, card.kind !== 'session' && card.machine].filter(Boolean).join(' · ')];
+    const lines = [card.name, aboutOf(card, guest), [state, hostOf(card)].filter(Boolean).join(' · ')];
     const [open, close] = SHAPES[card.kind];
     const style = alert ? CLASSES[alert.color] : isMaestro(card) ? ':::maestro' : '';
     return `${byId.get(card.id)!.node}${open}"${lines.map(asText).join('<br>')}"${close}${style}`;

@@ -10,7 +10,7 @@ import { glyphsOf, wrap, type Text } from '../screen/text.ts';
 import { KIND_MARKS, MAESTRO_MARK } from '../views/labels.ts';
 import { sketchOf, type Chart } from './chart.ts';
 import { drawMap } from './draw.ts';
-import { aboutOf, colsForName } from './faces.ts';
+import { aboutOf, hostOf, colsForName } from './faces.ts';
 import { notesOn } from './notes.ts';
 import { planOf, type Plan } from './plan.ts';
 import { SCALES, type Scale } from './scales.ts';
@@ -96,7 +96,7 @@ function outlineOf(chart: Chart): string[] {
     const facts = [
       aboutOf(card, chart.statusOf(card).guest),
       plain(chart.statusOf(card).label),
-      card.machine,
+      hostOf(card),
       groupOf.get(card.id),
     ];
     const cables = links

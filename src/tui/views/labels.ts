@@ -1,6 +1,13 @@
 // How cards, states and workspaces are named wherever they appear. Every state has a shape as well as a colour.
 import type { Alert } from '../../core/alerts/alert.ts';
-import { hasState, isMaestro, isTerminalCard, type Card, type CardKind, type Workspace } from '../../core/canvas/model.ts';
+import {
+  hasState,
+  isMaestro,
+  isTerminalCard,
+  type Card,
+  type CardKind,
+  type Workspace,
+} from '../../core/canvas/model.ts';
 import { isShellNow, presentKind } from '../../core/cards/presence.ts';
 import { cloudLockOf, cloudLockText } from '../../core/cloud.ts';
 import { LOCAL } from '../../core/machines/machine.ts';
@@ -82,7 +89,11 @@ export function stateLabel(view: Looks, card: Card): Text {
 
 export function cardLabel({ core, theme }: Looks, card: Card, nameStyle?: Style): Text {
   const kind = presentKind(card, core.cards);
-  const color = card.color ? theme.color(card.color) : kind === 'agent' || kind === 'session' ? theme.color('coral') : theme.muted;
+  const color = card.color
+    ? theme.color(card.color)
+    : kind === 'agent' || kind === 'session'
+      ? theme.color('coral')
+      : theme.muted;
   const maestro = isMaestro(card) && span(` ${MAESTRO_MARK}`, theme.accent);
   return [span(KIND_MARKS[kind], color), ' ', span(card.name, nameStyle), maestro];
 }

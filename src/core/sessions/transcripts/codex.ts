@@ -72,7 +72,9 @@ function ofModel(item: Fields, rowId: string, call: (id: string) => ToolEntry): 
     case 'function_call_output':
     case 'custom_tool_call_output': {
       const [output, before] = [textIn(item.output), call(callId)];
-      return SCRIPT_OUTPUT.test(output) || before.state !== 'running' ? undefined : { ...before, output, state: 'done' };
+      return SCRIPT_OUTPUT.test(output) || before.state !== 'running'
+        ? undefined
+        : { ...before, output, state: 'done' };
     }
     default:
       return undefined;

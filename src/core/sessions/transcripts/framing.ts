@@ -56,7 +56,7 @@ export const FRAMES: Framing = {
   stepBytes: 16 * 1024,
   units(bytes) {
     const units: Unit[] = [];
-    for (let from = 0, start; (start = bytes.indexOf(ZSTD_MAGIC, from)) >= 0; ) {
+    for (let from = 0, start; (start = bytes.indexOf(ZSTD_MAGIC, from)) >= 0;) {
       const end = frameEnd(bytes, start);
       if (end) units.push({ start, end });
       from = end ?? start + 1;

@@ -31,11 +31,10 @@ export async function* matchesIn(
   const pace = pacer();
 
   async function* slices() {
-    if (step > 0) return yield* stored.after(unit);
     // The frame that holds `from` may have older rows too.
-    const own = unit < from ? await stored.after(unit).next() : undefined;
+    const own = step < 0 && unit < from ? await stored.after(unit).next() : undefined;
     if (own?.done === false) yield own.value;
-    yield* stored.before(unit);
+    yield* step > 0 ? stored.after(unit) : stored.before(unit);
   }
 
   for await (const { rows } of slices()) {
@@ -47,7 +46,8 @@ export async function* matchesIn(
         const at = text.search(pattern);
         if (at < 0) continue;
         const [start, end] = [Math.max(0, at - CONTEXT), at + query.length + CONTEXT];
-        const line = entry.kind === 'tool' && pattern.test(entry.subject) && entry.subject.length < 200 && entry.subject;
+        const line =
+          entry.kind === 'tool' && pattern.test(entry.subject) && entry.subject.length < 200 && entry.subject;
         const shown = line || `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
         yield { row: row.at, entry: entry.id, kind: entry.kind, text: Buffer.from(oneLine(shown)).toString() };
         break;

@@ -1,10 +1,9 @@
 // Reads a stored transcript a slice at a time, from either end, so that its size never matters.
-import fs from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ToolEntry } from '../../agents/chat/transcript.ts';
 import type { Entry } from '../../agents/conversation.ts';
-import { hasCode } from '../../failure.ts';
 import { withoutControls } from '../../text.ts';
+import { readPiece, sizeOf } from '../transcript-store.ts';
 import type { LinkAgent } from '../wire.ts';
 import { CLAUDE } from './claude.ts';
 import { CODEX } from './codex.ts';
@@ -64,8 +63,8 @@ export class StoredTranscript {
     this.#reader = READERS[agent];
   }
 
-  async size(): Promise<number> {
-    return (await this.#using((handle) => handle.stat()))?.size ?? 0;
+  size(): Promise<number> {
+    return sizeOf(this.file);
   }
 
   /** From the start of a unit to the last whole one. */
@@ -98,30 +97,15 @@ export class StoredTranscript {
     return [];
   }
 
-  async #using<T>(use: (handle: fs.FileHandle) => Promise<T>): Promise<T | undefined> {
-    try {
-      const handle = await fs.open(this.file);
-      return await use(handle).finally(() => handle.close());
-    } catch (error) {
-      if (hasCode(error, 'ENOENT')) return undefined;
-      throw error;
-    }
-  }
-
-  async #read(start: number, length: number): Promise<Buffer> {
-    const read = await this.#using((handle) => handle.read(Buffer.allocUnsafe(length), 0, length, start));
-    return read?.buffer.subarray(0, read.bytesRead) ?? Buffer.of();
-  }
-
   async #learnFraming(): Promise<Framing | undefined> {
-    const start = await this.#read(0, ZSTD_MAGIC.length);
+    const start = await readPiece(this.file, 0, ZSTD_MAGIC.length);
     return start.length < ZSTD_MAGIC.length ? undefined : (this.#framing = start.equals(ZSTD_MAGIC) ? FRAMES : LINES);
   }
 
   async #sliceAt(start: number): Promise<Slice | undefined> {
     const framing = this.#framing ?? (await this.#learnFraming());
     for (let length = framing?.stepBytes ?? 0; framing; length *= 2) {
-      const bytes = await this.#read(start, length);
+      const bytes = await readPiece(this.file, start, length);
       const units = framing.units(bytes, true);
       if (units.length > 0) return this.#sliceOf(framing, bytes, start, units);
       if (bytes.length < length) break;
@@ -134,7 +118,7 @@ export class StoredTranscript {
     const framing = this.#framing ?? (await this.#learnFraming());
     for (let length = framing?.stepBytes ?? 0; framing; length *= 2) {
       const start = Math.max(0, end - length);
-      const bytes = await this.#read(start, end - start);
+      const bytes = await readPiece(this.file, start, end - start);
       const units = framing.units(bytes, start === 0);
       if (units.length > 0) return this.#sliceOf(framing, bytes, start, units);
       if (start === 0) break;

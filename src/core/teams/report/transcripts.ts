@@ -31,6 +31,7 @@ export function artifactsOf(card: Card, { cards, notes }: Core): Artifact[] {
     }
     case 'note':
       return transcript(notes.peek(card.id).toString(), 'md');
+    case 'session':
     case 'cloud':
     case 'draw':
     case 'file':

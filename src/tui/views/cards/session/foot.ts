@@ -25,5 +25,8 @@ export function footRows({ core, theme }: View, card: CardOf<'session'>, cols: n
     const doing = agent?.isInBackground ? ' Working in the background' : ' Working';
     return [rule(), [workSpinner(theme), span(doing, theme.color('coral')), span(' · ', theme.faint), place]];
   }
-  return [rule(), [span(agent?.state === 'exited' ? 'Ended' : 'Runs outside Octopus', theme.muted), span(' · ', theme.faint), place]];
+  return [
+    rule(),
+    [span(agent?.state === 'exited' ? 'Ended' : 'Runs outside Octopus', theme.muted), span(' · ', theme.faint), place],
+  ];
 }

@@ -72,11 +72,17 @@ export class SessionView implements CardView {
   choosePart(): void {
     const outside = this.#feed?.outside;
     if (!outside || outside.parts.length < 2) return this.view.say('It has had no subagent.');
-    this.view.dialog = new Picker<string>({
+    this.view.dialog = new Picker({
       title: 'Show the transcript of…',
-      items: () => outside.parts,
-      row: (part) => ({ left: part === MAIN_PART ? 'The session itself' : part }),
-      actions: [{ key: 'Enter', label: 'show', run: (part) => this.#follow(new Feed(outside, () => this.#redraws.soon(), part)) }],
+      items: () => outside.parts.map((id) => ({ id, name: id === MAIN_PART ? 'The session itself' : id })),
+      row: ({ name }) => ({ left: name }),
+      actions: [
+        {
+          key: 'Enter',
+          label: 'show',
+          run: ({ id }) => this.#follow(new Feed(outside, () => this.#redraws.soon(), id)),
+        },
+      ],
       empty: '',
     });
   }
@@ -117,7 +123,8 @@ export class SessionView implements CardView {
 
   #facts({ part, outside, excerpt }: Feed): string {
     const others = outside.parts.length - 1;
-    const parts = part === MAIN_PART ? others > 0 && `p ${counted(others, 'subagent')}` : `p subagent ${part.slice(0, 16)}`;
+    const parts =
+      part === MAIN_PART ? others > 0 && `p ${counted(others, 'subagent')}` : `p subagent ${part.slice(0, 16)}`;
     const newer = (excerpt?.isToEnd === false || !this.reader.isAtEnd) && '↓ newer';
     return [this.finder.outcome === 'searching…' && 'searching…', newer, parts].filter(Boolean).join(' · ');
   }
@@ -134,7 +141,8 @@ export class SessionView implements CardView {
       log.draw(page.fill(), sheets);
     }
     const { excerpt } = feed;
-    if (excerpt && log.isEmpty) page.centre(Math.floor(page.rows / 2), span('Its transcript is empty so far.', view.theme.muted));
+    if (excerpt && log.isEmpty)
+      page.centre(Math.floor(page.rows / 2), span('Its transcript is empty so far.', view.theme.muted));
     // What is being read stays as it is, however much comes meanwhile.
     if (feed.isBehind && reader.isAtEnd) {
       void view.attempt(async () => {
