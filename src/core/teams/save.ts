@@ -28,7 +28,7 @@ interface Saving {
 
 type Scope = Saving & { readonly redactor: Redactor; readonly nameOf: (id: string | undefined) => string | undefined };
 /** Every key must be decided on, if only to be left out. */
-type Entry<Kind extends CardKind> = Record<CardKey<Kind>, unknown> & { kind?: Kind };
+type Entry<Kind extends Exclude<CardKind, 'session'>> = Record<CardKey<Kind>, unknown> & { kind?: Kind };
 
 function pathText(target: string, { dir, env: { HOME }, redactor }: Scope): string {
   if (isInside(dir, target)) return redactor.text(path.relative(dir, target).replace(/^(?=[@~])/, './') || '.');
