@@ -34,7 +34,9 @@ test('every command refuses a session, or tells it nothing of what it has no cab
       const { code, text } = await ann.octo(...name.split(' '), ...words, ...(name === 'reply' ? ['--to=1'] : []));
       if (code === 0) passed.add(name);
       if (!FROM_SESSIONS.includes(name)) expect.soft([2, 126], `${name}: ${text}`).toContain(code);
-      expect(text.replaceAll(first, '').replaceAll(file, ''), name).not.toMatch(new RegExp(`Plan|Tests|Lead|bob|private words|${root}`));
+      expect(text.replaceAll(first, '').replaceAll(file, ''), name).not.toMatch(
+        new RegExp(`Plan|Tests|Lead|bob|private words|${root}`),
+      );
     }
   }
   expect([...passed].sort()).toEqual(['inbox', 'list', 'notify', 'requests', 'version']);

@@ -14,7 +14,15 @@ test('a session calls from Now, and its pane follows and searches the whole tran
   await one.tell(hook.prompt('1'), hook.asks('1'));
   const filler = Array.from({ length: 6000 }, (_, at) => row.says(`Line ${at}. ${'word '.repeat(12)}`));
   const output = `${'noise\n'.repeat(60)}the needle in a result`;
-  await one.write(jsonLines(row.user('A needle at the start'), ...filler.slice(0, 3000), row.calls('c', 'make'), row.gets('c', output), ...filler.slice(3000)));
+  await one.write(
+    jsonLines(
+      row.user('A needle at the start'),
+      ...filler.slice(0, 3000),
+      row.calls('c', 'make'),
+      row.gets('c', output),
+      ...filler.slice(3000),
+    ),
+  );
   await screen.shows('1 waiting');
   screen.leader('O');
   await screen.shows('Answer in Claude Code, at laptop:/elsewhere/shop');
@@ -35,7 +43,9 @@ test('a session calls from Now, and its pane follows and searches the whole tran
   screen.type('\x1b');
   await screen.shows('Fresh news');
   // Past the edge of what the pane holds.
-  await expect.poll(() => (screen.type('\x1b[5~'.repeat(5)), Number(/Line (\d+)/.exec(screen.text())?.[1]))).toBeLessThan(4500);
+  await expect
+    .poll(() => (screen.type('\x1b[5~'.repeat(5)), Number(/Line (\d+)/.exec(screen.text())?.[1])))
+    .toBeLessThan(4500);
   screen.type('\x1b[H');
   await screen.shows('A needle at the start');
 
@@ -64,7 +74,9 @@ test('a server that is killed in mid-stream loses and doubles nothing, and still
   }
   await one.write(bytes.subarray(await one.confirmed()));
   expect((await box.run(['sessions', 'show', 's1', '--raw'])).bytes.equals(bytes)).toBe(true);
-  expect(await box.json('sessions', 'list')).toEqual([{ id: 's1', agent: 'claude', user: '(owner)', machine: 'laptop', state: 'working' }]);
+  expect(await box.json('sessions', 'list')).toEqual([
+    { id: 's1', agent: 'claude', user: '(owner)', machine: 'laptop', state: 'working' },
+  ]);
   await one.tell(hook.stop('1'));
   expect(await box.json('alerts')).toMatchObject([{ reason: 'Done', text: 'All fixed.' }]);
   await box.ok('sessions', 'delete', 's1');
@@ -79,7 +91,10 @@ test('with a URL, the commands read the service with the token, and start no ser
   await expect.poll(() => said).toMatch(/http:\/\/127\.0\.0\.1:\d+/);
   const url = /http:\/\/127\.0\.0\.1:\d+/.exec(said)[0];
   const { code } = await host.json('service', 'invite');
-  await guest.ok(...['service', 'user', 'create', `--url=${url}`, '--username=ann'], ...[`--invitationcode=${code}`, '--password=correct horse battery']);
+  await guest.ok(
+    ...['service', 'user', 'create', `--url=${url}`, '--username=ann'],
+    ...[`--invitationcode=${code}`, '--password=correct horse battery'],
+  );
   const { token } = await guest.json('service', 'token', 'create');
   const bytes = jsonLines(row.says('olá from afar'));
   const headers = { 'Octopus-Link': '1', Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' };
@@ -89,8 +104,14 @@ test('with a URL, the commands read the service with the token, and start no ser
   await reporter(host, 'own').tell(hook.start());
 
   const run = (...args: string[]) => guest.run(['sessions', ...args]);
-  expect(JSON.parse((await run('list', '--json')).stdout)).toEqual([{ id: 'far', agent: 'claude', user: 'ann', machine: 'laptop', state: 'idle' }]);
-  for (const line of [['show', 'far'], ['search', 'olá']]) expect((await run(...line)).stdout).toContain('olá from afar');
+  expect(JSON.parse((await run('list', '--json')).stdout)).toEqual([
+    { id: 'far', agent: 'claude', user: 'ann', machine: 'laptop', state: 'idle' },
+  ]);
+  for (const line of [
+    ['show', 'far'],
+    ['search', 'olá'],
+  ])
+    expect((await run(...line)).stdout).toContain('olá from afar');
   expect((await run('show', 'far', '--raw')).bytes).toEqual(bytes);
   expect((await run('delete', 'own')).code).toBe(1);
   expect((await run('delete', 'far')).code).toBe(0);
@@ -105,7 +126,9 @@ test.each([
   const { home, dir, env } = await realAgents();
   const prompt = 'mock:bash echo sum=$((40 + 2)) ;; mock:say finished';
   expect((await runProgram(agent, [...args, prompt], { env, cwd: dir })).code).toBe(0);
-  const file = fs.readdirSync(path.join(home, folder), { recursive: true, encoding: 'utf8' }).find((name) => name.endsWith('.jsonl'));
+  const file = fs
+    .readdirSync(path.join(home, folder), { recursive: true, encoding: 'utf8' })
+    .find((name) => name.endsWith('.jsonl'));
   const box = sandbox();
   await box.ok('start');
   const one = reporter(box, 's1', { agent });
@@ -113,7 +136,13 @@ test.each([
   await one.write(fs.readFileSync(path.join(home, folder, file)));
   expect((await box.json('sessions', 'show', 's1')).entries).toMatchObject([
     { kind: 'user', text: prompt },
-    { kind: 'tool', name: tool, subject: 'echo sum=$((40 + 2))', output: expect.stringContaining('sum=42'), state: 'done' },
+    {
+      kind: 'tool',
+      name: tool,
+      subject: 'echo sum=$((40 + 2))',
+      output: expect.stringContaining('sum=42'),
+      state: 'done',
+    },
     { kind: 'answer', text: 'finished' },
   ]);
 });

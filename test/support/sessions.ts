@@ -15,7 +15,11 @@ import { scratchDir, scrubbedEnv } from './scratch.ts';
 
 export const hook = {
   start: (source = 'startup') => ({ hook_event_name: 'SessionStart', source }),
-  prompt: (turn: string, prompt = 'Fix the parser') => ({ hook_event_name: 'UserPromptSubmit', prompt_id: turn, prompt }),
+  prompt: (turn: string, prompt = 'Fix the parser') => ({
+    hook_event_name: 'UserPromptSubmit',
+    prompt_id: turn,
+    prompt,
+  }),
   asks: (turn: string, command = 'touch x') => ({
     hook_event_name: 'PermissionRequest',
     prompt_id: turn,
@@ -71,9 +75,13 @@ export function hub({ root = scratchDir(), limits = {} } = {}) {
   onTestFinished(stop);
   const mcp = new Mcp(gate);
 
-  function session(id: string, { user = OWNER, agent = 'claude' as 'claude' | 'codex' | 'deepseek', dir = '/src/shop' } = {}) {
+  function session(
+    id: string,
+    { user = OWNER, agent = 'claude' as 'claude' | 'codex' | 'deepseek', dir = '/src/shop' } = {},
+  ) {
     const send = (events) => sessions.report(user, id, { agent, machine: 'laptop', dir, events });
-    const card = () => core.canvas.cards.find((one) => one.kind === 'session' && one.session === id && one.user === user);
+    const card = () =>
+      core.canvas.cards.find((one) => one.kind === 'session' && one.session === id && one.user === user);
     return {
       send,
       card,

@@ -30,7 +30,12 @@ test('hooks raise the alerts that a card would, and say where to answer', async 
   expect(one.state()).toBe('done');
   await one.tell(hook.prompt('2'));
   expect(core.alerts.list()).toEqual([]);
-  await one.tell({ hook_event_name: 'StopFailure', prompt_id: '2', error: 'rate_limit', last_assistant_message: '429' });
+  await one.tell({
+    hook_event_name: 'StopFailure',
+    prompt_id: '2',
+    error: 'rate_limit',
+    last_assistant_message: '429',
+  });
   await one.tell(hook.prompt('3'), hook.end('gone'));
   expect(one.state()).toBe('exited');
   expect(raised).toEqual([
@@ -45,7 +50,10 @@ test('hooks raise the alerts that a card would, and say where to answer', async 
 
 test('an event that comes twice counts once, also after a restart, which keeps the open question', async () => {
   const first = hub();
-  const [turn, asking] = [eventsOf([hook.prompt('1'), hook.asks('1'), hook.ran('1')]), eventsOf([hook.asks('1', 'rm y')])];
+  const [turn, asking] = [
+    eventsOf([hook.prompt('1'), hook.asks('1'), hook.ran('1')]),
+    eventsOf([hook.asks('1', 'rm y')]),
+  ];
   for (const events of [turn, turn, asking]) await first.session('s1').send(events);
   const [alert] = first.core.alerts.list();
   await first.stop();
@@ -75,7 +83,10 @@ test('a backlog ends in the right state, and raises only what still holds', asyn
 test('Done waits for a subagent in the background', async () => {
   const { session, raised } = hub();
   const one = session('s1');
-  await one.tell(hook.prompt('1'), { ...hook.stop('1', 'Started'), background_tasks: [{ id: 'a1', type: 'subagent' }] });
+  await one.tell(hook.prompt('1'), {
+    ...hook.stop('1', 'Started'),
+    background_tasks: [{ id: 'a1', type: 'subagent' }],
+  });
   expect(one.state()).toBe('working');
   await one.tell(hook.prompt('2', '<task-notification>'), hook.stop('2'));
   expect(raised).toEqual(['Done: All fixed.']);
@@ -84,7 +95,8 @@ test('Done waits for a subagent in the background', async () => {
 test("Claude Code's Esc shows only in the transcript, and an earlier turn's ends nothing", async () => {
   const { session, core } = hub();
   const one = session('s1');
-  const escape = (turn: string) => jsonLines(row.user([{ type: 'text', text: '[Request interrupted by user for tool use]' }], turn));
+  const escape = (turn: string) =>
+    jsonLines(row.user([{ type: 'text', text: '[Request interrupted by user for tool use]' }], turn));
   await one.tell(hook.prompt('2'));
   await one.write(escape('1'));
   await one.tell(hook.asks('2'));
@@ -102,7 +114,9 @@ test("Codex's errors, questions and plans", async () => {
   expect(one.state()).toBe('working');
   await one.tell(hook.stop('1'));
   await one.tell(hook.prompt('2'), hook.stop('2', null));
-  await one.write(jsonLines(codexEvent({ type: 'item_completed', turn_id: '2', item: { type: 'Plan', id: 'p', text: 'Do it' } })));
+  await one.write(
+    jsonLines(codexEvent({ type: 'item_completed', turn_id: '2', item: { type: 'Plan', id: 'p', text: 'Do it' } })),
+  );
   await expect.poll(() => raised).toHaveLength(2);
   // The program may be gone before its last rows arrive.
   await one.tell(hook.prompt('3'), hook.end('other'));
@@ -150,7 +164,8 @@ test('heartbeats write nothing; without them it goes offline, and in time leaves
   const one = session('s1');
   await one.tell(hook.prompt('1'), hook.asks('1'));
   const folder = path.join(root, '.octopus/sessions');
-  const stamps = () => fs.readdirSync(folder).map((name) => fs.statSync(path.join(folder, name), { bigint: true }).ctimeNs);
+  const stamps = () =>
+    fs.readdirSync(folder).map((name) => fs.statSync(path.join(folder, name), { bigint: true }).ctimeNs);
   const before = stamps();
   for (let beats = 0; beats < 6; beats++) await vi.advanceTimersByTimeAsync(10_000).then(() => one.tell());
   expect([one.state(), stamps()]).toEqual(['waiting', before]);
@@ -171,7 +186,9 @@ test("the owner's session joins its folder's workspace, and another user's never
   const { session, ok, core, root } = hub();
   await ok('new', 'note', 'Plan');
   for (const user of [undefined, 'ann']) await session('s1', { user, dir: root }).tell(hook.start());
-  expect(core.canvas.workspaces.map(({ cards, tabs }) => [cards.map((card) => 'user' in card && card.user), tabs.length])).toEqual([
+  expect(
+    core.canvas.workspaces.map(({ cards, tabs }) => [cards.map((card) => 'user' in card && card.user), tabs.length]),
+  ).toEqual([
     [[false, '(owner)'], expect.any(Number)],
     [['ann'], 0],
   ]);

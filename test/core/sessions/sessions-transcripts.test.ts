@@ -20,10 +20,16 @@ async function all<T>(items: AsyncIterable<T>): Promise<T[]> {
 
 test('of appends that race, one is taken, and names that differ in case or look like paths stay apart', async () => {
   const { session, sessions, root } = hub();
-  const owners = [['ann', 'ID'], ['ann', 'id'], ['../../x', 'id']];
+  const owners = [
+    ['ann', 'ID'],
+    ['ann', 'id'],
+    ['../../x', 'id'],
+  ];
   for (const [user, id] of owners) {
     await session(id, { user }).tell();
-    const results = await Promise.all([1, 2, 3].map(() => sessions.append(user, id, 'main', 0, Buffer.from(user + id))));
+    const results = await Promise.all(
+      [1, 2, 3].map(() => sessions.append(user, id, 'main', 0, Buffer.from(user + id))),
+    );
     expect(results.map(({ isWritten }) => isWritten)).toEqual([true, false, false]);
   }
   for (const [user, id] of owners) expect(String(await sessions.bytes(user, id, 'main', 0))).toBe(user + id);
@@ -60,7 +66,9 @@ test('a session that has long been over is deleted, with its transcripts', async
 
 test('forwards, backwards and by search, each whole row comes once, as lines or in frames', async () => {
   const file = path.join(scratchDir(), 'transcript');
-  const batches = fc.array(fc.array(fc.constantFrom(0, 10, 9000, 20_000), { minLength: 1, maxLength: 3 }), { maxLength: 25 });
+  const batches = fc.array(fc.array(fc.constantFrom(0, 10, 9000, 20_000), { minLength: 1, maxLength: 3 }), {
+    maxLength: 25,
+  });
   await fc.assert(
     fc.asyncProperty(batches, fc.boolean(), fc.nat(30), async (sizes, isFramed, cut) => {
       let count = 0;
@@ -75,7 +83,9 @@ test('forwards, backwards and by search, each whole row comes once, as lines or 
       const matches = (await all(matchesIn(transcript, 'nº', { step: -1 }))).reverse();
       expect(numbers(matches.map(({ text }) => text))).toEqual(wanted);
       const from = matches[count >> 1]?.row;
-      const [older, newer] = await Promise.all(([-1, 1] as const).map((step) => all(matchesIn(transcript, 'nº', { step, from }))));
+      const [older, newer] = await Promise.all(
+        ([-1, 1] as const).map((step) => all(matchesIn(transcript, 'nº', { step, from }))),
+      );
       expect([...older.reverse(), ...matches.slice(count >> 1, (count >> 1) + 1), ...newer]).toEqual(matches);
     }),
     { numRuns: 40 },
@@ -99,13 +109,21 @@ test('a search reads what was said and not its JSON, and nothing prints an escap
   const { session, ok } = hub();
   const one = session('s1', { dir: '/src/\x1b]0;x\x07shop' });
   await one.tell(hook.prompt('1', 'Say \x1b[2J "hi"'));
-  await one.write(jsonLines(row.user('Say \x1b[2J"hi"'), row.calls('c', 'ls'), row.gets('c', '\x1b]52;c;AA\x07\x9b1mfile.txt')));
+  await one.write(
+    jsonLines(row.user('Say \x1b[2J"hi"'), row.calls('c', 'ls'), row.gets('c', '\x1b]52;c;AA\x07\x9b1mfile.txt')),
+  );
   await one.write(jsonLines(row.says('from the child')), 'child');
   expect(JSON.parse(await ok('sessions', 'search', 'say "hi"', '--json'))).toMatchObject([{ id: 's1', kind: 'user' }]);
   expect(await ok('sessions', 'search', 'the child')).toMatch(/^s1 child .* from the child/);
   expect(await ok('sessions', 'search', 'tool_use')).toBe('No match.\n');
   expect(await ok('sessions', 'show', 's', '--part', 'child')).toContain('from the child');
   expect(await ok('check', 's1')).toBe('> Say "hi"\n\n● Bash ls\n  1mfile.txt\n');
-  for (const line of ['sessions list', 'sessions show s1', 'sessions show s1 --json', 'sessions search file', 'check s1 --json'])
+  for (const line of [
+    'sessions list',
+    'sessions show s1',
+    'sessions show s1 --json',
+    'sessions search file',
+    'check s1 --json',
+  ])
     expect(await ok(...line.split(' '))).not.toMatch(/[\x1b\x07\x9b]|\\u001b|\\u009b/);
 });
