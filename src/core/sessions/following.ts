@@ -39,12 +39,13 @@ export class Following {
     private readonly archive: Archive,
     private readonly core: Core,
   ) {
-    const { cards, journal } = core;
+    const { canvas, cards, journal } = core;
     this.cards = new SessionCards(core);
     this.#owner.own(
       () => clearTimeout(this.#sweeping),
       () => this.#live.forEach((live) => live.dispose()),
       archive.grew.on(({ key, part }) => this.#live.get(key)?.onGrowth(part)),
+      canvas.changed.on((id) => void this.cards.tidy(id).catch(journal.report)),
       archive.removing.on((session) => this.#forget(session)),
       cards.closing.on((card) => {
         if (card.kind === 'session' && !this.cards.isLeaving(card.id))

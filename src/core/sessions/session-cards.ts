@@ -63,7 +63,7 @@ export class SessionCards {
     const isFull = own.length >= (user === OWNER ? MOST_OF_OWNER : MOST_OF_USER);
     const dullest = isFull && this.#dullest(own, hasNews ? EXPENDABLE : EXPENDABLE.slice(0, 2));
     if (dullest === undefined || (canvas.workspace(workspace.id)?.cards.length ?? 0) >= MOST_CARDS) return;
-    const removed = dullest && this.#close(dullest);
+    const removed = dullest && this.remove(dullest);
     const id = canvas.newCardId();
     const fields = { id, kind: 'session', machine: LOCAL, user, session, agent, host, folder } as const;
     const stored = canvas.edit(workspace, (current) =>
@@ -77,7 +77,7 @@ export class SessionCards {
   /** After `/clear`, the card goes on with the new session, cables and pane and all. */
   async handOn(card: SessionCard, live: LiveSession): Promise<void> {
     const own = this.of(live.record);
-    const removed = own && this.#close(own);
+    const removed = own && this.remove(own);
     const changed = this.core.canvas.changeCard<SessionCard>(card.id, { session: live.record.nativeId });
     this.core.alerts.withdraw(card.id);
     this.attach(card.id, live);
@@ -91,16 +91,14 @@ export class SessionCards {
   }
 
   /** The workspace of the sessions goes with its last card. */
-  async remove(card: SessionCard): Promise<void> {
+  async tidy(id: string): Promise<void> {
     const { canvas, home } = this.core;
-    await this.#close(card);
-    const emptied = canvas.workspaces.find(
-      ({ dir, cards, closed }) => dir === home.path(OUTSIDE_FOLDER) && cards.length + closed.length === 0,
-    );
-    if (emptied) await canvas.remove(emptied.id);
+    const workspace = canvas.workspace(id);
+    if (workspace?.dir === home.path(OUTSIDE_FOLDER) && workspace.cards.length + workspace.closed.length === 0)
+      await canvas.remove(id);
   }
 
-  async #close({ id }: SessionCard): Promise<void> {
+  async remove({ id }: SessionCard): Promise<void> {
     this.#leaving.add(id);
     await this.core.cards.close(id).finally(() => this.#leaving.delete(id));
   }
