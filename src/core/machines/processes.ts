@@ -17,6 +17,7 @@ interface Row {
 
 /** How long programs get to save their work after the hang-up. */
 export const GRACE_MS = 1500;
+const MOST_WORDS_IN_PATH = 8;
 
 /** A process may end while we look; it then reads as empty. */
 function readProc(file: string): string {
@@ -62,11 +63,22 @@ async function readTable(): Promise<Row[]> {
       if (!state || state.startsWith('Z')) return [];
       const [pid = 0, parent = 0, group = 0, foregroundGroup = 0] = fields.map(Number);
       const leadsTerminal = state.includes('s') && !tty.startsWith('?');
-      return { tty, leadsTerminal, pid, parent, group, foregroundGroup, argv: () => fields.slice(4) };
+      return { tty, leadsTerminal, pid, parent, group, foregroundGroup, argv: () => withWholePaths(fields.slice(4)) };
     });
   // macOS prints no session's id, but all that have a terminal are in the session of that terminal's leader.
   const leaders = new Map(rows.filter((row) => row.leadsTerminal).map(({ tty, pid }) => [tty, pid]));
   return rows.map((row) => ({ ...row, session: leaders.get(row.tty) }));
+}
+
+/** `ps` parts arguments with spaces. Words that together name a file are one, as in `bash --rcfile /my home/rc`. */
+function withWholePaths(words: readonly string[]): string[] {
+  const argv = [];
+  for (let at = 0; at < words.length;) {
+    let count = words[at]!.startsWith('/') ? Math.min(words.length - at, MOST_WORDS_IN_PATH) : 1;
+    while (count > 1 && !fs.existsSync(words.slice(at, at + count).join(' '))) count--;
+    argv.push(words.slice(at, (at += count)).join(' '));
+  }
+  return argv;
 }
 
 async function printedBy(program: 'ps' | 'lsof', ...args: string[]): Promise<string> {

@@ -25,9 +25,10 @@ describe.each([...new Set([PLATFORM, 'darwin'])])('as on %s', (platform) => {
   }
 
   test("a terminal's foreground program and folder are known", async () => {
-    const { pty, dir, pid } = await start(`cd 'a folder'; sleep 601 & sh -c 'echo =$$; exec sleep 600'; :`);
-    await expect.poll(() => pty.foreground()).toEqual([{ pid, argv: ['sleep', '600'] }]);
-    expect(await pty.folder()).toBe(path.join(dir, 'a folder'));
+    const { pty, dir, pid } = await start(`cd 'a folder'; sleep 601 & sh -c 'echo =$$; exec cat - "$PWD" b'; :`);
+    const folder = path.join(dir, 'a folder');
+    await expect.poll(() => pty.foreground()).toEqual([{ pid, argv: ['cat', '-', folder, 'b'] }]);
+    expect(await pty.folder()).toBe(folder);
   });
 
   test("a kill ends a job that has lost its parent and ignores the hang-up, and no other terminal's", async () => {
