@@ -71,10 +71,13 @@ __octopus_finish() {
 /** A `set -e` that outlived the command would close the shell at the user's next slip. */
 const UNDO_ERREXIT = 'case $__octopus_flags in *e*) ;; *) \\set +e ;; esac';
 
-/** Under a `set -e` of the command's own, a failure ends the command and not the shell. In a function it cannot. */
+/**
+ * Under a `set -e` of the command's own, a failure ends the command and not the shell. In a function it cannot.
+ * The code is kept in a variable too, since bash 3.2 turns that of a trap's `return` into 0.
+ */
 const bashErrexitTrap = (file: string) => `{ __octopus_line=$?
   if [[ $- == *e* && \${BASH_SOURCE-} == ${quote('posix', file)} && \${FUNCNAME-source} == source ]]; then
-    \\set +e; \\return $__octopus_line
+    \\set +e; __octopus_failed=$__octopus_line; \\return $__octopus_line
   fi; } 2>/dev/null`;
 
 const BASH_PROMPT_HOOK = '{ \\eval "${__octopus_hook-}"; } 2>/dev/null;';
@@ -87,7 +90,7 @@ case \${BASH_VERSION-} in
   case $__octopus_line in *${script.id}*) \\builtin history -d $((\${__octopus_line%%[!0-9 ]*})) ;; esac
   [[ $- == *e* || $(\\trap -p ERR) ]] || \\trap ${quote('posix', bashErrexitTrap(script.file))} ERR
   # Not a function: one cannot remove an ERR trap.
-  __octopus_hook='{ __octopus_code=$?; [[ $(\\trap -p ERR) != *__octopus* ]] || \\trap - ERR
+  __octopus_hook='{ __octopus_code=\${__octopus_failed-$?}; [[ $(\\trap -p ERR) != *__octopus* ]] || \\trap - ERR
     __octopus_end $__octopus_code; } 2>/dev/null'
   PROMPT_COMMAND='${BASH_PROMPT_HOOK}'\${PROMPT_COMMAND-}
   __octopus_end() {
@@ -96,7 +99,7 @@ case \${BASH_VERSION-} in
     # By way of a variable: bash 3.2 ends a pattern at a slash, even a quoted one.
     __octopus_line='${BASH_PROMPT_HOOK}'
     PROMPT_COMMAND=\${PROMPT_COMMAND/"$__octopus_line"}
-    \\unset __octopus_hook __octopus_line
+    \\unset __octopus_hook __octopus_line __octopus_failed
     __octopus_finish "$1"
   }
   __octopus_start && \\:; \\eval "$__octopus_text"; { \\eval "$__octopus_hook"; } 2>/dev/null ;;
