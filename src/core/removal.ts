@@ -13,7 +13,7 @@ const STORED = [
   ...FORMATS.map(({ folder }) => folder),
   ...['notes', 'drawings', 'cards', 'profiles', 'browser', 'consents', 'state', 'welcomed', '.DS_Store', 'transcripts'],
   ...['config.toml', 'drivers', 'agents', 'mcp.json', LINK_FOLDER, 'outside'],
-  ...['journal.jsonl', 'journal.jsonl.1', 'server.log'],
+  ...['journal.jsonl', 'journal.jsonl.1', 'server.log', 'server.cache'],
 ];
 
 const entriesOf = (dir: string) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []);
