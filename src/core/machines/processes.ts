@@ -17,7 +17,8 @@ interface Row {
 
 /** How long programs get to save their work after the hang-up. */
 export const GRACE_MS = 1500;
-const MOST_WORDS_IN_PATH = 8;
+/** Only so many of a command's words are looked up on disk. */
+const MOST_WORDS = 64;
 
 /** A process may end while we look; it then reads as empty. */
 function readProc(file: string): string {
@@ -74,8 +75,8 @@ async function readTable(): Promise<Row[]> {
 function withWholePaths(words: readonly string[]): string[] {
   const argv = [];
   for (let at = 0; at < words.length;) {
-    let count = words[at]!.startsWith('/') ? Math.min(words.length - at, MOST_WORDS_IN_PATH) : 1;
-    while (count > 1 && !fs.existsSync(words.slice(at, at + count).join(' '))) count--;
+    const rest = words[at]!.startsWith('/') ? words.slice(at, MOST_WORDS) : [];
+    const count = rest.findIndex((_, last) => fs.existsSync(rest.slice(0, last + 1).join(' '))) + 1 || 1;
     argv.push(words.slice(at, (at += count)).join(' '));
   }
   return argv;
