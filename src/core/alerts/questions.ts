@@ -119,7 +119,7 @@ function sessionPrompts({ canvas, cards }: QuestionSources): Alert[] {
       card: card.id,
       color: 'amber',
       reason: reasonFor(agent.prompt),
-      text: `${withControlsVisible(agent.prompt.text)}\n\n${whereToAnswer(card)}`,
+      text: `${withControlsVisible(agent.prompt.text)}\n\n→ ${whereToAnswer(card)}`,
       since: outside.askedAt,
       choices: [],
     };

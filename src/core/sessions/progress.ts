@@ -108,8 +108,9 @@ export class Progress {
     if (signal.kind === 'leaves') return void (this.#left = signal.ask);
     const turn = (stringOf(hook.prompt_id) ?? stringOf(hook.turn_id))?.slice(0, LONGEST_ID);
     const isLate = turn !== undefined && this.status.endedTurns.includes(turn);
-    // Hooks may have been installed, or the server lost its record, in the middle of a turn.
-    const isUnannounced = this.#latest === undefined && event !== undefined && signal.kind !== 'session';
+    // Hooks may have been installed in the middle of a turn, or a full spool may have dropped its prompt.
+    const isUnknown = !this.#latest || (turn !== undefined && turn !== this.#latest.id && !this.status.turn);
+    const isUnannounced = isUnknown && event !== undefined && signal.kind !== 'session';
     if (!isLate && (signal.kind === 'prompt' || isUnannounced)) this.#begin(turn, at, signal.kind === 'prompt');
     if (signal.kind === 'asks') this.#apply({ kind: 'asks', ask: bounded(signal.ask) });
     else if (signal.kind === 'stop') this.#stop({ ...signal, turn });
@@ -121,7 +122,7 @@ export class Progress {
   read(signs: readonly Sign[]): void {
     const latest = this.#latest;
     if (!latest || latest.isOver) return;
-    const own = signs.filter(({ turn, time = 0 }) => (turn && latest.id ? turn === latest.id : time >= latest.at));
+    const own = signs.filter(({ turn, time = 0 }) => (turn !== undefined && turn === latest.id) || time >= latest.at);
     const settled = new Set(own.flatMap(({ signal }) => (signal.kind === 'settled' ? signal.id : [])));
     for (const { signal } of own) {
       if (signal.kind === 'stop') this.#stop({ ...signal, turn: latest.id });

@@ -21,7 +21,7 @@ test('hooks raise the alerts that a card would, and say where to answer', async 
   await one.tell(hook.asks('1'));
   await one.tell({ hook_event_name: 'Notification', notification_type: 'permission_prompt', message: 'Needs you' });
   expect(core.alerts.list()).toMatchObject([
-    { text: 'Bash: touch x\n\nAnswer in Claude Code, at ann@laptop:/src/shop', choices: [] },
+    { text: 'Bash: touch x\n\n→ Answer in Claude Code, at ann@laptop:/src/shop', choices: [] },
   ]);
   expect((await run('answer', 'ann-claude-shop', '--allow')).text).toContain('ann@laptop:/src/shop');
   await one.tell(hook.ran('1'));
