@@ -99,6 +99,8 @@ export class Following {
     const { record, progress } = live;
     const card = this.cards.of(record);
     if (card && progress.wasAttended) this.core.alerts.withdraw(card.id);
+    // A question that the turn left open may show in the transcript only after its Done.
+    if (card && askedOf(progress.status)) this.core.alerts.withdraw(card.id, ({ kind }) => kind === 'done');
     progress.wasAttended = false;
     const hasNews = progress.untold?.interrupted === false || !!progress.untold?.cause || !!askedOf(progress.status);
     if (card || record.isClosed || (progress.hasEnded && (!hasNews || live.lagMs > OLD_NEWS_MS))) return;

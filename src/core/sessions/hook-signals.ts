@@ -6,8 +6,6 @@ import type { Ask, Signal } from '../agents/signals.ts';
 /** Codex's tools. The second leaves its question open, and lets the turn go on. */
 export const BLOCKING_QUESTION = 'request_user_input';
 const OPEN_QUESTION = 'request_user_input_async';
-/** DeepSeek Harness's. */
-const QUESTIONS: readonly unknown[] = [BLOCKING_QUESTION, 'ask_user_question'];
 
 export function questionAsk(id: string, { questions }: Fields): Ask {
   const texts = listOf(questions)
@@ -19,10 +17,10 @@ export function questionAsk(id: string, { questions }: Fields): Ask {
 export function signalOfHook(hook: Fields): Signal | { kind: 'leaves'; ask: Ask } | undefined {
   const [event, tool] = [hook.hook_event_name, hook.tool_name];
   const ask = () => questionAsk(stringOf(hook.tool_use_id) ?? 'question', fieldsOf(hook.tool_input));
-  if (event === 'PreToolUse' && QUESTIONS.includes(tool)) return { kind: 'asks', ask: ask() };
+  if (event === 'PreToolUse' && tool === BLOCKING_QUESTION) return { kind: 'asks', ask: ask() };
   if (event === 'PreToolUse' && tool === OPEN_QUESTION) return { kind: 'leaves', ask: ask() };
   // Nothing else shows that a subagent has had its answer.
-  if (isFromSubagent(hook) && stringOf(event)?.startsWith('PostToolUse'))
+  if (isFromSubagent(hook) && stringOf(event)?.includes('ToolUse'))
     return { kind: 'step', from: stringOf(hook.agent_id) };
   return parseHook(hook);
 }

@@ -4,7 +4,6 @@ import { isDeepStrictEqual } from 'node:util';
 import type { TurnEnd } from '../agents/agent.ts';
 import { fieldsOf, stringOf } from '../agents/json.ts';
 import { summary } from '../agents/reports.ts';
-import { lastWords } from '../alerts/memory.ts';
 import { Emitter } from '../events.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { clockTime } from '../text.ts';
@@ -18,7 +17,7 @@ import { MAIN_PART, type LinkEvent } from './wire.ts';
 
 /** An event that is older than this waited in a spool, or comes from a slow clock. More may be right behind it. */
 const FRESH_MS = 5000;
-/** How long more of a backlog, or the words that a turn ended with, are waited for. */
+/** How long more of a backlog, or the plan that a turn with no last words may have ended in, is waited for. */
 const SETTLE_MS = 700;
 /** However fast a transcript grows, its end is looked at no more often than this. */
 const LOOK_MS = 250;
@@ -193,21 +192,13 @@ export class LiveSession implements Outside {
   async #show(): Promise<void> {
     const { progress } = this;
     this.#settling = void clearTimeout(this.#settling);
-    if (lacksWords(progress.untold)) await this.#busy(() => this.#findWords());
+    if (lacksWords(progress.untold)) await this.#busy(() => this.#readSigns());
     this.#noteEnd();
     await this.host.willShow(this);
     const end = progress.untold;
     if (end?.lastMessage) this.#note({ lastWords: summary(end.lastMessage) });
     progress.untold = undefined;
     this.agent.publish(end);
-  }
-
-  async #findWords(): Promise<void> {
-    await this.#readSigns();
-    const { Excerpt } = await import('./transcripts/index.ts');
-    const last = (await Excerpt.last(await this.transcript(), 1)).entries.at(-1);
-    if (last?.kind === 'answer' && this.progress.untold)
-      this.progress.untold = { ...this.progress.untold, lastMessage: lastWords(last.text) };
   }
 
   #noteEnd(): void {

@@ -205,7 +205,7 @@ export class Now implements Dialog {
     const body = area.inset(1).part({ y: 1 });
     const rows = Math.min(body.rows, answering.rows(body.cols, body.rows));
     answering.draw(body.part({ rows }), this.#isInForm);
-    const isInCard = row.kind === 'prompt' && view.core.canvas.card(row.card)?.kind !== 'session';
+    const isInCard = row.kind === 'prompt' && core.canvas.card(row.card)?.kind !== 'session';
     const how = isInCard ? 'Only its card can take the answer. Enter opens it.' : 'Enter opens its card.';
     if (row.choices.length === 0 && !row.form && !answering.pager.more) body.write(0, rows - 1, quiet(how));
     body.part({ rows: rows - 1 }).onPointer(({ kind }) => {

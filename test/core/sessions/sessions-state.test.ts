@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { eventsOf, frame, hook, hub, jsonLines, row } from '../../support/sessions.ts';
+import { eventsOf, hook, hub, jsonLines, row } from '../../support/sessions.ts';
 
 const HOUR = 3600_000;
 const codexEvent = (payload: object) => ({ timestamp: new Date().toISOString(), type: 'event_msg', payload });
@@ -125,20 +125,6 @@ test("Codex's errors, questions and plans", async () => {
   await expect
     .poll(() => raised)
     .toEqual(['Asked: Which colour?', 'Asked: Implement this plan?', 'Stopped: usage limit: Out of usage']);
-});
-
-test("DeepSeek Harness's approvals and last words are in its transcript", async () => {
-  const { session, raised } = hub();
-  const one = session('s1', { agent: 'deepseek' });
-  const write = (type: string, data: object) => one.write(frame(jsonLines({ type, time: Date.now(), data })));
-  await one.tell({ hook_event_name: 'UserPromptSubmit', prompt: 'Go' });
-  await write('approval/asked', { id: 'a', toolName: 'bash', reason: 'outside the sandbox' });
-  await expect.poll(one.state).toBe('waiting');
-  await write('approval/decided', { id: 'a' });
-  await expect.poll(one.state).toBe('working');
-  await one.tell({ hook_event_name: 'Stop' });
-  await write('assistant/message', { message: { content: [{ type: 'text', text: 'It works.' }] } });
-  await expect.poll(() => raised).toEqual(['Asked for permission: bash: outside the sandbox', 'Done: It works.']);
 });
 
 test.each(['in order', 'out of order', 'codex'])('after /clear the card goes on with its cables: %s', async (how) => {

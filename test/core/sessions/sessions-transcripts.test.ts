@@ -127,3 +127,20 @@ test('a search reads what was said and not its JSON, and nothing prints an escap
   ])
     expect(await ok(...line.split(' '))).not.toMatch(/[\x1b\x07\x9b]|\\u001b|\\u009b/);
 });
+
+test("DeepSeek Harness's log reads as a conversation, without what its plug-ins add", async () => {
+  const { session, ok } = hub();
+  const one = session('s1', { agent: 'deepseek' });
+  const content = (text: string) => [{ type: 'text', text }];
+  const rows = [
+    ['user/message', { source: { kind: 'plugin' }, content: content('Context') }],
+    ['user/message', { source: { kind: 'user' }, content: content('Go') }],
+    ['tool/call', { callId: 'c', name: 'bash', arguments: '{"command":"echo hi"}' }],
+    ['tool/result', { message: { content: [{ type: 'tool-result', toolCallId: 'c', content: content('hi') }] } }],
+    ['assistant/message', { message: { content: [{ type: 'reasoning', text: 'Hm' }, ...content('It works.')] } }],
+    ['turn/end', { reason: { kind: 'error', error: { message: 'No balance' } } }],
+  ];
+  await one.tell();
+  for (const [type, data] of rows) await one.write(frame(jsonLines({ type, data })));
+  expect(await ok('check', 's1')).toBe('> Go\n\n● bash echo hi\n  hi\n\nIt works.\n\n! No balance\n');
+});

@@ -104,10 +104,12 @@ export const CODEX: Reader = {
     const entry = read?.(fieldsOf(payload), id, call);
     return entry ? [entry] : [];
   },
-  signMark: /"(turn_aborted|task_complete|function_call_output|questions|Plan|request_user_input)"/,
-  sign(row) {
+  signs: {
+ mark: /"(turn_aborted|task_complete|function_call_output|questions|Plan|request_user_input)"/,
+  of(row) {
     const payload = fieldsOf(row.payload);
     const signal = signalOf(payload);
     return signal && { turn: stringOf(payload.turn_id), time: timeOf(row), signal };
   },
+},
 };

@@ -1,25 +1,12 @@
-// DeepSeek Harness's session logs. Its hooks tell of prompts, tools and a turn's usual end; all else is only here.
+// DeepSeek Harness's session logs. Link's plug-in has a hook for all that bears on its state, so no row is a sign.
 import { textIn, toolCalled } from '../../agents/claude/chat-tools.ts';
 import { fieldsOf, listOf, stringOf, type Fields } from '../../agents/json.ts';
-import { summary } from '../../agents/reports.ts';
-import { answer, fieldsIn, remark, type Reader, type Sign } from './reader.ts';
+import { answer, fieldsIn, remark, type Reader } from './reader.ts';
 
 const blocksOf = ({ content }: Fields): Fields[] => listOf(content).map(fieldsOf);
 
 const errorOf = ({ kind, error }: Fields): string | undefined =>
   kind === 'error' ? (stringOf(fieldsOf(error).message) ?? 'API error') : undefined;
-
-function signalOf(type: unknown, data: Fields): Sign['signal'] | undefined {
-  const [id = '', reason] = [stringOf(data.id), fieldsOf(data.reason)];
-  if (type === 'approval/decided') return { kind: 'settled', id };
-  if (type === 'approval/asked') {
-    const text = [stringOf(data.toolName) ?? 'a tool', stringOf(data.reason)].filter(Boolean).join(': ');
-    return { kind: 'asks', ask: { id, kind: 'permission', text, isAnswerable: false } };
-  }
-  if (type !== 'turn/end' || reason.kind === 'completed') return undefined;
-  const error = errorOf(reason);
-  return { kind: 'stop', error: error && summary(error), interrupted: !error && reason.kind !== 'max-tokens' };
-}
 
 export const DEEPSEEK: Reader = {
   entries(row, id, call) {
@@ -48,10 +35,5 @@ export const DEEPSEEK: Reader = {
       default:
         return [];
     }
-  },
-  signMark: /"(turn\/end|approval\/)/,
-  sign({ type, data, time }) {
-    const signal = signalOf(type, fieldsOf(data));
-    return signal && { time: typeof time === 'number' ? time : undefined, signal };
   },
 };

@@ -17,9 +17,8 @@ export interface Sign {
 export interface Reader {
   /** `call` gives the tool call with that id, or a stand-in if it lies before what was read. */
   entries(row: Fields, id: string, call: (id: string) => ToolEntry): Entry[];
-  /** Only a line that matches may be a sign. */
-  readonly signMark: RegExp;
-  sign(row: Fields): Sign | undefined;
+  /** Only a line that has the mark is parsed for a sign. */
+  readonly signs?: { readonly mark: RegExp; of(row: Fields): Sign | undefined };
 }
 
 export const answer = (id: string, text: string): Entry => ({ id, kind: 'answer', text, isStreaming: false });

@@ -91,9 +91,10 @@ export class StoredTranscript {
 
   /** Those among its last rows, oldest first. */
   async lastSigns(): Promise<Sign[]> {
-    const reader = this.#reader;
+    const { signs } = this.#reader;
+    if (!signs) return [];
     for await (const { rows } of this.before())
-      return rows.flatMap(({ line }) => (reader.signMark.test(line) && reader.sign(fieldsIn(line))) || []);
+      return rows.flatMap(({ line }) => (signs.mark.test(line) && signs.of(fieldsIn(line))) || []);
     return [];
   }
 
