@@ -43,11 +43,11 @@ export const CLAUDE: Reader = {
   },
   // No hook tells of Esc, or of a permission that was refused. Both leave this row.
   signs: {
- mark: /\[Request interrupted by user/,
-  of(row) {
-    if (row.type !== 'user' || !blocksOf(row).some(({ text }) => INTERRUPTED.test(stringOf(text) ?? '')))
-      return undefined;
-    return { turn: stringOf(row.promptId), time: timeOf(row), signal: { kind: 'stop', interrupted: true } };
+    mark: /\[Request interrupted by user/,
+    of(row) {
+      if (row.type !== 'user' || !blocksOf(row).some(({ text }) => INTERRUPTED.test(stringOf(text) ?? '')))
+        return undefined;
+      return { turn: stringOf(row.promptId), time: timeOf(row), signal: { kind: 'stop', interrupted: true } };
+    },
   },
-},
 };

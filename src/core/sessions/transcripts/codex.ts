@@ -105,11 +105,11 @@ export const CODEX: Reader = {
     return entry ? [entry] : [];
   },
   signs: {
- mark: /"(turn_aborted|task_complete|function_call_output|questions|Plan|request_user_input)"/,
-  of(row) {
-    const payload = fieldsOf(row.payload);
-    const signal = signalOf(payload);
-    return signal && { turn: stringOf(payload.turn_id), time: timeOf(row), signal };
+    mark: /"(turn_aborted|task_complete|function_call_output|questions|Plan|request_user_input)"/,
+    of(row) {
+      const payload = fieldsOf(row.payload);
+      const signal = signalOf(payload);
+      return signal && { turn: stringOf(payload.turn_id), time: timeOf(row), signal };
+    },
   },
-},
 };
