@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { parse, stringify, TomlError } from 'smol-toml';
+import { parse, TomlError } from 'smol-toml';
 import type { Dispose } from '../events.ts';
 import { Failure, hasCode, messageOf } from '../failure.ts';
 import { writeDurably } from './durable.ts';
@@ -15,27 +15,11 @@ import {
   type SettingName,
   type SettingValues,
 } from './setting-table.ts';
+import { folded, statementsIn, withValue } from './toml-edit.ts';
 
 const FILE_BYTES = 1024 * 1024;
-const LONGEST_VALUE_LINES = 100;
 /** An editor saves in several steps, and the file is empty or missing in between. */
 const SAVE_SETTLE_MS = 30;
-
-const folded = (key: string) =>
-  key
-    .replace(/["'\s]/g, '')
-    .toLowerCase()
-    .replaceAll('-', '_');
-
-/** For each line, the table that it is in and the dotted name that it assigns or opens. */
-function outline(lines: readonly string[]): { table: string; name?: string }[] {
-  let table = '';
-  return lines.map((line) => {
-    const [, header, key] = /^\s*(?:\[+([^\]]+)\]|([^#=]+)=)/.exec(line) ?? [];
-    if (header !== undefined) return { table: (table = folded(header)), name: table };
-    return { table, name: key && [table, folded(key)].filter(Boolean).join('.') };
-  });
-}
 
 const isTable = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
@@ -76,54 +60,13 @@ function parseSettings(file: string, text: string, rules: KeyRules | undefined):
     }
     return { values, bindings, link };
   } catch (error) {
-    const places = outline(text.split('\n'));
-    const exact = places.findLastIndex(({ name }) => name === current);
-    const at = exact >= 0 ? exact : places.findLastIndex(({ name }) => current.startsWith(`${name}.`));
-    const line = error instanceof TomlError ? error.line : at + 1;
+    const statements = error instanceof TomlError ? [] : statementsIn(text);
+    const place =
+      statements.findLast(({ name }) => name === current) ??
+      statements.findLast(({ name }) => current.startsWith(`${name}.`));
+    const line = error instanceof TomlError ? error.line : text.slice(0, place?.start ?? 0).split('\n').length;
     throw new Failure('usage', `${file}, line ${line}: ${messageOf(error).split('\n')[0]}`);
   }
-}
-
-function isToml(text: string): boolean {
-  try {
-    return Boolean(parse(text));
-  } catch {
-    return false;
-  }
-}
-
-/** Rewrites, adds or (with no value) removes one assignment, so that the user's comments, order and line ends stay. */
-function withValue(text: string, name: EntryName | LinkKey, value: unknown): string {
-  const lines = text.trim() ? text.trimEnd().split(/\r?\n/) : [];
-  const places = outline(lines);
-  const literal = value !== undefined && stringify({ value }).trim().replace('value = ', '');
-  const at = places.findIndex((place) => place.name === folded(name));
-  if (at >= 0) {
-    // A list may run over several lines, and a "#" may be a key and no comment.
-    const count =
-      Math.max(
-        0,
-        lines
-          .slice(at, at + LONGEST_VALUE_LINES)
-          .findIndex((_, more) => isToml(lines.slice(at, at + more + 1).join('\n'))),
-      ) + 1;
-    const old = lines.slice(at, at + count).join('\n');
-    const comment = [...old.matchAll(/\s*#/g)].find(({ index }) => isToml(old.slice(0, index)));
-    const line = `${old.slice(0, old.indexOf('='))}= ${literal}${comment ? old.slice(comment.index) : ''}`;
-    lines.splice(at, count, ...(literal ? [line] : []));
-  } else if (literal) {
-    const command = commandOf(name);
-    const [, table, key] = /^(\w+)\.(.+)/s.exec(name) ?? [];
-    const header = table ? places.findIndex((place) => place.name === table && place.table === table) : -1;
-    const firstTable = places.findIndex((place) => place.table);
-    const lastAtTop = places.findLastIndex((place) => !place.table && place.name?.startsWith(command ? 'keys.' : ''));
-    if (header >= 0) lines.splice(header + 1, 0, `${key} = ${literal}`);
-    else if (command && lastAtTop < 0)
-      lines.push(...(lines.length > 0 ? [''] : []), '[keys]', `${command} = ${literal}`);
-    else if (lastAtTop < 0) lines.splice(firstTable >= 0 ? firstTable : lines.length, 0, `${name} = ${literal}`);
-    else lines.splice(lastAtTop + Number(isToml(lines[lastAtTop]!)), 0, `${name} = ${literal}`);
-  }
-  return [...lines, ''].join(text.includes('\r\n') ? '\r\n' : '\n');
 }
 
 /** One `config.toml`, which need not exist. A bad text leaves the last good values in force. */
