@@ -70,7 +70,7 @@ export const wholeNumber = (label: string): Param<number> =>
 
 /** Gives milliseconds. */
 export const seconds = value('S', (given, where) => {
-  if (!/^(\d+\.?\d*|\.\d+)s?$/.test(given)) throw usage(`${where} must be a number of seconds, not "${given}".`);
+  if (!/^(\d+(\.\d*)?|\.\d+)s?$/.test(given)) throw usage(`${where} must be a number of seconds, not "${given}".`);
   return parseFloat(given) * 1000;
 });
 

@@ -16,6 +16,8 @@ export const PROTOCOL = 'v1';
 const END_MARK = '\0octo-end-of-input';
 /** A shell reads a line a byte at a time, and its printf takes it as one argument. */
 const FRAME_BYTES = 2048;
+/** More than a system lets a program be given. Each takes far more memory here than on the wire. */
+const MOST_FIELDS = 500_000;
 
 export type CallFields = Pick<
   Call,
@@ -32,8 +34,10 @@ export function encodeCall({ program, secret, cwd, args, env, stdin, printsToTer
 
 export function decodeCall(body: Buffer): CallFields {
   const malformed = () => new Failure('usage', 'The call was cut short or malformed, and nothing was done.');
-  let at = 0;
+  let [at, fields] = [0, 0];
   const field = () => {
+    if (++fields > MOST_FIELDS)
+      throw new Failure('usage', `A call has at most ${MOST_FIELDS} words, and nothing was done.`);
     const end = body.indexOf(0, at);
     if (end < 0) throw malformed();
     return body.toString('utf8', at, (at = end + 1) - 1);
@@ -41,7 +45,7 @@ export function decodeCall(body: Buffer): CallFields {
   const [program, secret, cwd, mode, count] = [field(), field(), field(), field(), Number(field())];
   if ((program !== 'octo' && program !== 'octopus') || !Number.isInteger(count) || count < 0 || count > body.length)
     throw malformed();
-  const args = Array.from({ length: count }, field);
+  const args = Array.from({ length: Math.min(count, MOST_FIELDS) }, field);
   const call = { program, secret, cwd, args, printsToTerminal: mode.includes('o') } as const;
   if (mode.includes('i')) {
     const end = body.length - END_MARK.length;

@@ -32,7 +32,9 @@ export function accountOfKey(file: string): string {
       throw new Error(`it is not a file of at most ${KEY_BYTES / 1024} kB`);
     const key = parsed(new TextDecoder().decode(fs.readFileSync(file)));
     if (typeof key?.type !== 'string') throw new Error('it is not JSON with a "type"');
-    const impersonated = /([^/]+):generateAccessToken$/.exec(String(key.service_account_impersonation_url))?.[1];
+    const impersonated = /(?<![^/])([^/]+):generateAccessToken$/.exec(
+      String(key.service_account_impersonation_url),
+    )?.[1];
     return oneLine(typeof key.client_email === 'string' ? key.client_email : (impersonated ?? key.type)).slice(0, 200);
   } catch (error) {
     throw new Failure('failed', `${file} cannot be read as Google credentials: ${messageOf(error)}.`);

@@ -37,6 +37,16 @@ export const shellWord = (word: string): string =>
 /** For a regular expression that matches just this text. */
 export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
+/** As a pattern with `.*` between the parts would say, whose time grows with the text to the power of their number. */
+export function holdsInOrder(text: string, parts: readonly string[]): boolean {
+  let at = 0;
+  return parts.every((part) => {
+    const found = text.indexOf(part, at);
+    at = found + part.length;
+    return found >= 0;
+  });
+}
+
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export function byteSize(bytes: number): string {

@@ -37,7 +37,8 @@ const JSON_BYTES = 2 ** 20;
 
 const number = (label: string, least: number, most: number) =>
   value(label, (given, where) => {
-    if (/^[-+]?(\d+\.?\d*|\.\d+)$/.test(given) && Number(given) >= least && Number(given) <= most) return Number(given);
+    if (/^[-+]?(\d+(\.\d*)?|\.\d+)$/.test(given) && Number(given) >= least && Number(given) <= most)
+      return Number(given);
     throw new Failure('usage', `${where} must be a number from ${least} to ${most}, not "${given}".`);
   });
 const coordinate = (label: string, about: string) =>

@@ -20,6 +20,8 @@ export const PROMPT_END = /[>$#%❯›»:?]\s*$/;
 const RULE_LINES = 12;
 /** A dialog ends in its choices or its key hints. Under one that was answered, or is only quoted, more follows. */
 const DIALOG_LINES = 3;
+/** No more of a line is searched for a question, which bounds the cost. */
+const QUESTION_END = 300;
 
 const A_MENU = 'A menu is open';
 const BORDERS = /[\u2500-\u259f]/g;
@@ -42,7 +44,7 @@ function commonDialog(foot: readonly string[]): string | undefined {
   // What stands above an empty prompt is conversation.
   lines.splice(0, lines.findLastIndex((line) => EMPTY_PROMPT.test(line)) + 1);
   const last = lines.at(-1) ?? '';
-  if (LINE_QUESTION.test(last)) return last;
+  if (LINE_QUESTION.test(last.slice(-QUESTION_END))) return last;
   const end = lines.slice(-DIALOG_LINES);
   const hints = [ENTER_HINT, ESCAPE_HINT].filter((hint) => end.some((line) => hint.test(line))).length;
   const hasChoices = lines.filter((line) => CHOICE.test(line)).length >= 2;

@@ -29,6 +29,8 @@ export const slugOf = (name: string): string =>
 const KEYS = ['name', 'description', 'type', 'tools', 'disallowedtools', 'agent', 'model'];
 /** Codex takes it as an argument, which Linux limits to 128 KB. */
 const LONGEST_PROMPT_BYTES = 90_000;
+/** YAML is slow to read. A description with examples takes a few thousand. */
+const LONGEST_HEADER = 32_000;
 
 /** By key in lower case, the text from its colon to the next key. */
 function entriesOf(header: string): Map<string, string> {
@@ -51,9 +53,14 @@ function entriesOf(header: string): Map<string, string> {
 
 function valueOf(text: string | undefined): unknown {
   if (text === undefined) return undefined;
-  const read = loadYaml().parseDocument(`value: ${text}`, { schema: 'failsafe', logLevel: 'silent' });
-  if (read.errors.length > 0 || /^\s*\*/.test(text)) return text.trim();
-  return (read.toJS() as { value: unknown }).value;
+  const options = { schema: 'failsafe', logLevel: 'silent', prettyErrors: false, uniqueKeys: false } as const;
+  const read = loadYaml().parseDocument(`value: ${text}`, options);
+  try {
+    return read.errors.length > 0 ? text.trim() : (read.toJS({ maxAliasCount: 0 }) as { value: unknown }).value;
+  } catch {
+    // YAML takes a word that starts with * for an alias.
+    return text.trim();
+  }
 }
 
 function textOf(text: string | undefined): string {
@@ -84,7 +91,9 @@ export function parseDefinition(text: string, path: string): Definition {
     throw new Error('it has no front matter. Start it with name and description between two --- lines');
   const end = lines.findIndex((line, index) => index > 0 && isFence(line));
   if (end < 0) throw new Error('its front matter never ends. Close it with a --- line');
-  const entries = entriesOf(lines.slice(1, end).join('\n'));
+  const header = lines.slice(1, end).join('\n');
+  if (header.length > LONGEST_HEADER) throw new Error(`its front matter is over ${LONGEST_HEADER} characters`);
+  const entries = entriesOf(header);
   const [name = '', description = '', written = '', agent, model] = [
     'name',
     'description',

@@ -83,7 +83,7 @@ export const isMcpName = (name: string): boolean => !SPELLINGS.has(name.toLowerC
 export function allows(list: ToolList, tool: string): boolean {
   if (!list || list.includes(tool) || LIFECYCLE.includes(tool)) return true;
   if (!isMcpName(tool)) return false;
-  const [, server, bare] = /^(mcp__.+?)__(.+)$/.exec(tool) ?? [];
+  const [, server, bare] = /^(mcp__.+?)__(.+)$/s.exec(tool) ?? [];
   return list.some((name) => name === 'call_mcp_tool' || name === server || (name === bare && isMcpName(name)));
 }
 

@@ -28,7 +28,7 @@ export function parseDiff(patch: string, stage?: Stage): DiffLine[] {
   const lines: DiffLine[] = [];
   let [before, after, isInHunk] = [0, 0, false];
   for (const line of patch.split(/\r?\n/, MOST.lines + 1)) {
-    const [hunk, text] = [/^@@ -(\d+)\S* \+(\d+)/.exec(line), clipped(line.slice(1))];
+    const [hunk, text] = [/^@@ -(\d+)(?:,\d+)? \+(\d+)/.exec(line), clipped(line.slice(1))];
     if (line.startsWith('diff --git ')) {
       const names = line.slice('diff --git '.length);
       lines.push({ kind: 'file', text: names.slice(0, names.length >> 1), stage });

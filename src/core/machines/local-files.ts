@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasCode } from '../failure.ts';
+import { readWhole } from '../files/whole.ts';
 import type { FileInfo, Files } from './machine.ts';
 
 /** A few milliseconds' worth. */
@@ -40,7 +41,7 @@ export const LOCAL_FILES: Files = {
     }
     return entries;
   },
-  read: async (file) => fs.readFileSync(file),
+  read: async (file) => readWhole(file),
   async write(file, data, mode = 0o600) {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
     fs.writeFileSync(file, data, { mode });

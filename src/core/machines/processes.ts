@@ -39,7 +39,10 @@ function rowFromProc(pid: number): Row | undefined {
     group: Number(group),
     session: Number(session),
     foregroundGroup: Number(foregroundGroup),
-    argv: () => readProc(`${pid}/cmdline`).replace(/\0+$/, '').split('\0'),
+    argv: () =>
+      readProc(`${pid}/cmdline`)
+        .replace(/(?<!\0)\0+$/, '')
+        .split('\0'),
   };
 }
 

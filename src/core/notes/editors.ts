@@ -3,6 +3,7 @@ import path from 'node:path';
 import { cardEnvironment, inheritable } from '../cards/environment.ts';
 import type { CardServices } from '../cards/runner.ts';
 import { Emitter } from '../events.ts';
+import { readWhole } from '../files/whole.ts';
 import type { Environment } from '../machines/machine.ts';
 import { NEW_TERMINAL_SIZE, Terminal } from '../terminal/terminal.ts';
 import { SAVE_SETTLE_MS, type Notes } from './notes.ts';
@@ -40,7 +41,7 @@ export class NoteEditors {
       (saving = saving
         .then(async () => {
           if (!fs.existsSync(copy)) return;
-          const saved = fs.readFileSync(copy);
+          const saved = readWhole(copy);
           if (!saved.equals(base)) await this.notes.applyEdit(id, base, saved);
           base = saved;
         })

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Emitter, type Dispose } from '../events.ts';
 import { Failure, hasCode } from '../failure.ts';
+import { readWhole } from '../files/whole.ts';
 import { writeDurably } from '../store/durable.ts';
 import type { Journal } from '../store/journal.ts';
 import { quoted } from '../text.ts';
@@ -53,7 +54,7 @@ export class Notes {
   /** What is in the file now, for display. */
   peek(id: string): Buffer {
     try {
-      return fs.readFileSync(this.file(id));
+      return readWhole(this.file(id), 2 * NOTE_BYTES);
     } catch (error) {
       if (hasCode(error, 'ENOENT')) return Buffer.alloc(0);
       throw error;

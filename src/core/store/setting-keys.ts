@@ -37,8 +37,9 @@ export function keyNamed(text: string): string | undefined {
   }
   let name = NAMES.get(rest.toLowerCase());
   if (!name) {
-    if (!/^[^\p{C}\p{Z}\p{M}]$/u.test(rest)) return undefined;
     name = held.has('C-') ? rest.toLowerCase() : held.delete('S-') ? rest.toUpperCase() : rest;
+    // In the other case, a letter may be two.
+    if (!/^[^\p{C}\p{Z}\p{M}]$/u.test(name)) return undefined;
   }
   const key = ['C-', 'M-', 'S-'].filter((prefix) => held.has(prefix)).join('') + name;
   return AMBIGUOUS.test(key) ? undefined : key;

@@ -15,7 +15,7 @@ const UNFOLLOWED: readonly [start: RegExp, where: string, isAlsoInQuotes: boolea
 
 /** The start of a simple command whose next word is run as code. */
 const RUNS_TEXT =
-  /(?:^|[\s/])(?:eval\s[^]*|(?:(?:ba|da|z|k|fi)?sh(?:\s+-\S+|\s+pipefail)*\s+-[a-z]*c|node\s+(?:-[ep]|--eval|--print)|python[\d.]*\s+-c|(?:perl|ruby)\s+-e)\s+(?:"(?:[^"\\]|\\[^])*"|'[^']*'|[^\s'"])*(?:"(?:[^"\\]|\\[^])*|'[^']*)?)$/;
+  /(?:^|[\s/])(?:eval\s[^]*|(?:(?:ba|da|z|k|fi)?sh(?:\s+-\S+|\s+pipefail){0,50}\s+-[a-z]*c|node\s+(?:-[ep]|--eval|--print)|python[\d.]*\s+-c|(?:perl|ruby)\s+-e)\s+(?:"(?:[^"\\]|\\[^])*"|'[^']*'|[^\s'"])*(?:"(?:[^"\\]|\\[^])*|'[^']*)?)$/;
 
 export class QuoteReader {
   readonly #open: Open[] = [];

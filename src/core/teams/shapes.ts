@@ -65,7 +65,7 @@ export const oneOf = <const T extends string>(values: readonly T[]): Shape<T> =>
   scalar({ enum: values }, `one of ${values.join(', ')}`, (given) => values.find((known) => known === given));
 
 const numberIn = (given: string) =>
-  /^-?(\d[\d_]*\.?\d*|\.\d+)(e\d+)?$/.test(given) ? +given.replaceAll('_', '') : NaN;
+  /^-?(\d[\d_]*(\.\d*)?|\.\d+)(e\d+)?$/.test(given) ? +given.replaceAll('_', '') : NaN;
 
 export const whole = (minimum: number, maximum: number): Shape<number> =>
   scalar({ type: 'integer', minimum, maximum }, `a whole number from ${minimum} to ${maximum}`, (given) => {

@@ -11,6 +11,8 @@ export const TEAM_FILE_BYTES = 4 * 2 ** 20;
 const MOST_VALUES = 500_000;
 const MOST_CHARACTERS = 8 * TEAM_FILE_BYTES;
 const DEEPEST = 64;
+/** Words, signs and line ends. The parser spends up to a kilobyte on each, and a card takes about fifty. */
+const MOST_TOKENS = 150_000;
 
 export interface Entry {
   readonly key: string;
@@ -55,11 +57,31 @@ function adviceFor({ code, message }: Yaml.YAMLError, line: string): string {
   const cause = `This is not valid YAML: ${oneLine(message)}.`;
   if (code === 'BAD_SCALAR_START') return `${cause} Put the value in quotes, as in dir: "@Dev".`;
   if (code === 'BLOCK_AS_IMPLICIT_KEY') return `${cause} Check the indentation, and put text with ": " in quotes.`;
-  return /[[{].*\$\{/.test(line) ? `${cause} Between brackets, text with \${…} needs quotes.` : cause;
+  return /^[^[{]*[[{].*\$\{/.test(line) ? `${cause} Between brackets, text with \${…} needs quotes.` : cause;
+}
+
+const tooDeep = (line: number) => new Problem(line, `This is nested more than ${DEEPEST} deep.`);
+
+/** The lexer holds nothing, so it can refuse what the parser would fill the memory with. */
+function checkBulk(yaml: typeof Yaml, text: string): void {
+  let [tokens, depth, offset] = [0, 0, 0];
+  const line = () => text.slice(0, offset).split('\n').length;
+  for (const token of new yaml.Lexer().lex(text)) {
+    const type = yaml.CST.tokenType(token);
+    if (type === 'scalar' || type === 'doc-mode' || type === 'flow-error-end') continue;
+    if (token === '[' || token === '{') depth++;
+    else if (token === ']' || token === '}') depth--;
+    if (depth > DEEPEST + 1) throw tooDeep(line());
+    if (token.trim() !== '' || token.includes('\n')) tokens++;
+    if (tokens > MOST_TOKENS)
+      throw new Problem(line(), `A team file has at most ${MOST_TOKENS} values, signs and lines.`);
+    offset += token.length;
+  }
 }
 
 export function parseNodes(text: string): Node {
   const yaml = loadYaml();
+  checkBulk(yaml, text);
   const lineCounter = new yaml.LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
   // The package's own search for a repeated key takes the square of a map's size.
@@ -67,6 +89,7 @@ export function parseNodes(text: string): Node {
   const [error] = document.errors;
   if (error) {
     const line = lineAt(Math.min(error.pos[0], text.trimEnd().length));
+    if (error.code === 'RESOURCE_EXHAUSTION') throw tooDeep(line);
     throw new Problem(line, adviceFor(error, text.split('\n')[line - 1] ?? ''));
   }
 
@@ -107,7 +130,7 @@ export function parseNodes(text: string): Node {
   function convert(given: Yaml.ParsedNode | null, fallbackLine: number, depth: number): Node {
     if (!given) return { line: fallbackLine, type: 'empty' };
     const line = lineAt(given.range[0]);
-    if (depth > DEEPEST) throw new Problem(line, `This is nested more than ${DEEPEST} deep.`);
+    if (depth > DEEPEST) throw tooDeep(line);
     if (yaml.isAlias(given)) {
       const anchor = anchors.get(given.source);
       if (!anchor)

@@ -43,7 +43,7 @@ function readTask(
   const [prompt = []] = each(value.prompt && [value.prompt], (text) => templateOf('The prompt', text));
   const checks = each(value.checks, (text) => {
     const check = templateOf('A check', text);
-    if (!/^\s*[^#\s]/m.test(fillCommand(check)))
+    if (!/^[ \t]*[^#\s]/m.test(fillCommand(check)))
       throw new Problem(text.line, 'A check is only a comment, and so could not fail.');
     return check;
   });

@@ -10,6 +10,8 @@ export type Template = readonly Part[];
 export type Results = ReadonlyMap<string, string>;
 
 const NO_RESULTS: Results = new Map();
+/** Each one's place is judged by all of the command before it. */
+const MOST_VALUES = 100;
 
 const valueOf = (part: Exclude<Part, string>, results: Results) =>
   'value' in part ? part.value : (results.get(part.task) ?? '');
@@ -19,6 +21,8 @@ export const fillText = (template: Template, results = NO_RESULTS): string =>
 
 /** A line for `sh -c`, in which each value stays text, in or out of quotes. Refuses a place where none could. */
 export function fillCommand(template: Template, results = NO_RESULTS): string {
+  if (template.filter((part) => typeof part !== 'string').length > MOST_VALUES)
+    throw new Failure('usage', `A command takes at most ${MOST_VALUES} values. Put them in "env".`);
   const reader = new QuoteReader();
   let line = '';
   for (const part of template) {

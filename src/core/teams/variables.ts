@@ -58,7 +58,7 @@ export class Variables {
     const value = this.#values.get(name) ?? (Object.hasOwn(this.env, name) ? this.env[name] : undefined);
     if (value !== undefined) return { value };
     const advice = name.includes('.')
-      ? `A task's result is \${${name.replace(/[^.]*$/, 'result')}}.`
+      ? `A task's result is \${${name.replace(/(?<![^.])[^.]*$/, 'result')}}.`
       : `Give --set ${name}=VALUE, or a default under "vars". For the text itself, write $\${${name}}.`;
     const near = didYouMean(name, [...this.#values.keys()]);
     throw new Problem(line, `The variable ${quoted(name)} is not set.${near} ${advice}`);

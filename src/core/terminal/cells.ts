@@ -70,6 +70,16 @@ export function usedCols({ words, cols }: CellRow): number {
   return used;
 }
 
+/** Whether a terminal could have made the row. One from a damaged file may hold controls, or what is no character. */
+export const isSound = ({ words, clusters }: CellRow): boolean =>
+  words.every((content, at) => {
+    if (at % WORDS_PER_CELL !== 0) return true;
+    if (content >>> WIDTH_SHIFT > 2) return false;
+    if (content & IS_CLUSTER) return /^\P{Cc}+$/u.test(clusters[at / WORDS_PER_CELL] ?? '');
+    const code = content & CODE_POINT;
+    return code < 0xa0 ? code === 0 || (code >= 0x20 && code < 0x7f) : code <= 0x10ffff;
+  });
+
 export function textOf(row: CellRow): TextRow {
   let text = '';
   for (let col = 0, used = usedCols(row); col < used; col++) {

@@ -5,6 +5,7 @@ import type { Size } from '../machines/machine.ts';
 import {
   COLOR,
   HAS_EXTRA,
+  isSound,
   textOf,
   tidy,
   UNDERLINE,
@@ -242,7 +243,8 @@ export class Emulator {
     const { buffers, cols, rows } = this.#core._bufferService;
     const last: CellRow[] = [];
     try {
-      for (const row of unpackRows(packed)) if (last.push(row) >= rows) this.history.push(last.shift()!);
+      for (const row of unpackRows(packed))
+        if (isSound(row) && last.push(row) >= rows) this.history.push(last.shift()!);
     } catch {
       // The rest of the file never reached the disk.
     }

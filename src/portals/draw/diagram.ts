@@ -63,8 +63,8 @@ function withRoomForHeads(path: readonly Point[], { startArrowhead, endArrowhead
 /** The converter takes out icons and most markup, but leaves the spaces around them, and pictures. */
 const plain = (text: string) =>
   withoutControls(text)
-    .replace(/<img\s[^>]*>/gi, '')
-    .replace(/^ +| +$/gm, '')
+    .replace(/<img\s[^<>]*>/gi, '')
+    .replace(/^ +|(?<! ) +$/gm, '')
     .trim();
 
 /** Gives the ids of the new elements, labels aside. */

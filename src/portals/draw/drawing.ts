@@ -172,8 +172,9 @@ export class Drawing {
     const before = this.problem;
     let saved: { scene: Scene; digest: string } | undefined;
     try {
-      if ((await fs.stat(this.file)).size > DRAWING_BYTES)
-        throw new Error(`${this.file} is over ${byteSize(DRAWING_BYTES)}.`);
+      const stats = await fs.stat(this.file);
+      if (!stats.isFile()) throw new Error(`${this.file} is not a file.`);
+      if (stats.size > DRAWING_BYTES) throw new Error(`${this.file} is over ${byteSize(DRAWING_BYTES)}.`);
       const bytes = await fs.readFile(this.file);
       const digest = digestOf(bytes);
       if (digest !== this.#record.digest) saved = { scene: parseScene(bytes, this.file), digest };

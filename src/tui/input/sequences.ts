@@ -56,7 +56,8 @@ function codeKey([code = 0, shifted, latin]: readonly number[], modifiers: numbe
 export function csiInput(body: string, final: string): Input | undefined {
   const text = `\x1b[${body}${final}`;
   const mouse = /[Mm]/.test(final) && /^<(\d+);(\d+);(\d+)$/.exec(body)?.slice(1).map(Number);
-  if (mouse) return { type: 'mouse', button: mouse[0]!, x: mouse[1]! - 1, y: mouse[2]! - 1, isUp: final === 'm' };
+  if (mouse)
+    return { type: 'mouse', button: mouse[0]!, x: (mouse[1] || 1) - 1, y: (mouse[2] || 1) - 1, isUp: final === 'm' };
   if (/[^\d;:]/.test(body) || /[nt]/.test(final)) return { type: 'reply', text };
   if (body === '' && /[IO]/.test(final)) return { type: 'focus', isFocused: final === 'I' };
 

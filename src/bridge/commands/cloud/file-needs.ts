@@ -11,7 +11,7 @@ import type { FileUse } from '../../../portals/gcloud/local-files.ts';
 import { callerBounds, needTo, type CardContext } from '../../caller-files.ts';
 
 const MOST_ENTRIES = 100_000;
-const WILDCARD = /[^/]*[*?[].*/s;
+const WILDCARD = /(?<![^/])[^/]*[*?[].*/s;
 
 /** Some of gcloud's arguments take `~` and variables, and some do not. `..` is left for the system, which follows links first. */
 function meaningsOf(typed: string, dir: string, env: Environment): string[] {

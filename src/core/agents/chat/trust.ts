@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { unlessTooLarge } from '../../files/whole.ts';
 import type { Home } from '../../home.ts';
 import type { Files } from '../../machines/machine.ts';
 
@@ -18,7 +19,7 @@ export const foldersUpFrom = (dir: string): string[] =>
 export const readOrEmpty = (files: Files, file: string): Promise<string> =>
   files.read(file).then(
     (bytes) => new TextDecoder().decode(bytes),
-    () => '',
+    (error) => unlessTooLarge(error, ''),
   );
 
 /** The root of the repository that `dir` is in and, if that is a worktree, of the one that it belongs to. */

@@ -9,8 +9,9 @@ import { fieldsOf, listOf, type Fields } from '../json.ts';
 import { claudeHome } from './launch.ts';
 
 async function readJson({ machine }: AgentHost, ...parts: string[]): Promise<Fields> {
+  const text = await readOrEmpty(machine.files, path.join(...parts));
   try {
-    return fieldsOf(JSON.parse(await readOrEmpty(machine.files, path.join(...parts))));
+    return fieldsOf(JSON.parse(text));
   } catch {
     return {};
   }

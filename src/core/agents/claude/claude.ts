@@ -24,7 +24,7 @@ export const RULES: ScreenRules = {
   needsYou: [/\besc to (?:cancel|close|exit|go back)\b.*$/i],
   // For when it sends no reports: an old version, or one in a server's tmux, which answers its queries before we can.
   working: [/esc to interrupt/],
-  idle: [/^─+.*\n[❯>]/m],
+  idle: [/^─.*\n[❯>]/m],
 };
 /** The first hook comes at about the same time as the prompt, or never where hooks are turned off. */
 const FIRST_HOOK_TIMEOUT_MS = 3000;

@@ -13,7 +13,7 @@ function diffOf({ path, kind, diff }: Fields): string {
   const { type, move_path } = fieldsOf(kind);
   if (type === 'add') return withHeader(replacement('', text(diff)), undefined, text(path));
   if (type === 'delete') return withHeader(replacement(text(diff), ''), text(path));
-  return withHeader(text(diff).replace(/\n+Moved to: .*$/, ''), text(path), stringOf(move_path) ?? text(path));
+  return withHeader(text(diff).replace(/(?<!\n)\n+Moved to: .*$/, ''), text(path), stringOf(move_path) ?? text(path));
 }
 
 function callOf(item: Fields): Call | undefined {

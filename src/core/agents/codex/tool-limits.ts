@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { allows, allowsAny, WRITING } from '../../definitions/tools.ts';
+import { unlessTooLarge } from '../../files/whole.ts';
 import type { Files } from '../../machines/machine.ts';
 import { fieldsOf, type Fields } from '../json.ts';
 
@@ -34,7 +35,7 @@ export function settingsFor(tools: readonly string[]): Fields {
 export async function projectServers(files: Files, folders: readonly string[]): Promise<Fields[]> {
   const read = async (folder: string) =>
     fieldsOf(parseToml(String(await files.read(path.join(folder, '.codex/config.toml')))).mcp_servers);
-  return Promise.all(folders.map((folder) => read(folder).catch(() => ({}))));
+  return Promise.all(folders.map((folder) => read(folder).catch((error) => unlessTooLarge(error, {}))));
 }
 
 /** Turns off each of Codex's own MCP servers by name. An entry must say how it is reached, but need not say it truly. */

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import { Failure, messageOf } from '../../failure.ts';
+import { readWhole } from '../../files/whole.ts';
 import { quoted } from '../../text.ts';
 import { NO_RULES, type ScreenRules } from '../screen.ts';
 
@@ -14,6 +15,7 @@ export interface DriverFile {
   readonly resume?: string;
 }
 
+const FILE_BYTES = 2 ** 20;
 const KEYS = ['match', 'working', 'needs_you', 'idle', 'resume'];
 
 const badFile = (file: string, line: number, cause: string) =>
@@ -68,7 +70,7 @@ export function driverFileFor(command: string, dir: string): DriverFile {
   const programs = command.split(/[\s;&|()'"]+/).map(stem);
   for (const name of names.sort()) {
     const file = path.join(dir, name);
-    const driver = parseDriverFile(file, new TextDecoder().decode(fs.readFileSync(file)));
+    const driver = parseDriverFile(file, new TextDecoder().decode(readWhole(file, FILE_BYTES)));
     if (driver.match?.some((pattern) => pattern.test(command)) ?? programs.includes(stem(name))) return driver;
   }
   return { rules: NO_RULES };

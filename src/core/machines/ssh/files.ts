@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import type { FileEntryWithStats, SFTPWrapper, Stats } from 'ssh2';
 import { hasCode, messageOf } from '../../failure.ts';
+import { notWhole, WHOLE_FILE_BYTES } from '../../files/whole.ts';
 import type { FileInfo, Files } from '../machine.ts';
 import { unlessAborted } from './dial.ts';
 import type { Far } from './far.ts';
@@ -67,7 +68,10 @@ export class SftpFiles implements Files {
   }
 
   async read(file: string): Promise<Buffer> {
-    return Buffer.concat((await (await this.readStream(file)).toArray()) as Buffer[]);
+    const stream = await this.readStream(file, { end: WHOLE_FILE_BYTES });
+    const bytes = Buffer.concat((await stream.toArray()) as Buffer[]);
+    if (bytes.length > WHOLE_FILE_BYTES) throw notWhole(file, WHOLE_FILE_BYTES);
+    return bytes;
   }
 
   async write(file: string, data: string | Uint8Array, mode?: number): Promise<void> {

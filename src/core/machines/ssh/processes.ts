@@ -6,7 +6,7 @@ import { helper, type Far } from './far.ts';
 
 async function described(far: Far, script: string): Promise<(ProcessInfo & { parent: number })[]> {
   return (await far.errands.run(script)).split('\x01').flatMap((record) => {
-    const [head = '', ...argv] = record.replace(/\0+$/, '').split('\0');
+    const [head = '', ...argv] = record.replace(/(?<!\0)\0+$/, '').split('\0');
     const [pid, parent = 0] = head.split(' ').map(Number);
     return pid ? { pid, parent, argv } : [];
   });

@@ -84,7 +84,7 @@ const ZSH_CONSTRUCTS =
   'for|foreach|while|until|repeat|select|if|then|else|elif|case|function|math|cond|cmdor|cmdand|pipe|errpipe|' +
   'subsh|cursh|array|[db]?quote|cmdsubst|mathsubst|heredocd?|brace|braceparam|always';
 /** fish shows no prompt there, and only indents. */
-const CONTINUATION = new RegExp(`^(((${ZSH_CONSTRUCTS}) ?)*> | +)$`);
+const CONTINUATION = new RegExp(`^(((${ZSH_CONSTRUCTS})( |(?=>)))*> | +)$`);
 
 export const isSameSpot = (spot: Spot, prompt: Spot | undefined) =>
   spot.before === prompt?.before && spot.above === prompt.above && !spot.hasTextAfter;

@@ -1,7 +1,7 @@
 // The verbs that read the page, or wait for it. All that they give is bounded.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../../core/failure.ts';
-import { literally, oneLine, quoted } from '../../../core/text.ts';
+import { holdsInOrder, oneLine, quoted } from '../../../core/text.ts';
 import type { OutlineOrder } from '../page-api.ts';
 import type { PageLine } from '../wire.ts';
 import { snapshotLine, textLine } from '../words.ts';
@@ -114,9 +114,8 @@ export const READING = {
 
   async wait(call: Call, { selector, text, gone, url, idle }: Awaited) {
     if (url !== undefined) {
-      const pattern = new RegExp(url.split(/\*+/).map(literally).join('.*'));
       await poll(call, `the address did not come to hold ${quoted(url)}`, ({ tab, portal }) =>
-        Promise.resolve(!tab.isLoading && pattern.test(portal.shared.secrets.mask(tab.url))),
+        Promise.resolve(!tab.isLoading && holdsInOrder(portal.shared.secrets.mask(tab.url), url.split('*'))),
       );
     }
     if (selector !== undefined)
