@@ -1,0 +1,61 @@
+// The built program with a cap on its server's memory, and how a limit is tried on it.
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect } from 'vitest';
+import { sandbox } from '../support/sandbox.ts';
+import { writeFile } from '../support/scratch.ts';
+import { LONG_MS } from './fuzzing.ts';
+
+export const MB = 2 ** 20;
+const CAP_MB = { heap: 384, resident: 640 };
+
+export async function cappedServer() {
+  const box = sandbox({ env: { NODE_OPTIONS: `--max-old-space-size=${CAP_MB.heap}` } });
+  await box.ok('new', 'agent', 'Bot', '--command', 'cat >/dev/null', '--maestro');
+  await Promise.all([box.ok('new', 'shell', 'Sh'), box.ok('new', 'note', 'Kept'), box.ok('new', 'note', 'Big')]);
+  await Promise.all([box.ok('new', 'draw', 'D'), box.ok('note', 'write', 'Kept', 'precious')]);
+  const [octo, pid] = [await box.octoOf('Bot'), await box.serverPid()];
+  const file = (name: string, text: string | Buffer) => writeFile(path.resolve(box.project, name), text);
+  /** Cards, cables and texts. */
+  async function holdings() {
+    const [{ cards, cables }, ...texts] = await Promise.all([
+      box.json('canvas'),
+      box.run(['note', 'read', 'Kept']),
+      box.run(['draw', 'read', 'D']),
+    ]);
+    return [cards.map(({ name }) => name), cables, ...texts.map(({ stdout }) => stdout)];
+  }
+  async function checkHealth(): Promise<number> {
+    expect(await box.serverPid()).toBe(pid);
+    const status = process.platform === 'linux' ? fs.readFileSync(`/proc/${pid}/status`, 'utf8') : 'VmHWM: 0';
+    const peak = Number(/VmHWM:\s*(\d+)/.exec(status)[1]) / 1024;
+    expect(peak).toBeLessThan(CAP_MB.resident);
+    return Math.round(peak);
+  }
+  const inHome = (...parts: string[]) => path.join(box.env.OCTOPUS_HOME, ...parts);
+  const team = (text: string) => box.run(['team', 'check', file('team.yaml', text)]);
+  return { ...box, octo, file, inHome, team, holdings, checkHealth };
+}
+
+export type Server = Awaited<ReturnType<typeof cappedServer>>;
+export type Outcome = Promise<{ code: number; stdout: string; stderr: string }>;
+/** `attempt` tries that many. `says` is part of the refusal. */
+export type Limit = [what: string, most: number, says: string, attempt: (server: Server, count: number) => Outcome];
+
+export const x = (count: number) => 'x'.repeat(count);
+export const times = <T>(count: number, make: (at: number) => T) => Array.from({ length: count }, (_, at) => make(at));
+export const shapes = (count: number) =>
+  JSON.stringify(times(count, (at) => ({ type: 'rectangle', x: at * 20, y: 0, width: 9, height: 9 })));
+
+export async function checkLimit(server: Server, [what, most, says, attempt]: Limit): Promise<void> {
+  const within = await attempt(server, most);
+  expect(within.code, `${what}: ${within.stderr}`).toBe(0);
+  const before = await server.holdings();
+  const started = Date.now();
+  const { code, stdout, stderr } = await attempt(server, most + 1);
+  const ms = Date.now() - started;
+  expect([code === 0, (stderr + stdout).slice(0, 2000)], what).toEqual([false, expect.stringContaining(says)]);
+  expect(await server.holdings(), what).toEqual(before);
+  const peak = await server.checkHealth();
+  if (LONG_MS) console.log(`${what}: refused in ${ms} ms, with a peak so far of ${peak} MB`);
+}
