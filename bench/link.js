@@ -10,7 +10,7 @@ import { typingLatencies } from './lib/measures.js';
 import { megabytes } from './lib/processes.js';
 import { median } from './lib/report.js';
 import { Session } from './lib/session.js';
-import { Workspace } from './lib/workspace.js';
+import { PROMPT, Workspace } from './lib/workspace.js';
 
 const [SESSIONS = 100, MEGABYTES = 200] = process.argv.slice(2).map(Number).filter(Boolean);
 const HOOKS = 40;
@@ -81,10 +81,11 @@ async function timeHooks(state) {
   for (let at = 0; at < first.length; at++) hook(`${state}${at}`, 'SessionEnd');
 }
 
-/** The session `shown` is in a pane beside the shell. */
 let lineCount = 0;
+let focus;
 async function timeLines(label) {
   const samples = [];
+  await focus('session', lineCount > 0 ? `line-${lineCount}-end` : 'first words');
   for (let round = 0; round < LINES; round++) {
     const mark = `line-${++lineCount}-end`;
     const [shown, start] = [octopus.client.waitForText(mark), performance.now()];
@@ -92,6 +93,7 @@ async function timeLines(label) {
     samples.push((await shown) - start);
     await sleep(50 + Math.random() * 100);
   }
+  await focus('shell', PROMPT);
   note(`line to screen, ${label}`, median(samples), 'ms');
   note(`slowest line, ${label}`, worst(samples), 'ms');
 }
@@ -171,10 +173,8 @@ try {
   write('shown', said('first words'));
   hook('shown', 'SessionStart');
   await caughtUp();
-  const shown = (await cards()).find(({ id }) => earlier.every((card) => card.id !== id));
-  await octopus.mux.run('focus', `#${shown.id}`);
-  await octopus.client.waitForText('first words');
-  await octopus.mux.run('focus', `#${earlier[0].id}`);
+  const ids = { shell: earlier[0].id, session: (await cards()).find(({ id }) => earlier.every((card) => card.id !== id)).id };
+  focus = (card, text) => octopus.mux.run('focus', `#${ids[card]}`).then(() => octopus.client.waitForText(text));
   await timeEcho('at rest');
   await timeLines('at rest');
   const server = await octopus.mux.serverPid();

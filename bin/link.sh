@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2153,SC2154
 # Link's hook and MCP relay, for agents that run outside Octopus. bin/octopus sources this file.
 # Node's start alone would take most of a hook's time, so the hook only leaves its event in the spool that
 # src/bridge/link/spool.ts describes, and sees to it that a tail is running.
@@ -26,7 +26,7 @@ octo_link_hook() {
   umask 077
   octo_agent_pid=$PPID octo_place=$OCTOPUS_HOME/link/spool/$1-$2
   [ "$1" != claude ] || octo_agent_pid=${CLAUDE_PID:-$PPID}
-  export LC_ALL=C PATH="$PATH:/usr/bin:/bin"
+  export LC_ALL=C
   if [ -n "${OCTOPUS_URL-}${OCTOPUS_TOKEN-}" ]; then
     octo_sum=$(printf '%s\n' "${OCTOPUS_URL-}" "${OCTOPUS_TOKEN-}" | cksum)
     octo_place=$octo_place-${octo_sum%%[!0-9]*}

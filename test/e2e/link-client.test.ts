@@ -56,7 +56,7 @@ async function recorder() {
 }
 
 async function linked() {
-  const box = sandbox({ home: path.join(scratchDir(), "Ann's home") });
+  const box = sandbox({ home: path.join(scratchDir(), "Ann's home"), env: { NODE_OPTIONS: '--no-addons' } });
   const server = await recorder();
   await box.ok('configure', '--url', server.url, '--token', 'first');
   await installHooks(box);
@@ -106,6 +106,9 @@ test('configure keeps a private file, layers key by key, and never shows the tok
   mine.interfere = () => [307, {}, { Location: theirs.url }];
   expect((await status(box)).problems).toEqual([expect.stringContaining('no redirect is followed')]);
   expect(theirs.requests).toHaveLength(1);
+  mine.interfere = () => [426, { error: 'Update Octopus on the server.' }];
+  const mismatch = await box.run(['claude', 'hooks', 'status']);
+  expect([mismatch.code, mismatch.stdout]).toEqual([1, expect.stringContaining('Update Octopus on the server.')]);
   await box.ok('configure', '--unset', 'url', '--unset', 'token');
   expect(fs.readFileSync(file, 'utf8')).toBe('# mine\nmouse = false\n');
 });
@@ -135,6 +138,28 @@ test('events wait in order and in private, and one process sends them after thei
   expect(await status(box)).toMatchObject({ hooks: 'installed', server: 'ok', sessions: [] });
 });
 
+test('a full spool drops its oldest events, and a quiet session shows signs of life', async () => {
+  const { box, server } = await linked();
+  const agent = outsideAgent(box, 's');
+  server.interfere = () => 'cut';
+  await agent.hook('SessionStart');
+  const spool = spoolsOf(box).find((file) => file.endsWith('/s'));
+  const waiting = () => fs.readdirSync(spool).filter((name) => name.endsWith('.event'));
+  const fill = (from: number, count: number, text: string) => {
+    for (let at = from; at < from + count; at++)
+      writeFile(path.join(spool, `${100_000_002 + at}-1-${agent.child.pid}.event`), JSON.stringify({ at, text }));
+  };
+  fill(0, 999, '');
+  await agent.hook('Stop');
+  expect(waiting()).toHaveLength(1000);
+  fill(1000, 70, 'x'.repeat(250_000));
+  await agent.hook('Stop');
+  await expect.poll(() => waiting().length).toBe(68);
+  server.interfere = () => undefined;
+  await expect.poll(() => server.names('s').slice(67)).toEqual(['Stop']);
+  await expect.poll(() => String(server.requests.at(-1).body)).toContain('"events":[]');
+});
+
 test('nothing is lost or doubled by cut links, half lines or killed tails, and a rewritten file is sent again', async () => {
   const { box, server } = await linked();
   const agent = outsideAgent(box, 's');
@@ -154,7 +179,7 @@ test('nothing is lost or doubled by cut links, half lines or killed tails, and a
   await arrives();
   await expect.poll(() => server.hooks('s').map(({ round }) => round)).toEqual([undefined, 0, 1, 2]);
   expect(server.requests.filter(({ line }) => line.startsWith('DELETE'))).toEqual([]);
-  expect(tailsOf(box)).toHaveLength(1);
+  await expect.poll(() => tailsOf(box)).toHaveLength(1);
 
   server.interfere = () => undefined;
   fs.truncateSync(agent.transcript, 2);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { askPlainly } from '../../src/core/agents/judge-programs.ts';
-import { installHooks, stored, tailsOf } from '../support/outside.ts';
+import { installHooks, storedFile, tailsOf } from '../support/outside.ts';
 import { realAgents } from '../support/real-agents.ts';
 import { PROMPT, runProgram, sandbox, type Sandbox } from '../support/sandbox.ts';
 import { ROOT, writeFile } from '../support/scratch.ts';
@@ -38,10 +38,10 @@ async function expectStored(box: Sandbox, folder: string, count: number) {
   const copies = [];
   for (const { id, state } of await sessionsOf(box)) {
     expect(state).toBe('exited');
-    for (const part of (await box.json('sessions', 'show', id)).parts) copies.push(stored(box, id, { part }));
+    for (const part of (await box.json('sessions', 'show', id)).parts) copies.push(storedFile(box, id, { part }));
   }
   expect(files).toHaveLength(count);
-  expect(copies.map((bytes) => bytes.toString('base64')).sort()).toEqual(files.sort());
+  expect(copies.map((file) => fs.readFileSync(file, 'base64')).sort()).toEqual(files.sort());
 }
 
 const CLIS = {

@@ -271,7 +271,8 @@ async function chatCompletion(res, { messages, tools }, rules) {
   const asAnthropic = messages.flatMap(({ role, content, tool_calls }) => {
     if (role === 'tool') return { role: 'user', content: [{ type: 'tool_result', content }] };
     if (tool_calls?.length) return { role, content: [{ type: 'tool_use' }] };
-    return textOf(content).startsWith('Current runtime context') ? [] : { role, content };
+    // What the harness adds by itself is no prompt.
+    return /^(Current runtime context|Background subagent)/.test(textOf(content)) ? [] : { role, content };
   });
   const d = decide({ messages: asAnthropic, tools }, false, rules);
   if (d.status) return fail(res, d, true);

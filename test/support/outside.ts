@@ -24,12 +24,9 @@ export async function installHooks(box: Sandbox, agent = 'claude') {
   });
 }
 
-/** The bytes that a server has of a transcript. */
-export function stored(server: Sandbox, id: string, { user = OWNER, part = 'main' } = {}): Buffer {
-  const store = new TranscriptStore(path.join(server.env.OCTOPUS_HOME, TRANSCRIPTS_FOLDER));
-  const file = store.file(sessionKey(user, id), part);
-  return fs.existsSync(file) ? fs.readFileSync(file) : Buffer.alloc(0);
-}
+/** Where a server keeps its copy of a transcript. */
+export const storedFile = (server: Sandbox, id: string, { user = OWNER, part = 'main' } = {}): string =>
+  new TranscriptStore(path.join(server.env.OCTOPUS_HOME, TRANSCRIPTS_FOLDER)).file(sessionKey(user, id), part);
 
 export const said = (text: string) =>
   `${JSON.stringify({ type: 'assistant', message: { role: 'assistant', content: [{ type: 'text', text }] } })}\n`;

@@ -79,6 +79,10 @@ export function linkRoutes(sessions: Sessions, mcp: Mcp) {
       const confirmed = found(await sessions.confirmed(c.var.user, nameIn(c, 'id'), nameIn(c, 'part')));
       return c.json({ confirmed } satisfies Confirmed);
     })
+    .delete('/sessions/:id/transcripts/:part', async (c) => {
+      const confirmed = found(await sessions.empty(c.var.user, nameIn(c, 'id'), nameIn(c, 'part')));
+      return c.json({ confirmed } satisfies Confirmed);
+    })
     .put('/sessions/:id/transcripts/:part', async (c) => {
       const [id, part, { offset }] = [nameIn(c, 'id'), nameIn(c, 'part'), queryOf(c, QUERIES.append)];
       const { confirmed, isWritten } = found(await sessions.append(c.var.user, id, part, offset, await bytesOf(c)));

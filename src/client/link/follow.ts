@@ -90,11 +90,14 @@ async function sendLeftovers(home: Home, place: string): Promise<void> {
 
 export async function follow(home: Home, dir: string): Promise<void> {
   const place = path.dirname(dir);
-  const spool = new Spool(dir);
-  const own = send(home, spool, false).then(async (outcome) => {
-    if (outcome === 'waiting') await sendLeftovers(home, place);
-  });
-  removeExpired(home);
-  // After a reboot, no process waits for the leftovers any more.
-  await Promise.all([own, sendLeftovers(home, place)]);
+  async function sendOwn(): Promise<void> {
+    if ((await send(home, new Spool(dir), false)) === 'waiting') await sendLeftovers(home, place);
+  }
+  // After a reboot, no process waits for them any more.
+  async function sendEarlier(): Promise<void> {
+    removeExpired(home);
+    await sendLeftovers(home, place);
+  }
+  // Trouble with another session's files must not end this one's tail. Its own ends it, until the next hook.
+  await Promise.all([sendOwn(), sendEarlier().catch(() => {})]);
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { linkConfig, type LinkTarget } from '../../bridge/link/config.ts';
 import type { Part, Spool, SpoolState } from '../../bridge/link/spool.ts';
-import { Failure, messageOf } from '../../core/failure.ts';
+import { Failure, hasCode, messageOf } from '../../core/failure.ts';
 import type { Home } from '../../core/home.ts';
 import { LaterHooks } from './later-hooks.ts';
 import { eventIn, type SpooledEvent } from './payload.ts';
@@ -24,8 +24,13 @@ const REFUSED_RETRY_MS = 15_000;
 export type Outcome = 'sent' | 'waiting' | 'refused' | 'running';
 
 const statusOf = (error: unknown) => (error instanceof Refused ? error.status : 0);
-const needsTheUser = (error: unknown) =>
-  error instanceof Failure ? error.kind !== 'unavailable' : [401, 403, 426].includes(statusOf(error));
+
+/** The server is away, busy or being replaced. Anything else would be the same at the next try. */
+function mayPass(error: unknown): boolean {
+  const status = statusOf(error);
+  if (error instanceof Failure) return error.kind === 'unavailable';
+  return [404, 408, 429].includes(status) || (status >= 500 && status !== 507);
+}
 
 export const retryDelay = (failingForMs: number, longest: number): number =>
   Math.min(longest, Math.max(FIRST_RETRY_MS, failingForMs / 4));
@@ -33,8 +38,8 @@ export const retryDelay = (failingForMs: number, longest: number): number =>
 export class Tail {
   readonly #state: SpoolState;
   readonly #uploads = new Map<string, Upload>();
-  /** Transcripts of which the server stores no more, each with its words. */
-  readonly #full = new Map<string, string>();
+  /** Transcripts that cannot be read, or of which the server stores no more, each with the reason. */
+  readonly #givenUp = new Map<string, string>();
   readonly #wakeups = new Wakeups();
   #known = new Set<string>();
   #reporter: Reporter | undefined;
@@ -65,7 +70,7 @@ export class Tail {
         if (isDue && (await this.#attempt())) continue;
         if (isOver) {
           await laterSent;
-          return !this.#failure ? 'sent' : needsTheUser(this.#failure.error) ? 'refused' : 'waiting';
+          return !this.#failure ? 'sent' : mayPass(this.#failure.error) ? 'waiting' : 'refused';
         }
         const files = Object.values(this.#state.parts).map(({ file }) => file);
         this.#wakeups.watch(this.spool.dir, files);
@@ -151,11 +156,11 @@ export class Tail {
       if (this.#failure) this.#followConfig();
       const hasMore = await this.#send((this.#reporter ??= this.#firstReporter()));
       this.#failure = undefined;
-      [this.#state.problem] = this.#full.values();
+      [this.#state.problem] = this.#givenUp.values();
       return hasMore;
     } catch (error) {
       const [now, since] = [performance.now(), this.#failure?.since ?? performance.now()];
-      const delay = needsTheUser(error) ? REFUSED_RETRY_MS : retryDelay(now - since, LONGEST_RETRY_MS);
+      const delay = mayPass(error) ? retryDelay(now - since, LONGEST_RETRY_MS) : REFUSED_RETRY_MS;
       this.#failure = { since, error, retryAt: now + delay };
       this.#state.problem = messageOf(error);
       for (const upload of this.#uploads.values()) upload.forget();
@@ -172,7 +177,7 @@ export class Tail {
     if (batch.length > 0 || (this.#isRunning && reporter.owesHeartbeat)) await this.#report(reporter, batch);
     let hasMore = batch.length > 0;
     for (const name of Object.keys(this.#state.parts))
-      if (!this.#full.has(name) && (await this.#upload(reporter, name))) hasMore = true;
+      if (!this.#givenUp.has(name) && (await this.#upload(reporter, name))) hasMore = true;
     return hasMore;
   }
 
@@ -203,8 +208,8 @@ export class Tail {
     } catch (error) {
       // The server has lost the session, or its owner has removed it. The next try finds it there again.
       if (statusOf(error) === 404) await reporter.report([]);
-      if (statusOf(error) !== 507) throw error;
-      this.#full.set(name, messageOf(error));
+      if (statusOf(error) !== 507 && !hasCode(error, 'EACCES', 'EPERM', 'ELOOP')) throw error;
+      this.#givenUp.set(name, messageOf(error));
       return false;
     }
   }

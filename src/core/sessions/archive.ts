@@ -8,6 +8,7 @@ import type { Appended, TranscriptStore } from './transcript-store.ts';
 export class Archive {
   /** Bytes were added to a transcript. */
   readonly grew = new Emitter<{ key: string; part: string }>();
+  readonly emptied = new Emitter<{ key: string; part: string }>();
   readonly removing = new Emitter<Session>();
   readonly #turns = new Map<string, Promise<unknown>>();
   /** By user. Counted when that user first sends a transcript. */
@@ -60,6 +61,19 @@ export class Archive {
       });
       this.grew.emit({ key, part });
       return { confirmed, isWritten: true };
+    });
+  }
+
+  /** For a transcript that its agent has rewritten, and that is about to be sent again. Gives its new length. */
+  empty(key: string, part: string): Promise<0 | undefined> {
+    return this.inTurn(key, async () => {
+      const session = this.records.get(key);
+      if (!session) return undefined;
+      const [usage, bytes] = [await this.#usage.get(session.user), await this.transcripts.size(key, part)];
+      await this.transcripts.empty(key, part);
+      if (usage) usage.bytes -= bytes;
+      this.emptied.emit({ key, part });
+      return 0;
     });
   }
 

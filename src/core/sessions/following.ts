@@ -46,6 +46,7 @@ export class Following {
       () => this.#live.forEach((live) => live.dispose()),
       archive.grew.on(({ key, part }) => this.#live.get(key)?.onGrowth(part)),
       canvas.changed.on((id) => void this.cards.tidy(id).catch(journal.report)),
+      archive.emptied.on(({ key, part }) => this.#live.get(key)?.emptied.emit(part)),
       archive.removing.on((session) => this.#forget(session)),
       cards.closing.on((card) => {
         if (card.kind === 'session' && !this.cards.isLeaving(card.id))

@@ -40,6 +40,7 @@ export class LiveSession implements Outside {
   readonly progress: Progress;
   readonly agent: SessionAgent;
   readonly grew = new Emitter<string>();
+  readonly emptied = new Emitter<string>();
   /** By `performance.now`. */
   heardAt = performance.now();
   /** How old its last event was when it came. */

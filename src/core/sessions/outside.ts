@@ -1,6 +1,7 @@
 // What a session's card has in place of a terminal.
 import { until, type Events } from '../events.ts';
 import type { StoredTranscript } from './transcripts/index.ts';
+import { MAIN_PART } from './wire.ts';
 
 export interface Outside {
   /** Why it is offline, while it is. */
@@ -13,6 +14,8 @@ export interface Outside {
   readonly parts: readonly string[];
   /** Carries the part that has grown. */
   readonly grew: Events<string>;
+  /** Carries the part that starts again from nothing. */
+  readonly emptied: Events<string>;
   transcript(part?: string): Promise<StoredTranscript>;
 }
 
@@ -33,7 +36,7 @@ export async function watchFor(outside: Outside, text: string, signal: AbortSign
   const excerpt = await Excerpt.last(stored, SCREEN_LINES);
   if (plainTextOf(excerpt.entries.slice(-SCREEN_LINES)).includes(text)) return true;
   let [end, hasGrown] = [excerpt.end, true];
-  const stop = outside.grew.on(() => (hasGrown = true));
+  const stops = [outside.grew.on(() => (hasGrown = true)), outside.emptied.on((part) => part === MAIN_PART && (end = 0))];
   try {
     while (await until([outside.grew], () => hasGrown, { signal })) {
       hasGrown = false;
@@ -45,6 +48,6 @@ export async function watchFor(outside: Outside, text: string, signal: AbortSign
     }
     return false;
   } finally {
-    stop();
+    for (const stop of stops) stop();
   }
 }

@@ -92,6 +92,10 @@ export class Sessions {
     return this.#archive.append(sessionKey(user, id), part, offset, bytes);
   }
 
+  empty(user: string, id: string, part: string): Promise<0 | undefined> {
+    return this.#archive.empty(sessionKey(user, id), part);
+  }
+
   /** The latest first. */
   list(user?: string): SessionRow[] {
     return this.#latestOf(user).map((session) => this.#row(session));

@@ -1,4 +1,4 @@
-// The stored transcripts: each is one file that only grows, and equals the start of the agent's own.
+// The stored transcripts: each is one file, which equals the start of the agent's own.
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { Failure, hasCode, messageOf } from '../failure.ts';
@@ -76,6 +76,13 @@ export class TranscriptStore {
 
   async size(key: string, part: string): Promise<number> {
     return this.#synced.get(key)?.get(part) ?? sizeOf(this.file(key, part));
+  }
+
+  async empty(key: string, part: string): Promise<void> {
+    this.#synced.get(key)?.delete(part);
+    await fs.truncate(this.file(key, part)).catch(orMissing);
+    // It syncs the file.
+    await this.confirmed(key, part);
   }
 
   async remove(key: string): Promise<void> {

@@ -34,7 +34,7 @@ export interface Report {
   readonly events: readonly LinkEvent[];
 }
 
-/** The answer to `GET` and `PUT /link/sessions/ID/transcripts/PART`: how many of its bytes are on the server's disk. */
+/** The answer to `GET`, `PUT` and `DELETE /link/sessions/ID/transcripts/PART`: how many of its bytes are on the server's disk. */
 export interface Confirmed {
   readonly confirmed: number;
 }

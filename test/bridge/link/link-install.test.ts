@@ -108,6 +108,7 @@ test.each([
   ['codex', '.codex/config.toml', 'hooks = { state = {} }', 'hooks.state is written on one line'],
   ['codex', '.codex/hooks.json', '{,}', 'line 1 is not valid JSON'],
   ['deepseek', '.dsh/cordis.patch.yml', '- a: [\n', 'is not valid YAML'],
+  ['deepseek', '.dsh/cordis.patch.yml', '# mine\r- id: a\r', 'its lines end in CR'],
   ['deepseek', '.dsh/cordis.patch.yml', 'a: 1', 'not a YAML list'],
 ] as const)('%s: a %s that cannot be edited is named, and nothing changes (%#)', async (agent, name, text, why) => {
   const box = site(agent, { [name]: text });

@@ -107,7 +107,7 @@ export const CODEX: AgentConfig = {
     setJsonHooks(json, site, isWanted && !isToml ? all : {});
     setTomlHooks(toml, site, isWanted && isToml ? all : {});
     const after = handlers();
-    // Codex follows links in CODEX_HOME, but not in its usual folder.
+    // If the folder is a link, Codex may know it by either name.
     for (const folder of new Set([site.folder, realPath(site.folder)]))
       for (const [at, name] of ['hooks.json', 'config.toml'].entries())
         setTrust(toml, path.join(folder, name), before[at]!, after[at]!, Object.fromEntries(digests));

@@ -18,7 +18,7 @@ export function installLauncher(home: Home, env: Environment): void {
   const places = new Set([OWN, ...(onPath && path.dirname(onPath) !== home.bin ? [onPath] : []), 'octopus']);
   const script = `#!/bin/sh
 export OCTOPUS_HOME=${shellWord(home.root)} OCTOPUS_NODE=${shellWord(process.execPath)}
-PATH=$PATH:${shellWord(path.dirname(findProgram('node', env, '/') ?? process.execPath))}:/usr/bin:/bin
+export PATH=\${PATH:+"$PATH":}${shellWord(path.dirname(findProgram('node', env, '/') ?? process.execPath))}:/usr/bin:/bin
 for octopus in ${[...places].map(shellWord).join(' ')}; do
   if command -v "$octopus" >/dev/null; then exec "$octopus" --link "$@"; fi
 done

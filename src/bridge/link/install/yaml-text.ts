@@ -44,6 +44,8 @@ export class YamlList {
     const { parseDocument, isSeq, isScalar } = loadYaml();
     const { contents, errors } = parseDocument(this.draft.text);
     const [first] = errors;
+    // The parser would take such a file for one long line.
+    if (/\r(?!\n)/.test(this.draft.text)) throw this.draft.refusal('its lines end in CR. Save it with LF or CRLF');
     if (first) throw this.draft.refusal(`line ${first.linePos?.[0].line ?? 1} is not valid YAML (${first.code})`);
     if (!contents || (isScalar(contents) && contents.source === '')) return undefined;
     if (!isSeq(contents)) throw this.draft.refusal('it is not a YAML list');

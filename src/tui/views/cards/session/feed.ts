@@ -18,11 +18,16 @@ export class Feed {
     private readonly onGrowth: () => void,
     readonly part = MAIN_PART,
   ) {
-    this.dispose = outside.grew.on((grown) => {
+    const stopGrowth = outside.grew.on((grown) => {
       if (grown !== part) return;
       this.#isBehind = true;
       onGrowth();
     });
+    const stopEmptying = outside.emptied.on((emptied) => {
+      // What it holds is of a file that is no more. A read that fails is made again with the next bytes.
+      if (emptied === part) this.goTo().then(onGrowth, () => (this.excerpt = undefined));
+    });
+    this.dispose = () => (stopGrowth(), stopEmptying());
   }
 
   get isReading(): boolean {
