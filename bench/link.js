@@ -173,7 +173,10 @@ try {
   write('shown', said('first words'));
   hook('shown', 'SessionStart');
   await caughtUp();
-  const ids = { shell: earlier[0].id, session: (await cards()).find(({ id }) => earlier.every((card) => card.id !== id)).id };
+  const ids = {
+    shell: earlier[0].id,
+    session: (await cards()).find(({ id }) => earlier.every((card) => card.id !== id)).id,
+  };
   focus = (card, text) => octopus.mux.run('focus', `#${ids[card]}`).then(() => octopus.client.waitForText(text));
   await timeEcho('at rest');
   await timeLines('at rest');

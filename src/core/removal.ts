@@ -16,7 +16,8 @@ const STORED = [
   ...['journal.jsonl', 'journal.jsonl.1', 'server.log', 'server.cache'],
 ];
 
-const entriesOf = (dir: string) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []);
+const entriesOf = (dir: string) =>
+  fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(dir) : [];
 
 export function removeIfEmpty(dir: string): void {
   try {
@@ -26,7 +27,10 @@ export function removeIfEmpty(dir: string): void {
   }
 }
 
-const hasServed = (home: Home) => fs.existsSync(home.path('journal.jsonl'));
+/** A server has run here, or Link's client was set up, which needs none. */
+const wasUsed = (home: Home) =>
+  [['journal.jsonl'], [LINK_FOLDER, 'run']].some((parts) => fs.existsSync(home.path(...parts))) ||
+  entriesOf(home.path('state')).some((name) => name.startsWith('last-good-'));
 
 /** In a shared folder, `notes` or `state` might be somebody else's. */
 export function checkPurgeable(home: Home): void {
@@ -34,7 +38,7 @@ export function checkPurgeable(home: Home): void {
   for (const [folder, ours] of Object.entries(INSTALLED)) {
     foreign.push(...entriesOf(home.path(folder)).flatMap((name) => (ours.test(name) ? [] : `${folder}/${name}`)));
   }
-  const [first = hasServed(home) ? undefined : entriesOf(home.root)[0]] = foreign;
+  const [first = wasUsed(home) ? undefined : entriesOf(home.root)[0]] = foreign;
   if (first === undefined) return;
   throw new Failure(
     'failed',
@@ -43,7 +47,7 @@ export function checkPurgeable(home: Home): void {
 }
 
 export function removeOwnFiles(home: Home, withData: boolean): void {
-  if (!hasServed(home)) return;
+  if (!wasUsed(home)) return;
   const remove = (...parts: string[]) => fs.rmSync(home.path(...parts), { recursive: true, force: true });
   for (const [folder, ours] of Object.entries(INSTALLED)) {
     for (const name of entriesOf(home.path(folder))) if (ours.test(name)) remove(folder, name);

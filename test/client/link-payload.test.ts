@@ -29,6 +29,9 @@ test("DeepSeek Harness's questions, errors and interruptions mean what Claude Co
     ask: { kind: 'question', text: 'Which colour?' },
   });
   const error = { status: 401, message: 'Wrong key' };
-  expect(signalOf('turn/end', { reason: { kind: 'error', error } })).toMatchObject({ error: 'Wrong key', cause: 'login' });
+  expect(signalOf('turn/end', { reason: { kind: 'error', error } })).toMatchObject({
+    error: 'Wrong key',
+    cause: 'login',
+  });
   expect(signalOf('turn/end', { reason: { kind: 'aborted' } })).toMatchObject({ interrupted: true });
 });

@@ -303,4 +303,6 @@ test('a hook finds a package that has moved, does nothing without one, and goes 
   await expect.poll(() => tailsOf(box)).toEqual([]);
   expect(fs.existsSync(path.join(box.home, '.claude'))).toBe(false);
   expect(fs.existsSync(path.dirname(launcher))).toBe(false);
+  await box.ok('uninstall', '--purge');
+  expect(fs.existsSync(box.env.OCTOPUS_HOME)).toBe(false);
 });

@@ -49,65 +49,72 @@ const CLIS = {
   codex: { ready: 'Ask Codex', run: 'mock:escalate', tool: 'mcp__octo.octo', logs: '.codex/sessions' },
 };
 
-test.each(['claude', 'codex'] as const)('%s in a plain terminal calls from Now, and has tools once cabled', async (agent) => {
-  const { ready, run, tool, logs } = CLIS[agent];
-  const { box, screen, outside } = await linked(agent);
-  const args = agent === 'claude' ? ['--allowedTools', 'mcp__octo'] : [];
-  const terminal = attach(outside, { file: agent, args, cols: 120, rows: 50 });
-  async function say(text: string) {
-    terminal.paste(text);
-    await terminal.shows(text.slice(-12));
-    terminal.type(KEY.enter);
-  }
-  const read = () => say(`mock:tool ${tool} {"args":["note","read","Plan"]}`);
-  await terminal.shows(ready);
+test.each(['claude', 'codex'] as const)(
+  '%s in a plain terminal calls from Now, and has tools once cabled',
+  async (agent) => {
+    const { ready, run, tool, logs } = CLIS[agent];
+    const { box, screen, outside } = await linked(agent);
+    const args = agent === 'claude' ? ['--allowedTools', 'mcp__octo'] : [];
+    const terminal = attach(outside, { file: agent, args, cols: 120, rows: 50 });
+    async function say(text: string) {
+      terminal.paste(text);
+      await terminal.shows(text.slice(-12));
+      terminal.type(KEY.enter);
+    }
+    const read = () => say(`mock:tool ${tool} {"args":["note","read","Plan"]}`);
+    await terminal.shows(ready);
 
-  await say(`${run} touch from-outside`);
-  await screen.shows(new RegExp(`Needs you {2}1\\b.*\\n.*▲ project +${agent}-project +Asked`));
-  await screen.shows('touch from-outside');
-  const [{ id }] = await sessionsOf(box);
-  await expect.poll(() => box.ok('sessions', 'show', id)).toContain('touch from-outside');
-  // Both ignore keys for a moment after a dialog opens.
-  const isTaken = () => fs.existsSync(path.join(box.project, 'from-outside')) || terminal.type(KEY.enter);
-  await expect.poll(isTaken, { interval: 300 }).toBe(true);
-  await expect.poll(() => box.json('alerts')).toMatchObject([{ reason: 'Done' }]);
+    await say(`${run} touch from-outside`);
+    await screen.shows(new RegExp(`Needs you {2}1\\b.*\\n.*▲ project +${agent}-project +Asked`));
+    await screen.shows('touch from-outside');
+    const [{ id }] = await sessionsOf(box);
+    await expect.poll(() => box.ok('sessions', 'show', id)).toContain('touch from-outside');
+    // Both ignore keys for a moment after a dialog opens.
+    const isTaken = () => fs.existsSync(path.join(box.project, 'from-outside')) || terminal.type(KEY.enter);
+    await expect.poll(isTaken, { interval: 300 }).toBe(true);
+    await expect.poll(() => box.json('alerts')).toMatchObject([{ reason: 'Done' }]);
 
-  await box.ok('note', 'write', 'Plan', 'The plan is secret');
-  await read();
-  await terminal.shows('exit code');
-  expect(terminal.text()).not.toContain('The plan is secret');
-  await box.ok('connect', `${agent}-project`, 'Plan');
-  await read();
-  await terminal.shows('The plan is secret');
+    await box.ok('note', 'write', 'Plan', 'The plan is secret');
+    await read();
+    await terminal.shows('exit code');
+    expect(terminal.text()).not.toContain('The plan is secret');
+    await box.ok('connect', `${agent}-project`, 'Plan');
+    await read();
+    await terminal.shows('The plan is secret');
 
-  await expect.poll(sessionsOf.bind(null, box)).toMatchObject([{ state: expect.stringMatching(/idle|done/) }]);
-  await say('/clear');
-  await terminal.hides('The plan is secret');
-  await say('mock:agent sub:say from the child ;; mock:say asked it');
-  await expect.poll(() => box.ok('sessions', 'search', 'from the child')).toContain('from the child');
-  const next = (await sessionsOf(box)).find((one) => one.id !== id).id;
-  await expect.poll(async () => (await box.json('sessions', 'show', next)).parts).toHaveLength(2);
-  await read();
-  await terminal.shows('The plan is secret');
+    await expect.poll(sessionsOf.bind(null, box)).toMatchObject([{ state: expect.stringMatching(/idle|done/) }]);
+    await say('/clear');
+    await terminal.hides('The plan is secret');
+    await say('mock:agent sub:say from the child ;; mock:say asked it');
+    await expect.poll(() => box.ok('sessions', 'search', 'from the child')).toContain('from the child');
+    const next = (await sessionsOf(box)).find((one) => one.id !== id).id;
+    await expect.poll(async () => (await box.json('sessions', 'show', next)).parts).toHaveLength(2);
+    await read();
+    await terminal.shows('The plan is secret');
 
-  terminal.child.kill('SIGHUP');
-  await terminal.exited;
-  await expectStored(box, logs, 3);
-});
+    terminal.child.kill('SIGHUP');
+    await terminal.exited;
+    await expectStored(box, logs, 3);
+  },
+);
 
-test.each(['claude', 'codex'])('%s in a card, or as the judge, is not reported, and keeps its own tool', async (agent) => {
-  const { box, outside } = await linked(agent);
-  await box.ok('note', 'write', 'Plan', 'The plan is secret');
-  for (const [name, ...flags] of [['Ann'], ['Bob', '--chat']]) {
-    await box.ok('new', 'agent', name, '--agent', agent, ...flags);
-    await box.ok('connect', name, 'Plan');
-    await box.ok('send', name, `mock:tool ${CLIS[agent].tool} {"args":["note","read","Plan"]}`);
-    await box.shows(name, 'The plan is secret');
-  }
-  const run = async (args, input) => (await runProgram(agent, args, { input, env: outside.env, cwd: box.project })).stdout;
-  expect(await askPlainly(agent, 'Judge.', 'the case', run)).toContain('ECHO');
-  expect(fs.existsSync(path.join(box.env.OCTOPUS_HOME, 'link/spool'))).toBe(false);
-});
+test.each(['claude', 'codex'])(
+  '%s in a card, or as the judge, is not reported, and keeps its own tool',
+  async (agent) => {
+    const { box, outside } = await linked(agent);
+    await box.ok('note', 'write', 'Plan', 'The plan is secret');
+    for (const [name, ...flags] of [['Ann'], ['Bob', '--chat']]) {
+      await box.ok('new', 'agent', name, '--agent', agent, ...flags);
+      await box.ok('connect', name, 'Plan');
+      await box.ok('send', name, `mock:tool ${CLIS[agent].tool} {"args":["note","read","Plan"]}`);
+      await box.shows(name, 'The plan is secret');
+    }
+    const run = async (args, input) =>
+      (await runProgram(agent, args, { input, env: outside.env, cwd: box.project })).stdout;
+    expect(await askPlainly(agent, 'Judge.', 'the case', run)).toContain('ECHO');
+    expect(fs.existsSync(path.join(box.env.OCTOPUS_HOME, 'link/spool'))).toBe(false);
+  },
+);
 
 /** Its headless profile has nobody to ask. This waits, as its web interface would, until a file appears. */
 const APPROVER = `import fs from 'node:fs';
@@ -116,30 +123,33 @@ export const apply = (context) => void context.on('approval/request', async () =
   return 'allowed-once';
 });`;
 
-test.runIf([DSH, NEWER_NODE].every(fs.existsSync))('DeepSeek Harness calls from Now, and has tools once cabled', async () => {
-  const { box, screen, model, outside } = await linked('deepseek');
-  const approver = writeFile(path.join(box.home, 'approver.mjs'), APPROVER);
-  const patch = writeFile(path.join(box.home, 'patch.yml'), JSON.stringify([{ insert: [{ name: approver }] }]));
-  const escalated = { sandbox_permissions: 'danger-full-access', justification: 'Needed' };
-  const steps = [
-    'mock:tool subagent {"description":"Greet","prompt":"hello child"}',
-    `mock:tool bash ${JSON.stringify({ command: 'touch from-outside', description: 'Touch', ...escalated })}`,
-    'mock:tool mcp__octo__octo {"args":["note","read","Plan"]}',
-  ];
-  const terminal = attach(outside, {
-    file: NEWER_NODE,
-    args: [DSH, '--profile', 'headless', '--patch', patch, steps.join(' ;; ')],
-    env: { DEEPSEEK_API_KEY: 'dummy', DEEPSEEK_BASE_URL: model.url },
-  });
-  await screen.shows(/Needs you {2}1\b.*\n.*▲ project +deepseek-project +Asked/);
-  await screen.shows('touch from-outside');
-  const [{ id }] = await sessionsOf(box);
-  await expect.poll(() => box.ok('sessions', 'show', id)).toContain('hello child');
-  await box.ok('note', 'write', 'Plan', 'The plan is secret');
-  await box.ok('connect', 'deepseek-project', 'Plan');
-  writeFile(path.join(box.project, 'approved'), '');
-  expect(await terminal.exited).toBe(0);
-  await expect.poll(() => box.json('alerts')).toMatchObject([{ reason: 'Done' }]);
-  expect(await box.ok('sessions', 'show', id)).toContain('The plan is secret');
-  await expectStored(box, '.dsh/sessions', 2);
-});
+test.runIf([DSH, NEWER_NODE].every(fs.existsSync))(
+  'DeepSeek Harness calls from Now, and has tools once cabled',
+  async () => {
+    const { box, screen, model, outside } = await linked('deepseek');
+    const approver = writeFile(path.join(box.home, 'approver.mjs'), APPROVER);
+    const patch = writeFile(path.join(box.home, 'patch.yml'), JSON.stringify([{ insert: [{ name: approver }] }]));
+    const escalated = { sandbox_permissions: 'danger-full-access', justification: 'Needed' };
+    const steps = [
+      'mock:tool subagent {"description":"Greet","prompt":"hello child"}',
+      `mock:tool bash ${JSON.stringify({ command: 'touch from-outside', description: 'Touch', ...escalated })}`,
+      'mock:tool mcp__octo__octo {"args":["note","read","Plan"]}',
+    ];
+    const terminal = attach(outside, {
+      file: NEWER_NODE,
+      args: [DSH, '--profile', 'headless', '--patch', patch, steps.join(' ;; ')],
+      env: { DEEPSEEK_API_KEY: 'dummy', DEEPSEEK_BASE_URL: model.url },
+    });
+    await screen.shows(/Needs you {2}1\b.*\n.*▲ project +deepseek-project +Asked/);
+    await screen.shows('touch from-outside');
+    const [{ id }] = await sessionsOf(box);
+    await expect.poll(() => box.ok('sessions', 'show', id)).toContain('hello child');
+    await box.ok('note', 'write', 'Plan', 'The plan is secret');
+    await box.ok('connect', 'deepseek-project', 'Plan');
+    writeFile(path.join(box.project, 'approved'), '');
+    expect(await terminal.exited).toBe(0);
+    await expect.poll(() => box.json('alerts')).toMatchObject([{ reason: 'Done' }]);
+    expect(await box.ok('sessions', 'show', id)).toContain('The plan is secret');
+    await expectStored(box, '.dsh/sessions', 2);
+  },
+);

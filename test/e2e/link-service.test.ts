@@ -21,7 +21,9 @@ test('a second home registers and streams, and three kills of the service in mid
   for (let kill = 0; kill < 3; kill++) {
     await agent.hook('UserPromptSubmit', { prompt: 'Go on', prompt_id: `${kill}` });
     const before = sizeOf(copy);
-    const lines = Buffer.from(Array.from({ length: 8000 }, (_, at) => said(`${kill}.${at} ${'é'.repeat(500)}`)).join(''));
+    const lines = Buffer.from(
+      Array.from({ length: 8000 }, (_, at) => said(`${kill}.${at} ${'é'.repeat(500)}`)).join(''),
+    );
     // Its last line is half written for as long as the service is down.
     agent.write(lines.subarray(0, -100));
     await expect.poll(() => sizeOf(copy), { interval: 1 }).toBeGreaterThan(before);

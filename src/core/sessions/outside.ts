@@ -36,7 +36,10 @@ export async function watchFor(outside: Outside, text: string, signal: AbortSign
   const excerpt = await Excerpt.last(stored, SCREEN_LINES);
   if (plainTextOf(excerpt.entries.slice(-SCREEN_LINES)).includes(text)) return true;
   let [end, hasGrown] = [excerpt.end, true];
-  const stops = [outside.grew.on(() => (hasGrown = true)), outside.emptied.on((part) => part === MAIN_PART && (end = 0))];
+  const stops = [
+    outside.grew.on(() => (hasGrown = true)),
+    outside.emptied.on((part) => part === MAIN_PART && (end = 0)),
+  ];
   try {
     while (await until([outside.grew], () => hasGrown, { signal })) {
       hasGrown = false;
