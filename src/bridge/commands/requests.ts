@@ -4,7 +4,7 @@ import type { Card } from '../../core/canvas/model.ts';
 import { takesRequests } from '../../core/cards/presence.ts';
 import { until } from '../../core/events.ts';
 import { EXIT, Failure } from '../../core/failure.ts';
-import { messageText } from '../../core/operations/outbox.ts';
+import { handOver, messageText } from '../../core/operations/outbox.ts';
 import { endingText, requestState, type Request } from '../../core/operations/request.ts';
 import { oneLine, quoted } from '../../core/text.ts';
 import { actorIn, originOf } from '../access.ts';
@@ -14,6 +14,7 @@ import { launch } from './launch.ts';
 import { columns } from '../output.ts';
 import { card, flag, many, optional, seconds, text, timeout, value, WAIT_MS, wholeNumber } from '../params.ts';
 
+const IN_DOUBT = '(You may have had this one before.)\n';
 const HOOK_BYTES = 16 * 1024 * 1024;
 
 const WHY_QUEUED: Record<Obstacle | 'unsent' | 'offline', string> = {
@@ -159,7 +160,8 @@ const inbox = defineCommand({
   summary: 'Take the messages that wait for you, rather than be typed at',
   details:
     'Each is given once. With `--json`: `[{kind, id, from, text}]`, where `kind` is `request`, or `message` for a late ' +
-    'reply or a notice, which has no `id`.',
+    'reply or a notice, which has no `id`. One whose delivery was left in doubt, as by a crash, is given again, with ' +
+    '`mayBeRepeat` true.',
   callers: 'card',
   options: {
     wait: flag('Wait until there is one'),
@@ -178,18 +180,32 @@ const inbox = defineCommand({
     const taken = letters.map((letter) => {
       const message = letter.message();
       const { request } = letter;
+      const mayBeRepeat = letter.state === 'stuck' || undefined;
       // A request's text is what was asked; any other message needs its header to make sense.
       return request
-        ? { kind: 'request', ...request, text: message.body, header: message.header, footer: message.footer }
-        : { kind: 'message', text: messageText(message), header: '', footer: '' };
+        ? {
+            kind: 'request',
+            ...request,
+            text: message.body,
+            header: message.header,
+            footer: message.footer,
+            mayBeRepeat,
+          }
+        : { kind: 'message', text: messageText(message), header: '', footer: '', mayBeRepeat };
     });
-    await Promise.all(letters.map((letter) => letter.mark('done')));
+    await handOver(letters);
     const handBack = () => Promise.all(letters.map((letter) => letter.mark(letter.state)));
     if (call.signal.aborted) await handBack();
     else if (letters.length > 0) call.ifLost?.(handBack);
     return taken;
   },
-  print: (taken) => taken.map(({ header, text, footer }) => messageText({ header, body: text, footer })).join('\n\n'),
+  print: (taken) =>
+    taken
+      .map(
+        ({ header, text, footer, mayBeRepeat }) =>
+          (mayBeRepeat ? IN_DOUBT : '') + messageText({ header, body: text, footer }),
+      )
+      .join('\n\n'),
 });
 
 const requests = defineCommand({

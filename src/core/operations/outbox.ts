@@ -46,6 +46,15 @@ export const markIn =
   (id: number, change: Partial<T>): Promise<void> =>
     state === 'sending' ? records.update(id, change) : records.witness(id, change);
 
+/**
+ * For letters that go out in the answer to a call, which must follow at once. `done` is not waited for: were it on
+ * disk first, a crash before the answer would lose them. A full disk does not keep them from their reader.
+ */
+export async function handOver(letters: readonly Pick<Letter, 'mark'>[]): Promise<void> {
+  await Promise.allSettled(letters.map((letter) => letter.mark('sending')));
+  void Promise.allSettled(letters.map((letter) => letter.mark('done')));
+}
+
 export const messageText = ({ header, body, footer }: Message): string =>
   [header, body, footer].filter(Boolean).join('\n');
 

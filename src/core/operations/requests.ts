@@ -9,7 +9,7 @@ import type { Journal } from '../store/journal.ts';
 import type { Records } from '../store/records.ts';
 import type { Settings } from '../store/settings.ts';
 import { quoted } from '../text.ts';
-import { markIn, type Letter, type LetterSource, type MailState } from './outbox.ts';
+import { handOver, markIn, type Letter, type LetterSource, type MailState } from './outbox.ts';
 import { endingMessage, requestMessage, requestState, type Ending, type Request } from './request.ts';
 import { Traffic } from './traffic.ts';
 import type { Waiter } from './waiter.ts';
@@ -126,9 +126,10 @@ export class Requests implements LetterSource {
       await until([this.changed], () => now().ending !== undefined || now().mail === 'stuck', limits);
       const seen = now();
       const { ending } = seen;
-      if (ending && !limits.signal.aborted) {
-        await this.#markEnding(id, ending.at, 'done');
-        limits.ifLost(() => this.#markEnding(id, ending.at, ending.mail));
+      if (ending && ending.mail !== 'done' && !limits.signal.aborted) {
+        const mark = (mail: MailState) => this.#markEnding(id, ending.at, mail);
+        await handOver([{ mark }]);
+        limits.ifLost(() => mark(ending.mail));
       }
       return seen;
     } finally {
