@@ -1,10 +1,8 @@
 #!/usr/bin/env node
 // Times cards on servers, against an sshd of its own on loopback. Arguments are the numbers of hosts and of cards on each,
 // then the megabytes and the small files to copy.
-import { execFile, execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -12,89 +10,26 @@ import { Client } from './lib/client.js';
 import { copies, copyRows } from './lib/copies.js';
 import { typingLatencies } from './lib/measures.js';
 import { median } from './lib/report.js';
+import { startSshd } from './lib/sshd.js';
 import { PROMPT } from './lib/workspace.js';
 
 const OCTOPUS = process.env.OCTOPUS_BIN ?? path.resolve(import.meta.dirname, '../bin/octopus');
 const [HOSTS = 10, CARDS = 5, megabytes = 500, files = 5000] = process.argv.slice(2).map(Number).filter(Boolean);
 const ECHO_ROUNDS = 3;
-const LAN_DELAY_MS = 1;
 const AS_JSON = process.argv.includes('--json');
 
 const dir = fs.mkdtempSync('/tmp/octopus-bench-');
-const [near, far, key, config] = ['near', 'far', 'key', 'config'].map((name) => path.join(dir, name));
+const [near, far, config] = ['near', 'far', 'config'].map((name) => path.join(dir, name));
 const env = { HOME: near, PATH: process.env.PATH, TERM: 'xterm-256color', LANG: 'C.UTF-8', SHELL: '/bin/bash' };
 const options = { cwd: near, env: { ...env, OCTOPUS_SSH_CONFIG: config } };
 const octopus = async (...args) => (await promisify(execFile)(OCTOPUS, args, options)).stdout;
 
 const show = (rows) => AS_JSON || rows.forEach(([what, figure]) => console.log(what.padEnd(36) + figure));
 
-async function listen(server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return server.address().port;
-}
-
 async function until(what, isMet) {
   for (const deadline = performance.now() + 60_000; !(await isMet()); await sleep(50)) {
     if (performance.now() > deadline) throw new Error(`A minute passed without ${what}.`);
   }
-}
-
-/** `direct` reaches it, `lan` with a delay each way, and every `hostN` through a proxy that `cut` resets. */
-async function startSshd() {
-  for (const home of [near, far]) fs.mkdirSync(home);
-  fs.writeFileSync(path.join(far, '.bash_profile'), `PS1='${PROMPT} '\n`);
-  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
-  const spare = net.createServer();
-  const port = await listen(spare);
-  await once(spare.close(), 'close');
-  const settings = [
-    `ListenAddress 127.0.0.1:${port}`,
-    `HostKey ${key}`,
-    `AuthorizedKeysFile ${key}.pub`,
-    'PidFile none',
-    'StrictModes no',
-    'PermitUserRC no',
-    'AuthenticationMethods publickey',
-    'MaxStartups 100',
-    'Subsystem sftp internal-sftp',
-    `SetEnv HOME=${far} SHELL=/bin/bash LANG=C.UTF-8`,
-  ];
-  const sshd = spawn('/usr/sbin/sshd', ['-D', '-e', '-f', '/dev/null', ...settings.flatMap((one) => ['-o', one])], {
-    env,
-  });
-  await once(sshd.stderr, 'data');
-  sshd.stderr.resume();
-
-  const sockets = new Set();
-  const proxy = net.createServer({ noDelay: true }, (socket) => {
-    const onward = net.connect({ port, host: '127.0.0.1', noDelay: true });
-    for (const one of [socket, onward]) sockets.add(one.on('error', () => {}).on('close', () => sockets.delete(one)));
-    socket.pipe(onward).pipe(socket);
-  });
-  const lan = net.createServer({ noDelay: true }, (socket) => {
-    const onward = net.connect({ port, host: '127.0.0.1', noDelay: true });
-    const delay = (from, to) =>
-      from
-        .on('data', (chunk) => setTimeout(() => to.write(chunk), LAN_DELAY_MS))
-        .on('close', () => to.destroy())
-        .on('error', () => {});
-    delay(socket, onward);
-    delay(onward, socket);
-  });
-  const hosts = [
-    'Host lan',
-    `Port ${await listen(lan.unref())}`,
-    'Host direct',
-    `Port ${port}`,
-    'Host *',
-    `Port ${await listen(proxy.unref())}`,
-    'HostName 127.0.0.1',
-    `IdentityFile ${key}`,
-    `UserKnownHostsFile ${dir}/known`,
-    'StrictHostKeyChecking accept-new',
-  ];
-  fs.writeFileSync(config, hosts.join('\n'));
-  return { stop: () => sshd.kill(), cut: () => sockets.forEach((socket) => socket.resetAndDestroy()) };
 }
 
 async function echoOf(bin, args) {
@@ -153,7 +88,8 @@ async function fleet(sshd) {
   return { hosts: HOSTS, cards: cards.length, openMs, afterCutMs, afterKillMs };
 }
 
-const sshd = await startSshd();
+for (const home of [near, far]) fs.mkdirSync(home);
+const sshd = await startSshd({ dir, far, config, env });
 try {
   const keys = [await echo('direct'), await echo('lan')];
   for (const { host, sshTmuxMs, octopusMs, ratio } of keys) {

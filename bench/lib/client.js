@@ -13,6 +13,7 @@ export class Client {
   #terminal;
   #lastOutputAt;
   #exited = false;
+  #isClosed = false;
   #watchers = new Set();
 
   constructor(bin, args, { env, cwd }) {
@@ -47,11 +48,30 @@ export class Client {
 
   screen() {
     const buffer = this.#terminal.buffer.active;
-    return Array.from({ length: ROWS }, (_, row) => buffer.getLine(buffer.baseY + row).translateToString()).join('\n');
+    return Array.from({ length: this.#terminal.rows }, (_, row) =>
+      buffer.getLine(buffer.baseY + row).translateToString(),
+    ).join('\n');
   }
 
   type(keys) {
-    if (!this.#exited) this.#pty.write(keys);
+    if (!this.#exited && !this.#isClosed) this.#pty.write(keys);
+  }
+
+  resize(columns, rows) {
+    if (this.#exited) return;
+    this.#terminal.resize(columns, rows);
+    this.#pty.resize(columns, rows);
+  }
+
+  /** Reads nothing for a while, as a terminal behind a bad link does. */
+  async stall(ms) {
+    this.#pty.pause();
+    await sleep(ms);
+    this.#pty.resume();
+  }
+
+  kill() {
+    if (!this.#exited) this.#pty.kill('SIGKILL');
   }
 
   /** Calls `watcher(screen, arrivedAt)` after every chunk of output. Returns a function that stops it. */
@@ -105,6 +125,7 @@ export class Client {
   /** Closes the pty, as closing a terminal window does. */
   async close() {
     if (this.#exited) return;
+    this.#isClosed = true;
     this.#pty.destroy();
     for (let waitedMs = 0; !this.#exited && waitedMs < 2000; waitedMs += 10) await sleep(10);
     if (!this.#exited) this.#pty.kill('SIGKILL');

@@ -52,6 +52,16 @@ export function multiplexerProcesses(clientPid, serverPid) {
   return [...family];
 }
 
+/** Those that `isRoot({pid, environment})` picks, and their descendants, each as `{pid, parent, state, command}`. */
+export function processFamily(isRoot) {
+  const all = listIds('/proc').map(describe);
+  const family = new Set(all.filter(({ pid }) => isRoot({ pid, environment: readProc(`${pid}/environ`).split('\0') })));
+  for (const member of family) for (const one of all) if (one.parent === member.pid) family.add(one);
+  return [...family].map((one) => ({ ...one, command: readProc(`${one.pid}/cmdline`).replaceAll('\0', ' ') }));
+}
+
+export const descriptorCount = (pid) => listIds(`/proc/${pid}/fd`).length;
+
 /** Sums a field of smaps_rollup, such as Pss. */
 export function megabytes(pids, field) {
   const pattern = new RegExp(`^${field}:\\s+(\\d+) kB`, 'm');
