@@ -12,7 +12,8 @@ const SAVE_AFTER_MS = 3000;
 const SETTLED_MS = 200;
 
 const filename = path.join(__dirname, 'server.js');
-const ownCache = Home.from(process.env).path('server.cache');
+const home = Home.from(process.env);
+const ownCache = home.path('server.cache');
 const source = fs.readFileSync(filename, 'latin1');
 // Source and code both start with the build's id. V8 itself would take the code of any source of the same length.
 const id = source.slice(0, source.indexOf('\n') + 1);
@@ -24,7 +25,7 @@ function codeIn(file: string): Buffer | undefined {
 
 function saveCode(): void {
   process.off('exit', saveCode);
-  const draft = `${ownCache}.${process.pid}`;
+  const draft = home.path('run', `server-${process.pid}.cache`);
   try {
     // Synced, since V8 does not check the code for damage.
     fs.writeFileSync(draft, Buffer.concat([Buffer.from(id), script.createCachedData()]), { mode: 0o600, flush: true });

@@ -7,7 +7,7 @@ import { FORMATS } from './store/formats.ts';
 
 const INSTALLED = {
   bin: /^(octo|octopus|\.octo-without-curl)$/,
-  run: /^(octopus\.sock|server-.*\.sock|lock\.\d+|client-\d+\.\w+|ssh-agent|quick)$/,
+  run: /^(octopus\.sock|server-.*\.(sock|cache)|lock\.\d+|client-\d+\.\w+|ssh-agent|quick)$/,
 };
 const STORED = [
   ...FORMATS.map(({ folder }) => folder),
