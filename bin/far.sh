@@ -76,6 +76,14 @@ attend() {
   kill -s KILL 0
 }
 
+# relieve FILE PID NAME: PID takes over from the shell of an earlier link, which sshd keeps for hours after a silence.
+# That one is known by NAME among its arguments, since its number may by now be someone else's.
+relieve() {
+  earlier=$(cat "$1" 2>/dev/null)
+  [ "$earlier" = "$2" ] || case $(echo "$earlier" | describe | tr '\0' ' ') in *" $3 "*) kill -s KILL "$earlier" ;; esac
+  echo "$2" >"$1"
+}
+
 # modes FOLDER FILE...: the last word on each mode that tmux does not tell of.
 modes() {
   folder=$1 && shift

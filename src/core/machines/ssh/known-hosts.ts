@@ -82,7 +82,11 @@ export async function checkHostKey(config: HostConfig, known: readonly KnownKey[
     const lines = [`You have not connected to ${keyName} before.`, `Its ${typeOf(key)} key is`, fingerprint];
     const answer = await ask?.({ kind: 'confirm', title: `New host ${alias}`, lines, label: 'Trust this key?' });
     if (answer !== 'yes') {
-      throw new LinkProblem(unknown, `To decide, open one of its cards or run "octopus servers test".`, true);
+      throw new LinkProblem(
+        unknown,
+        `To decide, open one of its cards or run "octopus servers test" in a terminal.`,
+        true,
+      );
     }
   }
   try {

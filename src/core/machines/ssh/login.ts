@@ -65,7 +65,7 @@ export class Login {
   get refusal(): LinkProblem {
     const { alias, user } = this.config;
     if (this.#wanted) {
-      const remedy = `To type it, open one of its cards or run "octopus servers test".`;
+      const remedy = `To type it, open one of its cards or run "octopus servers test" in a terminal.`;
       return new LinkProblem(`${alias} needs ${this.#wanted}.`, remedy, true);
     }
     const tried = [...this.#tried].join(', ');

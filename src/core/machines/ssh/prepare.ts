@@ -65,7 +65,10 @@ async function loginVariables(sessions: Sessions, errands: Errands): Promise<Env
   return agent && !plain.SSH_AUTH_SOCK ? { ...rest, SSH_AUTH_SOCK: agent } : rest;
 }
 
-function installScript(home: Home, env: Environment): string {
+/** An argument of the errand shell, by which a later link knows it. */
+const shellName = (id: string) => `octopus-${id}`;
+
+function installScript(home: Home, env: Environment, id: string): string {
   const put = (from: string, to: string) => {
     const text = fs.readFileSync(path.join(PACKAGE_ROOT, from), 'utf8').trimEnd();
     // By rename, since a shell that is running the old script reads it as it goes. `cat` names a full disk.
@@ -78,6 +81,7 @@ function installScript(home: Home, env: Environment): string {
     chmod 700 . && mkdir -p bin run terminals || exit
     ${put('bin/octo', 'bin/octo')}
     ${put('bin/far.sh', 'far.sh')}
+    /bin/sh far.sh relieve run/errands $$ ${quote(shellName(id))} 2>/dev/null
     rm -f run/octopus.sock run/ssh-agent
     agent=\${SSH_AUTH_SOCK:-${quote(env.SSH_AUTH_SOCK ?? '')}}
     [ -z "$agent" ] || ln -s "$agent" run/ssh-agent`;
@@ -118,8 +122,8 @@ function forwardBridge(name: string, { client }: Connection, home: Home, onCalle
 
 export async function prepare(connection: Connection, sessions: Sessions, wanted: Preparation): Promise<Far> {
   const { name, ended } = sessions;
-  const start = (agentForward: boolean) =>
-    startScript(sessions, 'export octo_path="$PATH" PATH="$PATH:/usr/bin:/bin"; exec /bin/sh', { agentForward });
+  const script = `export octo_path="$PATH" PATH="$PATH:/usr/bin:/bin"; exec /bin/sh -s ${quote(shellName(wanted.id))}`;
+  const start = (agentForward: boolean) => startScript(sessions, script, { agentForward });
   // A server may refuse the agent.
   const shell = await (connection.config.forwardedAgent ? start(true).catch(() => start(false)) : start(false));
   const errands = new Errands(shell.channel, ended);
@@ -132,7 +136,7 @@ export async function prepare(connection: Connection, sessions: Sessions, wanted
   // sshd would take a colon for the end of a host's name.
   const isFit = Buffer.byteLength(usual.socket) <= LONGEST_SOCKET_PATH && !/[:#]/.test(usual.root);
   const home = isFit ? usual : new Home(`/tmp/octopus-${Number(user)}-${wanted.id}`);
-  const installed = errands.run(installScript(home, env)).catch((error: unknown) => {
+  const installed = errands.run(installScript(home, env, wanted.id)).catch((error: unknown) => {
     throw diskProblem(name, home.root, error);
   });
   const [tools] = await Promise.all([findTools(name, errands, env), installed]);

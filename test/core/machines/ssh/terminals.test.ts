@@ -102,6 +102,9 @@ test.each(['reset', 'silence'])('what is printed during a cut by %s comes once, 
 test('a silent link holds up no flood, and afterwards the end of it is shown and the screen is right', async () => {
   const { alpha, env } = await startServers({ alpha: {} });
   const machine = await openMachines(env).online('alpha');
+  const errandShells = () =>
+    alpha.processes().flatMap(({ pid, command }) => (/sh -s octopus-/.test(command) ? pid : []));
+  const first = errandShells();
   const flood = `printf '\\033[?2004h'; yes "$(printf '\\033[m%.0s' $(seq 300))" | head -c 9500000; printf '\\033[H\\033[Jover'`;
   const shell = watch(machine.openPty(sh(machine, `echo up; ${waitFor('go')}; ${flood}; : >gone; cat`), SIZE, 'flood'));
   await shell.shows('up');
@@ -114,6 +117,9 @@ test('a silent link holds up no flood, and afterwards the end of it is shown and
   await expect.poll(() => shell.terminal.text()).toBe('over');
   expect(shell.raw().length).toBeLessThan(5e6);
   expect(shell.raw()).toContain('\x1b[?2004h');
+  // sshd still holds the silent connection, but not our shell on it.
+  expect(first).not.toEqual([]);
+  await expect.poll(() => first.filter(isRunning)).toEqual([]);
 });
 
 test('a later Octopus finds a terminal with its scrollback, screen and modes', async () => {
