@@ -18,7 +18,7 @@ async function measure(home, google) {
     return { stdout, ms: performance.now() - start };
   };
   const octopus = (line) => run(OCTOPUS, line.split(' '));
-  const { id } = JSON.parse((await octopus('new cloud Prod --project shop --json')).stdout);
+  const { id } = JSON.parse((await octopus('new gcloud Prod --project shop --json')).stdout);
   const setUp = ['cloud login', `cloud login --code ${CODE}`, 'lock Prod read', 'new shell Ann', 'connect Ann Prod'];
   for (const line of setUp) await octopus(line);
   const env = {

@@ -25,7 +25,7 @@ test('every command refuses a card with no cable, or tells it nothing about othe
   await box.ok('new', 'note', 'Plan');
   await box.ok('new', 'draw', 'Sketch');
   await box.ok('config', 'set', 'gcloud', 'false');
-  await box.ok('new', 'cloud', 'Prod');
+  await box.ok('new', 'gcloud', 'Prod');
   await box.ok('new', 'file', writeFile(`${box.project}/file`, 'text'), '--name', 'File');
   await box.ok('new', 'tree', '.', '--name', 'Tree');
   await box.run(['ask', 'Other', 'private', '--timeout=0']);

@@ -31,7 +31,7 @@ async function googleFor(box: Sandbox) {
 test('without gcloud, the error says how to get it', async () => {
   const { run, ok } = sandbox();
   await ok('config', 'set', 'gcloud', '/nowhere/gcloud');
-  expect(await run(words('new cloud Prod'))).toMatchObject(failure(125, 'config set gcloud PATH'));
+  expect(await run(words('new gcloud Prod'))).toMatchObject(failure(125, 'config set gcloud PATH'));
 });
 
 describe.skipIf(!GCLOUD)('with gcloud installed', () => {
@@ -42,7 +42,7 @@ describe.skipIf(!GCLOUD)('with gcloud installed', () => {
       path.join(box.home, '.config/gcloud/configurations/config_default'),
       '[core]\nproject = own\n',
     );
-    await box.ok('new', 'cloud', 'Prod');
+    await box.ok('new', 'gcloud', 'Prod');
     await box.ok(...words('new agent Ann --server far --command'), 'sleep 600');
     await box.ok('connect', 'Ann', 'Prod');
     const octo = await box.octoOn('far', 'Ann');
@@ -93,7 +93,7 @@ describe.skipIf(!GCLOUD)('with gcloud installed', () => {
     // Not in the temporary folder, which every agent may use.
     const box = sandbox({ home: scratchDir(path.join(ROOT, '.scratch')) });
     const google = await googleFor(box);
-    await box.ok(...words('new cloud Prod --project shop'));
+    await box.ok(...words('new gcloud Prod --project shop'));
     expect(await box.ok(...words('cloud login --key-file'), google.keyFile)).toContain(ROBOT);
     const octo = await puppet(box, 'Ann');
     await box.ok('connect', 'Ann', 'Prod');

@@ -276,7 +276,7 @@ function askNewCloud(view: View): void {
     title: 'New Google Cloud account',
     verb: 'make',
     fields: () => [name, project, ...place.fields],
-    submit: () => place.make(['cloud', ...(project.value ? [`--project=${project.value}`] : []), '--', name.value]),
+    submit: () => place.make(['gcloud', ...(project.value ? [`--project=${project.value}`] : []), '--', name.value]),
   });
 }
 

@@ -17,7 +17,7 @@ const code = value('CODE', (given) => {
 
 export const cloudCommands = (accounts: () => CloudAccounts) => [
   defineCommand({
-    name: 'new cloud',
+    name: 'new gcloud',
     summary: 'A Google Cloud account card, through which cabled agents run gcloud',
     callers: 'user',
     makesWorkspace: true,
