@@ -40,8 +40,10 @@ export async function runChecks(home: Home, given: Environment, dir: string): Pr
     const file = findProgram(name, lookIn, dir);
     if (!file) return { name, status: 'note', found: `not found: ${without}`, remedy };
     try {
-      const { stdout } = await promisify(execFile)(file, ['--version'], { env: lookIn, timeout: VERSION_TIMEOUT_MS });
-      return { name, status: 'ok', found: `${/\d+(\.\d+)+/.exec(stdout)?.[0] ?? 'unknown version'} at ${file}` };
+      const args = [name === 'ssh' ? '-V' : '--version'];
+      const { stdout, stderr } = await promisify(execFile)(file, args, { env: lookIn, timeout: VERSION_TIMEOUT_MS });
+      const [version = 'unknown version'] = /\d+(\.\d+)+/.exec(stdout || stderr) ?? [];
+      return { name, status: 'ok', found: `${version} at ${file}` };
     } catch (error) {
       return {
         name,
@@ -109,6 +111,8 @@ export async function runChecks(home: Home, given: Environment, dir: string): Pr
     pty(),
     program('curl', 'every command starts Node, and takes five times as long', install('curl')),
     program('git', 'no demo, and no git status in trees', install('git')),
+    program('ssh', 'no cards on servers', install(process.platform === 'darwin' ? 'openssh' : 'openssh-client')),
+    program('tar', 'no copies of folders between machines', install(process.platform === 'darwin' ? 'gnu-tar' : 'tar')),
     ...agents,
   ]);
   return [

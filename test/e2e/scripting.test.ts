@@ -56,10 +56,14 @@ test('events are JSON lines, past and to come', async () => {
 test('doctor names what is missing and how to get it, with or without a server', async () => {
   const box = sandbox();
   const noAgents = { PATH: '/usr/bin:/bin:' + path.dirname(process.execPath) };
-  const check = async (name: string) =>
-    JSON.parse((await box.run(['doctor', '--json'], { env: noAgents })).stdout).find((one) => one.name === name);
-  expect(await check('pty')).toMatchObject({ status: 'ok' });
-  expect(await check('git')).toMatchObject({ status: 'ok', found: expect.stringMatching(/^\d+\.\d+/) });
+  const env = { ...noAgents, OCTOPUS_CHROMIUM: '/bin/sh', OCTOPUS_GCLOUD: '/no/gcloud' };
+  const checks = JSON.parse((await box.run(['doctor', '--json'], { env })).stdout);
+  const check = (name: string) => checks.find((one) => one.name === name);
+  expect(check('pty')).toMatchObject({ status: 'ok' });
+  for (const name of ['git', 'ssh', 'tar'])
+    expect(check(name)).toMatchObject({ status: 'ok', found: expect.stringMatching(/^\d+\.\d+/) });
+  expect(check('chromium')).toMatchObject({ status: 'ok', found: '/bin/sh' });
+  expect(check('gcloud')).toMatchObject({ status: 'note', remedy: expect.stringContaining('config set gcloud') });
   expect(await box.serverPid()).toBeUndefined();
 
   await box.ok('start');

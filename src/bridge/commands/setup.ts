@@ -18,6 +18,7 @@ const doctor = defineLocalCommand({
   async local(_, { home, call, json }) {
     const env = environmentOf(call);
     const checks = await (await import('../../core/doctor.ts')).runChecks(home, env, call.cwd);
+    checks.push(...(await import('../../portals/checks.ts')).portalChecks(home, env));
     checks.push(...(await (await import('../link/status.ts')).linkChecks(home, env, call.cwd)));
     const rows = checks.flatMap(({ name, status, found, remedy }) => [
       [MARKS[status], name, found],

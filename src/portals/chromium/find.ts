@@ -1,7 +1,7 @@
 import type { Environment } from '../../core/machines/machine.ts';
 import { findNeeded, type Needed } from '../programs.ts';
 
-const CHROMIUM: Needed = {
+export const CHROMIUM: Needed = {
   setting: 'chromium',
   title: 'Chromium or Chrome',
   usualNames: [

@@ -6,7 +6,7 @@ import type { Environment } from '../../core/machines/machine.ts';
 import { findNeeded, type Needed } from '../programs.ts';
 import { treeFile } from './command-tree.ts';
 
-const GCLOUD: Needed = {
+export const GCLOUD: Needed = {
   setting: 'gcloud',
   title: 'gcloud',
   usualNames: ['gcloud'],
