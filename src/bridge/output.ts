@@ -1,3 +1,4 @@
+import { NARROW_TEXT, unicode } from '../core/terminal/unicode.ts';
 import { withoutControls } from '../core/text.ts';
 import type { Call } from './call.ts';
 import { Exit, type Command } from './command.ts';
@@ -23,11 +24,23 @@ export async function printResult(command: Command, result: unknown, call: Call,
   return 0;
 }
 
+function widthOf(text: string): number {
+  if (NARROW_TEXT.test(text)) return text.length;
+  const widths: number[] = [];
+  let state = 0;
+  for (const character of text) {
+    state = unicode.charProperties(character.codePointAt(0)!, state);
+    widths.push(Math.max((state >> 1) & 3, state & 1 ? (widths.pop() ?? 0) : 0));
+  }
+  return widths.reduce((sum, width) => sum + width, 0);
+}
+
 /** Rows of cells, padded into columns. */
 export function columns(rows: readonly (readonly string[])[], indent = ''): string {
   const widths: number[] = [];
-  for (const row of rows) row.forEach((cell, at) => (widths[at] = Math.max(widths[at] ?? 0, cell.length)));
-  return rows
-    .map((row) => (indent + row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join('  ')).trimEnd())
-    .join('\n');
+  for (const row of rows)
+    row.slice(0, -1).forEach((cell, at) => (widths[at] = Math.max(widths[at] ?? 0, widthOf(cell))));
+  const padded = (cell: string, at: number, row: readonly string[]) =>
+    at === row.length - 1 ? cell : cell + ' '.repeat(widths[at]! - widthOf(cell));
+  return rows.map((row) => (indent + row.map(padded).join('  ')).trimEnd()).join('\n');
 }

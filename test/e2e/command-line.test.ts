@@ -121,6 +121,8 @@ describe('workspaces and names', () => {
     const dev = await puppet(box, 'Dev');
     for (const name of ['Revisão 語', 'Revision']) await box.ok('new', 'note', name);
     await box.ok('connect', 'dev', 'REVISA\u0303O 語');
+    // Both names are ten columns wide with their padding.
+    expect(await box.ok('canvas')).toMatch(/Revisão 語 {2}note\n.*Revision {4}note/);
     expect(await box.run(['new', 'note', 'revisão 語'])).toMatchObject(failure(1, 'already a card named'));
     expect(await box.run(['new', 'note', 'a\x1b[2J'])).toMatchObject(failure(2, 'control characters'));
     const wrong = await dev(['note', 'read', 'Revisao 語']);

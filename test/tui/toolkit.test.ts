@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { unicode } from '../../src/core/terminal/unicode.ts';
+import { NARROW_TEXT, unicode } from '../../src/core/terminal/unicode.ts';
 import { Decoder } from '../../src/tui/input/decoder.ts';
 import { Frame } from '../../src/tui/screen/frame.ts';
 import { Surface } from '../../src/tui/screen/surface.ts';
-import { NARROW_TEXT, truncate, widthOf, wrap } from '../../src/tui/screen/text.ts';
+import { truncate, widthOf, wrap } from '../../src/tui/screen/text.ts';
 import { Pager } from '../../src/tui/widgets/pager.ts';
 import { matching } from '../../src/tui/widgets/picker.ts';
 import { TextField } from '../../src/tui/widgets/text-field.ts';

@@ -9,6 +9,9 @@ const JOINS = 1;
 const MOST_JOINED = 30;
 const VERSION = '15-graphemes';
 
+/** Characters of one column that join nothing. Text made only of these needs no tables, which are slow to load. */
+export const NARROW_TEXT = /^[ -~\xa0-\xac\xae-\u02ff\u2010-\u2027\u2039\u203a\u2190-\u22ff\u2500-\u25fc★✓✕❯]*$/;
+
 let tables: IUnicodeVersionProvider | undefined;
 let joined = 0;
 

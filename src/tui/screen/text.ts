@@ -1,5 +1,5 @@
 // Styled text, measured in columns as the panes measure it.
-import { unicode } from '../../core/terminal/unicode.ts';
+import { NARROW_TEXT, unicode } from '../../core/terminal/unicode.ts';
 import type { Style } from './style.ts';
 
 /** What a click does: it calls a function, or presses the key of that name. */
@@ -21,8 +21,6 @@ export interface Glyph extends Span {
   readonly click?: Click;
 }
 
-/** Characters of one column that join nothing. Text made only of these needs no tables, which are slow to load. */
-export const NARROW_TEXT = /^[ -~\xa0-\xac\xae-\u02ff\u2010-\u2027\u2039\u203a\u2190-\u22ff\u2500-\u25fc★✓✕❯]*$/;
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]/gu;
 const ELLIPSIS = '…';
 

@@ -1,8 +1,9 @@
 // Several lines of text, edited with the arrows and readline's keys.
+import { NARROW_TEXT } from '../../core/terminal/unicode.ts';
 import { counted, withoutControls } from '../../core/text.ts';
 import { idOf, textOf, type Key } from '../input/keys.ts';
 import type { Surface } from '../screen/surface.ts';
-import { NARROW_TEXT, span, widthOf, type Text } from '../screen/text.ts';
+import { span, widthOf, type Text } from '../screen/text.ts';
 import type { Theme } from '../screen/theme.ts';
 
 /** What the cursor steps over: one character as a reader sees it, or a long paste folded into a label. */
