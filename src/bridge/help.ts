@@ -9,6 +9,7 @@ import { optionsOf } from './parse.ts';
 import { isOpenTo } from './session-rules.ts';
 
 const RULES = `A target is a card's name or its #id (in quotes, since a shell takes # for a comment).
+Where a card's name may be left out, a first argument that names such a card is it; --card NAME settles doubt.
 A missing text, or -, is read from standard input. After a lone --, everything is text.
 --json prints data as JSON.
 Exit codes: 0 done; 1 failed; 2 usage; 124 timed out; 125 no bridge; 126 refused.`;

@@ -14,6 +14,9 @@ export const COMMON_OPTIONS = {
   help: flag("Show the command's help"),
 };
 
+/** For a command whose card may be left out: that card, beyond doubt. */
+const CARD_OPTION = { card: word('NAME') };
+
 /** A command that may wait for the user's approval takes a time-out too. */
 export const optionsOf = (command: Command): Params => ({
   ...command.options,
@@ -56,11 +59,11 @@ function findCommand(table: readonly Command[], line: readonly string[], program
 
 export function parse(table: readonly Command[], line: readonly string[], program: string): Parsed {
   const [command, rest] = findCommand(table, line, program);
-  const options: Params = { ...optionsOf(command), ...COMMON_OPTIONS };
+  const params = Object.entries(command.args ?? {});
+  const options: Params = { ...optionsOf(command), ...COMMON_OPTIONS, ...(params[0]?.[1].claims && CARD_OPTION) };
   const misuse = (what: string) => new Failure('usage', `${what} See "${program} help ${command.name}".`);
   const words: Record<string, string[]> = {};
   let loose: string[] = [];
-  const params = Object.entries(command.args ?? {});
   if (command.restAfterDashes) {
     const [name, { label }] = params.pop()!;
     if (rest.includes('--')) words[name] = rest.splice(rest.indexOf('--')).slice(1);
@@ -101,6 +104,7 @@ export function parse(table: readonly Command[], line: readonly string[], progra
   if (command.takesCommand && loose.length > 2 && loose.slice(1).some((one) => /\s|^$/.test(one))) {
     throw misuse(`CMD came as several words, and would lose its quoting. ${QUOTE_IT}`);
   }
+  if (params[0]?.[1].claims && words.card) loose.unshift(...words.card);
   for (const [name, param] of params) words[name] = loose.splice(0, param.takes === 'many' ? Infinity : 1);
   if (loose.length > 0 && !words.help)
     throw misuse(`"${loose[0]}" is one argument too many. A name with spaces needs quotes.`);
@@ -111,7 +115,8 @@ export function parse(table: readonly Command[], line: readonly string[], progra
 function shifted({ command, words }: Parsed, sources: Sources): Parsed['words'] {
   const [[first = '', param] = [], ...others] = Object.entries(command.args ?? {});
   const [given] = words[first] ?? [];
-  if (!param?.claims || command.restAfterDashes || given === undefined || param.claims(given, sources)) return words;
+  const isSettled = command.restAfterDashes || words.card;
+  if (!param?.claims || isSettled || given === undefined || param.claims(given, sources)) return words;
   const loose = [given, ...others.flatMap(([name]) => words[name] ?? [])];
   const moved = others.map(([name, { takes }]) => [name, loose.splice(0, takes === 'many' ? Infinity : 1)] as const);
   return loose.length > 0 ? words : { ...words, [first]: [], ...Object.fromEntries(moved) };

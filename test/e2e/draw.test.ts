@@ -126,6 +126,14 @@ test('every verb and option, bad input, and a Chromium that is killed or missing
   await box.ok('draw', 'add', 'Plan', BOXES);
 });
 
+test('--card settles whether a first argument is the card', async () => {
+  const { tries, does, read } = await setUp();
+  await does('add', JSON.stringify(['Plan', 'Other'].map((id) => ({ type: 'rectangle', id }))));
+  expect(await tries('delete', '--card', 'Nowhere', 'Plan')).toMatchObject(failure(126, 'No card named "Nowhere"'));
+  await does('delete', 'Plan', '--card', 'Plan');
+  expect((await read()).elements.map(({ id }) => id)).toEqual(['Other']);
+});
+
 test('the user works the pane with keys and the mouse, and it follows the file', async () => {
   const { box, does, read, element, file } = await setUp();
   await box.ok('focus', 'Plan');
