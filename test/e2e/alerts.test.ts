@@ -39,11 +39,18 @@ test('a turn ends in one alert, which going on, seeing and the settings clear', 
   await ann.say('fake:hold');
   await expect.poll(ann.holds).toBe(1);
   await expect.poll(() => rows(box)).toEqual([]);
+  const place = { card: 'Ann', workspace: 'project', since: expect.stringMatching(/^\d{4}-.*Z$/) };
+  await expect
+    .poll(() => box.json('now'))
+    .toMatchObject({ needsYou: [], running: [{ ...place, doing: 'Working in the terminal' }] });
+  expect(await box.ok('now')).toMatch(/^● project {2}Ann {2}since \d\d:\d\d {2}Working in the terminal\n$/);
   await box.ok('keys', 'Ann', 'Escape');
   await expect.poll(() => box.state('Ann')).toBe('idle');
 
   await ann.say('fake:permission ;; fake:say Shall I **push?**');
   await expect.poll(() => rows(box)).toEqual([expect.stringMatching(/^Ann\|amber\|Asked for permission\|.*make/s)]);
+  const asking = { ...place, color: 'amber', reason: 'Asked for permission', text: expect.stringContaining('make') };
+  expect(await box.json('now')).toMatchObject({ needsYou: [asking], running: [] });
   expect(await ann.octo(['answer', 'Ann', '--allow'])).toMatchObject(failure(126, 'Only the user'));
   expect(await box.run(['answer', 'Ann', '--allow', '--prompt', 'old'])).toMatchObject(failure(1, 'was dropped'));
   expect(await box.run(['answer', 'Ann', '--allow', '--deny'])).toMatchObject(failure(2, 'Give one of'));
@@ -73,6 +80,8 @@ test('a turn ends in one alert, which going on, seeing and the settings clear', 
   expect(printed).toMatch(/raised: Asked for permission[^]*not raised, as your settings say: Done/);
   const { OCTO_SECRET: secret } = await box.identity('Ann');
   for (const words of [secret, 'All green', 'Back at 5']) expect(printed + JSON.stringify(found)).not.toContain(words);
+  await box.ok('config', 'set', 'language', 'pt');
+  expect(await box.ok('diagnostics', 'Ann')).toMatch(/Estado: stopped desde[^]*Alertas[^]*não emitido, pelas suas/);
 
   await box.ok('new', 'agent', 'Frail', '--command', 'sleep 0.2; exit 3');
   await expect.poll(() => rows(box)).toContainEqual(expect.stringMatching(/^Frail\|amber\|Stopped: crashed\|.*3/));

@@ -1,18 +1,22 @@
 // What calls the user, and the user's answers.
 import type { Answer, Question } from '../../core/agents/prompt.ts';
 import { diagnose, diagnosisText } from '../../core/alerts/diagnostics.ts';
-import { alertData } from '../../core/alerts/hook.ts';
+import { gistOf } from '../../core/alerts/endings.ts';
+import { alertData, placeData } from '../../core/alerts/hook.ts';
 import { postNotice } from '../../core/alerts/notices.ts';
 import { promptId } from '../../core/alerts/questions.ts';
 import { Failure } from '../../core/failure.ts';
-import { counted, oneLine, quoted, shellWord } from '../../core/text.ts';
+import { clockTime, counted, oneLine, quoted, shellWord } from '../../core/text.ts';
 import { originOf } from '../access.ts';
 import { whereToAnswer } from '../../core/sessions/session.ts';
 import { defineCommand } from '../command.ts';
+import { columns } from '../output.ts';
 import { card, flag, many, optional, text, value, word } from '../params.ts';
 
 /** A script that notifies in a loop rings no more often than this. */
 const MERGE_MS = 3000;
+const GIST_LENGTH = 80;
+const MARKS = { amber: '▲', green: '✓' };
 
 const notify = defineCommand({
   name: 'notify',
@@ -58,7 +62,7 @@ const list = defineCommand({
           .map(shellWord)
           .join(' ');
       return [
-        `${color === 'amber' ? '▲' : '✓'} ${quoted(card)} in ${quoted(workspace)}: ${reason}${seen ? ' (seen)' : ''}`,
+        `${MARKS[color]} ${quoted(card)} in ${quoted(workspace)}: ${reason}${seen ? ' (seen)' : ''}`,
         // The bar keeps a line of the text from passing for another entry.
         ...(asked.length > 0 ? asked : text ? [text] : []).map((lines) => lines.replace(/^/gm, '    │ ')),
         ...choices.map(
@@ -67,6 +71,37 @@ const list = defineCommand({
       ].join('\n');
     });
     return entries.join('\n') || 'Nothing needs you.';
+  },
+});
+
+const now = defineCommand({
+  name: 'now',
+  summary: 'Who needs you and who is working, in every workspace, a line each',
+  details:
+    'With `--json`: `{needsYou: [{card, workspace, color, reason, text, since}], running: [{card, workspace, doing, ' +
+    'since}]}`. `octopus alerts` shows the whole texts, and how to answer.',
+  callers: 'user',
+  run: (_, { alerts, canvas }) => ({
+    needsYou: alerts.needsYou().map((alert) => alertData(alert, canvas)),
+    running: alerts.running().map(({ card, activity, since }) => ({
+      ...placeData(card, canvas),
+      doing: activity,
+      since: new Date(since).toISOString(),
+    })),
+  }),
+  print({ needsYou, running }) {
+    const row = (
+      mark: string,
+      { workspace, card, since }: (typeof running | typeof needsYou)[number],
+      what: string,
+    ) => [`${mark} ${workspace}`, card, `since ${clockTime(since)}`, what];
+    const rows = [
+      ...needsYou.map((one) =>
+        row(MARKS[one.color], one, [one.reason, oneLine(gistOf(one)).slice(0, GIST_LENGTH)].filter(Boolean).join(': ')),
+      ),
+      ...running.map((one) => row('●', one, one.doing)),
+    ];
+    return columns(rows) || 'Nothing needs you, and no agent is working.';
   },
 });
 
@@ -163,4 +198,4 @@ const diagnostics = defineCommand({
   print: diagnosisText,
 });
 
-export const alertCommands = [notify, list, seen, answer, diagnostics];
+export const alertCommands = [notify, now, list, seen, answer, diagnostics];

@@ -5,8 +5,9 @@ import { guestOf } from '../cards/presence.ts';
 import type { Cards } from '../cards/cards.ts';
 import type { CardServices } from '../cards/runner.ts';
 import type { Outbox } from '../operations/outbox.ts';
-import { counted, quoted } from '../text.ts';
+import { quoted } from '../text.ts';
 import type { Alerts } from './alerts.ts';
+import { DIAGNOSTIC_WORDS } from './diagnostic-words.ts';
 import type { Turns } from './turns.ts';
 
 const MOST_EVENTS = 100;
@@ -24,6 +25,7 @@ export function diagnose(
   const workspace = canvas.locate(id)?.workspace;
   const agent = cards.program(id)?.agent;
   const values = settings.of(workspace);
+  const words = DIAGNOSTIC_WORDS[values.language];
   const events = journal
     .read()
     .split('\n')
@@ -34,6 +36,7 @@ export function diagnose(
   const own = card.kind === 'agent' ? card.agent : undefined;
   return {
     version: manifest.version,
+    language: values.language,
     card: card.name,
     cardId: id,
     workspace: workspace?.name,
@@ -61,24 +64,24 @@ export function diagnose(
     verdicts: latest('verdict').map(({ at, waitsFor, basis }) => ({ at, waitsFor, basis })),
     alerts: latest('alert', 'alert-cleared', 'alert-quiet', 'alert-sent')
       .filter(({ failure }) => failure === undefined)
-      .map(({ at, type, reason, via, why }) => ({
+      .map(({ at, type, reason, via = '', why = '' }) => ({
         at,
         what:
-          { alert: 'raised', 'alert-cleared': 'cleared', 'alert-quiet': `not raised, as ${why}` }[type] ??
-          `sent to ${via}`,
+          { alert: words.raised, 'alert-cleared': words.cleared, 'alert-quiet': words.notRaised(why) }[type] ??
+          words.sentTo(via),
         reason,
       })),
     undelivered: [
       ...latest('alert-sent')
         .filter(({ failure }) => failure !== undefined)
-        .map(({ at, via, attempt, failure }) => ({ at, what: `An alert to ${via}, try ${attempt}`, cause: failure })),
+        .map(({ at, via = '', attempt = '', failure }) => ({ at, what: words.alertTry(via, attempt), cause: failure })),
       ...outbox
         .stuck()
         .filter(({ letter }) => letter.to === id)
-        .map(({ letter, cause }) => ({ at: timeOf(letter.at), what: 'A message', cause })),
+        .map(({ letter, cause }) => ({ at: timeOf(letter.at), what: words.message, cause })),
       ...letters.slice(0, 1).map(({ at }) => ({
         at: timeOf(at),
-        what: `${counted(letters.length, 'message')} in its queue`,
+        what: words.queued(letters.length),
         cause: agent?.obstacle ?? cards.state(id),
       })),
     ],
@@ -86,26 +89,29 @@ export function diagnose(
 }
 
 export function diagnosisText(found: ReturnType<typeof diagnose>): string {
+  const words = DIAGNOSTIC_WORDS[found.language];
   const section = <Row extends { at: string }>(title: string, rows: readonly Row[], cells: (row: Row) => unknown[]) => [
     `\n${title}`,
-    ...(rows.length > 0 ? rows.map((row) => `  ${row.at}  ${cells(row).filter(Boolean).join(': ')}`) : ['  none']),
+    ...(rows.length > 0
+      ? rows.map((row) => `  ${row.at}  ${cells(row).filter(Boolean).join(': ')}`)
+      : [`  ${words.none}`]),
   ];
   const state = [
-    `${found.state} since ${found.since}`,
-    found.prompt && `a ${found.prompt} is open`,
-    found.tasks.length > 0 && `running: ${found.tasks.join(', ')}`,
-    found.doneIsHeld && 'its turn is over, and it is expected to go on',
+    `${found.state} ${words.since} ${found.since}`,
+    found.prompt && words.isOpen(found.prompt),
+    found.tasks.length > 0 && `${words.running}: ${found.tasks.join(', ')}`,
+    found.doneIsHeld && words.isHeld,
   ];
   return [
     `${quoted(found.card)} #${found.cardId} · ${found.program}${found.chat ? ' (chat)' : ''} · ${found.machine} · Octopus ${found.version}`,
-    `Session: ${found.session ?? 'none'}`,
-    `State: ${state.filter(Boolean).join('; ')}`,
-    `Settings: ${Object.entries(found.settings)
+    `${words.session}: ${found.session ?? words.none}`,
+    `${words.state}: ${state.filter(Boolean).join('; ')}`,
+    `${words.settings}: ${Object.entries(found.settings)
       .map((entry) => entry.join('='))
       .join(' ')}`,
-    ...section('Signals', found.timeline, ({ what, state }) => [`${state.padEnd(8)}  ${what}`]),
-    ...section('Verdicts', found.verdicts, ({ waitsFor, basis }) => [`waits for ${waitsFor}`, basis]),
-    ...section('Alerts', found.alerts, ({ what, reason }) => [what, reason]),
-    ...section('Not delivered', found.undelivered, ({ what, cause }) => [what, cause]),
+    ...section(words.signals, found.timeline, ({ what, state }) => [`${state.padEnd(8)}  ${what}`]),
+    ...section(words.verdicts, found.verdicts, ({ waitsFor = '', basis }) => [words.waitsFor(waitsFor), basis]),
+    ...section(words.alerts, found.alerts, ({ what, reason }) => [what, reason]),
+    ...section(words.undelivered, found.undelivered, ({ what, cause }) => [what, cause]),
   ].join('\n');
 }

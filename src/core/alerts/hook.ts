@@ -18,11 +18,14 @@ const AT_ONCE = 4;
 type Services = CardServices & { readonly cards: Cards; readonly alerts: Alerts };
 type Send = (signal: AbortSignal) => Promise<unknown>;
 
+export function placeData(cardId: string, canvas: Canvas) {
+  const found = canvas.locate(cardId);
+  return { card: found?.card.name ?? '', cardId, workspace: found?.workspace.name ?? '' };
+}
+
 /** An alert as scripts get it. */
 export function alertData({ id, kind, card, color, reason, text, since }: Alert, canvas: Canvas) {
-  const found = canvas.locate(card);
-  const place = { card: found?.card.name ?? '', cardId: card, workspace: found?.workspace.name ?? '' };
-  return { id, ...place, kind, color, reason, text, since: new Date(since).toISOString() };
+  return { id, ...placeData(card, canvas), kind, color, reason, text, since: new Date(since).toISOString() };
 }
 
 /** Its errors never hold the URL, which is often the only secret that a webhook has. */
