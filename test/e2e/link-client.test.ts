@@ -6,7 +6,7 @@ import path from 'node:path';
 import readline from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { installHooks, outsideAgent, tailsOf } from '../support/outside.ts';
+import { installHooks, outsideAgent, storedFile, tailsOf } from '../support/outside.ts';
 import { sandbox, type Sandbox } from '../support/sandbox.ts';
 import { scratchDir, writeFile } from '../support/scratch.ts';
 
@@ -136,6 +136,24 @@ test('events wait in order and in private, and one process sends them after thei
   expect(['a', 'b'].map((id) => server.names(id).at(-1))).toEqual(['SessionEnd other', 'SessionEnd gone']);
   expect(server.text('c/main')).toBe('last words\n');
   expect(await status(box)).toMatchObject({ hooks: 'installed', server: 'ok', sessions: [] });
+});
+
+test("a tail that also sends what others left never mixes their bytes with its own", async () => {
+  const box = sandbox();
+  await installHooks(box);
+  const [earlier, later] = ['a', 'b'].map((id) => outsideAgent(box, id));
+  earlier.write(Buffer.alloc(8 * 2 ** 20, 'a\n'));
+  later.write(Buffer.alloc(8 * 2 ** 20, 'b\n'));
+  await earlier.hook('SessionEnd');
+  await expect.poll(async () => (await status(box)).sessions).toMatchObject([{ ended: true }]);
+  // As a reboot would.
+  earlier.child.kill('SIGKILL');
+  for (const pid of tailsOf(box)) process.kill(pid, 'SIGKILL');
+  await box.ok('new', 'note', 'Plan');
+  await later.hook('SessionEnd');
+  await expect.poll(() => tailsOf(box)).toEqual([]);
+  for (const [id, { transcript }] of Object.entries({ a: earlier, b: later }))
+    expect(fs.readFileSync(storedFile(box, id)).equals(fs.readFileSync(transcript)), id).toBe(true);
 });
 
 test('a full spool drops its oldest events, and a quiet session shows signs of life', async () => {

@@ -8,7 +8,7 @@ import { LaterHooks } from './later-hooks.ts';
 import { eventIn, type SpooledEvent } from './payload.ts';
 import { firstBatch, Refused, Reporter } from './reporter.ts';
 import { findFile, isAlive, learn } from './session-state.ts';
-import { Upload } from './upload.ts';
+import { chunkBuffer, Upload } from './upload.ts';
 import { Wakeups } from './wakeups.ts';
 
 /** How soon the agent's death is noticed, and a change to a file on a disk that reports none. */
@@ -40,6 +40,7 @@ export class Tail {
   readonly #uploads = new Map<string, Upload>();
   /** Transcripts that cannot be read, or of which the server stores no more, each with the reason. */
   readonly #givenUp = new Map<string, string>();
+  readonly #chunk = chunkBuffer();
   readonly #wakeups = new Wakeups();
   #known = new Set<string>();
   #reporter: Reporter | undefined;
@@ -201,7 +202,7 @@ export class Tail {
   }
 
   async #upload(reporter: Reporter, name: string): Promise<boolean> {
-    const upload = this.#uploads.get(name) ?? new Upload(name, (seam) => this.#keepSeam(name, seam));
+    const upload = this.#uploads.get(name) ?? new Upload(name, this.#chunk, (seam) => this.#keepSeam(name, seam));
     this.#uploads.set(name, upload);
     try {
       return await upload.step(reporter, this.#state.parts[name]!);

@@ -8,8 +8,9 @@ import type { Reporter } from './reporter.ts';
 
 const CHUNK_BYTES = BODY_BYTES / 2;
 const SEAM_BYTES = 4096;
-/** Chunks go one at a time, so a transcript of any size takes this much memory. */
-const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+
+/** A tail sends one chunk at a time, so its transcripts share this. Two tails in one process must not. */
+export const chunkBuffer = (): Buffer => Buffer.allocUnsafeSlow(CHUNK_BYTES);
 
 function seamAt(fd: number, at: number): NonNullable<Part['seam']> {
   const bytes = Buffer.alloc(Math.min(at, SEAM_BYTES));
@@ -24,6 +25,7 @@ export class Upload {
 
   constructor(
     private readonly name: string,
+    private readonly chunk: Buffer,
     /** Must be on disk when it returns. */
     private readonly keepSeam: (seam: Part['seam']) => void,
   ) {}
@@ -43,7 +45,7 @@ export class Upload {
     if (length === 'rewritten') {
       this.#confirmed = await this.#ask(reporter, 'DELETE');
       this.keepSeam(undefined);
-    } else if (length > 0) this.#confirmed = await this.#ask(reporter, 'PUT', chunk.subarray(0, length));
+    } else if (length > 0) this.#confirmed = await this.#ask(reporter, 'PUT', this.chunk.subarray(0, length));
     else this.#sentVersion = version;
     return length !== 0;
   }
@@ -52,7 +54,7 @@ export class Upload {
     const fd = fs.openSync(file, 'r');
     try {
       if (fs.fstatSync(fd).size < offset || (seam && seamAt(fd, seam.at).digest !== seam.digest)) return 'rewritten';
-      const length = fs.readSync(fd, chunk, 0, CHUNK_BYTES, offset);
+      const length = fs.readSync(fd, this.chunk, 0, CHUNK_BYTES, offset);
       if (offset + length > (seam?.at ?? 0)) this.keepSeam(seamAt(fd, offset + length));
       return length;
     } finally {
