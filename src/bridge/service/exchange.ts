@@ -20,19 +20,41 @@ export type Exchange = Context<Env>;
 export const SMALL_BODY_BYTES = 8 * 1024;
 /** Far above any hook's payload, and far below what would overflow the stack of the code that walks one. */
 const DEEPEST = 100;
+const MOST_SPARE_BUFFERS = 4;
+const spareBuffers: Buffer[] = [];
 
 /** Straight from Node's stream: Hono's own limit would copy every chunk of a transcript through two web streams. */
-export async function bytesOf(c: Exchange, limit = BODY_BYTES): Promise<Buffer> {
+async function readBody(c: Exchange, limit: number, take: (chunk: Buffer, at: number) => void): Promise<number> {
   const tooLarge = () => new Refused(413, `The body is over the limit of ${limit} bytes.`);
   if (Number(c.req.header('Content-Length')) > limit) throw tooLarge();
-  const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of c.env.incoming.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > limit) throw tooLarge();
-    chunks.push(chunk);
+    if (size + chunk.length > limit) throw tooLarge();
+    take(chunk, size);
+    size += chunk.length;
   }
   c.var.signal.throwIfAborted();
+  return size;
+}
+
+export async function bytesOf(c: Exchange, limit = BODY_BYTES): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  await readBody(c, limit, (chunk) => chunks.push(chunk));
   return Buffer.concat(chunks);
+}
+
+/**
+ * Lends the body to `use`, in a buffer that serves again. A new one for each piece of a transcript would live through
+ * the write, and so lie about until the next full collection.
+ */
+export async function withBytes<T>(c: Exchange, use: (bytes: Buffer) => Promise<T>): Promise<T> {
+  if (Number(c.req.header('Content-Length')) <= SMALL_BODY_BYTES) return use(await bytesOf(c));
+  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(BODY_BYTES);
+  try {
+    return await use(buffer.subarray(0, await readBody(c, BODY_BYTES, (chunk, at) => chunk.copy(buffer, at))));
+  } finally {
+    if (spareBuffers.length < MOST_SPARE_BUFFERS) spareBuffers.push(buffer);
+  }
 }
 
 /** Before parsing, whose cost for a megabyte of brackets the panes would notice. */

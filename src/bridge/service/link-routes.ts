@@ -5,7 +5,7 @@ import { Limiter } from '../../core/limiter.ts';
 import type { Sessions } from '../../core/sessions/sessions.ts';
 import { LINK_AGENTS, LINK_PROTOCOL, NATIVE_ID, PROTOCOL_HEADER, type Confirmed } from '../../core/sessions/wire.ts';
 import type { Mcp } from '../mcp.ts';
-import { bytesOf, checkDepth, checked, jsonOf, textUpTo, type Env, type Exchange } from './exchange.ts';
+import { bytesOf, checkDepth, checked, jsonOf, textUpTo, withBytes, type Env, type Exchange } from './exchange.ts';
 import { Refused } from './refusal.ts';
 
 /** An agent starts its MCP servers before any hook has told of its session. */
@@ -85,7 +85,8 @@ export function linkRoutes(sessions: Sessions, mcp: Mcp) {
     })
     .put('/sessions/:id/transcripts/:part', async (c) => {
       const [id, part, { offset }] = [nameIn(c, 'id'), nameIn(c, 'part'), queryOf(c, QUERIES.append)];
-      const { confirmed, isWritten } = found(await sessions.append(c.var.user, id, part, offset, await bytesOf(c)));
+      const append = (bytes: Buffer) => sessions.append(c.var.user, id, part, offset, bytes);
+      const { confirmed, isWritten } = found(await withBytes(c, append));
       return c.json({ confirmed } satisfies Confirmed, isWritten ? 200 : 409);
     })
     .post('/sessions/:id/mcp', async (c) => {
