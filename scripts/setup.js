@@ -6,15 +6,16 @@ import path from 'node:path';
 
 export const ROOT = path.resolve(import.meta.dirname, '..');
 
-/** Runs a program in view, and ends this script if it fails. */
-export function run(file, args, options = {}) {
+/** Runs a program in view, and says whether it succeeded. Unless told otherwise, a failure ends this script. */
+export function run(file, args, { onFailure = process.exit, ...options } = {}) {
   const { status, error } = spawnSync(file, args, { cwd: ROOT, stdio: 'inherit', ...options });
   if (error) console.error(`Could not run ${file}: ${error.message}`);
-  if (status !== 0) process.exit(status ?? 1);
+  if (status !== 0) onFailure(status ?? 1);
+  return status === 0;
 }
 
 /** Installs a folder's locked packages, unless those of this very lockfile are there. Says whether it did. */
-export function installPackages(dir, what, flags = []) {
+export function installPackages(dir, what, flags = [], { onFailure = process.exit } = {}) {
   const wanted = createHash('sha256')
     .update(fs.readFileSync(path.join(dir, 'package-lock.json')))
     .digest('hex');
@@ -23,7 +24,8 @@ export function installPackages(dir, what, flags = []) {
   const isCurrent = spawnSync('npm', ['ls', '--include=dev'], { cwd: dir, stdio: 'ignore' }).status === 0;
   if (!isCurrent) {
     console.log(`Installing ${what}…`);
-    run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', ...flags], { cwd: dir });
+    if (!run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', ...flags], { cwd: dir, onFailure }))
+      return false;
   }
   fs.writeFileSync(stamp, wanted);
   return !isCurrent;

@@ -25,6 +25,8 @@ const PROGRAMS = {
   '/usr/sbin/sshd': 'openssh-server',
 };
 
+const DEEPSEEK_TEST = 'test/e2e/link-real-agents.test.ts';
+
 const exists = (program) => spawnSync('sh', ['-c', 'command -v "$1"', 'sh', program]).status === 0;
 
 function installPrograms() {
@@ -61,15 +63,16 @@ function installGcloud() {
 /** It takes 270 MB and Node 24, so it too is fetched only for its own tests, which are skipped without it. */
 function installDeepSeek() {
   const [folder, files] = [path.join(ROOT, '.scratch/node'), process.argv.slice(2)];
-  if (files.length > 0 && !files.some((file) => file.includes('link'))) return;
+  if (files.length > 0 && !files.some((file) => DEEPSEEK_TEST.includes(file) || file.endsWith(DEEPSEEK_TEST))) return;
+  const onFailure = () => console.error('DeepSeek Harness could not be installed, so its test will be skipped.');
   if (parseInt(process.versions.node) < 24 && !exists(`${folder}/bin/node`)) {
-    if (!exists('micromamba')) return;
     console.log('DeepSeek Harness needs a newer Node. Installing it into .scratch with micromamba…');
     const args = ['create', '-y', '-q', '-p', folder, '-c', 'conda-forge', 'nodejs=24'];
-    if (spawnSync('micromamba', args, { stdio: 'inherit' }).status !== 0) return;
+    if (!run('micromamba', args, { onFailure })) return;
   }
   const flags = ['--ignore-scripts', '--legacy-peer-deps', '--loglevel=error'];
-  installPackages(path.join(ROOT, 'test/deepseek-cli'), 'the pinned DeepSeek Harness, for the tests only', flags);
+  const what = 'the pinned DeepSeek Harness, for the tests only';
+  installPackages(path.join(ROOT, 'test/deepseek-cli'), what, flags, { onFailure });
 }
 
 installPrograms();
