@@ -7,7 +7,7 @@ import { quoted } from '../text.ts';
 import { addCard, changeCard, removeCard } from './edits.ts';
 import { COLORS, type Card, type Workspace } from './model.ts';
 import { checkedName, didYouMean, nameFrom, randomId, sameName, unusedName } from './names.ts';
-import { inReach } from './reach.ts';
+import { cabledTo, inReach } from './reach.ts';
 
 export interface Placed {
   readonly card: Card;
@@ -91,11 +91,21 @@ export class Canvas {
     await this.records.put(change(this.records.get(workspace.id) ?? twin() ?? workspace));
   }
 
-  /** Takes a card to another workspace, without its cables, its pane or its place. It is never in neither. */
+  /** Takes a card to another workspace, without its cables, its pane or its place. See `finishMoves`. */
   async move(id: string, to: Workspace): Promise<void> {
     const { card, workspace: from } = this.locate(id)!;
     const moved = addCard(to, { ...card, name: unusedName(card.name, to.cards), place: undefined });
     await Promise.all([this.records.put(moved), this.records.put(removeCard(from, id))]);
+  }
+
+  /** A crash between the two writes of a move leaves the card in both workspaces. It stays where it has cables. */
+  async finishMoves(): Promise<void> {
+    const placed = this.workspaces.flatMap((workspace) =>
+      workspace.cards.map(({ id }) => ({ id, workspace, cables: cabledTo(workspace, id).length })),
+    );
+    const seen = new Set<string>();
+    const twins = placed.sort((a, b) => b.cables - a.cables).filter(({ id }) => seen.has(id) || !seen.add(id));
+    await Promise.all(twins.map(({ id, workspace }) => this.edit(workspace, (current) => removeCard(current, id))));
   }
 
   /** For one that has no cards left. */

@@ -53,6 +53,7 @@ export class Following {
           this.#live.get(sessionKey(card.user, card.session))?.change({ isClosed: true });
       }),
     );
+    canvas.finishMoves().catch(journal.report);
     for (const card of this.cards.all) {
       const record = archive.records.get(sessionKey(card.user, card.session));
       if (record) this.cards.attach(card.id, this.#follow(record));
