@@ -5,7 +5,7 @@ import type { Ask, Signal } from '../agents/signals.ts';
 
 /** Codex's tools. The second leaves its question open, and lets the turn go on. */
 export const BLOCKING_QUESTION = 'request_user_input';
-const OPEN_QUESTION = 'request_user_input_async';
+export const OPEN_QUESTION = 'request_user_input_async';
 
 export function questionAsk(id: string, { questions }: Fields): Ask {
   const texts = listOf(questions)

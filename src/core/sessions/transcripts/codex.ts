@@ -5,7 +5,7 @@ import { textIn, toolCalled } from '../../agents/claude/chat-tools.ts';
 import type { Entry } from '../../agents/conversation.ts';
 import { fieldsOf, listOf, stringOf, type Fields } from '../../agents/json.ts';
 import { summary } from '../../agents/reports.ts';
-import { BLOCKING_QUESTION, questionAsk } from '../hook-signals.ts';
+import { BLOCKING_QUESTION, OPEN_QUESTION, questionAsk } from '../hook-signals.ts';
 import { answer, fieldsIn, remark, timeOf, type Reader, type Sign } from './reader.ts';
 
 /** What Codex adds under the user's name. */
@@ -13,6 +13,8 @@ const INJECTED = /^(<(skill|[a-z]+_\w+)[ >]|# AGENTS\.md instructions)/;
 /** The model's own script, whose commands and edits each become an item. */
 const SCRIPT = 'exec';
 const SCRIPT_OUTPUT = /^(Script (completed|running)|aborted by user)/;
+
+const SCRIPT_FAILED = /^Script failed\n[^]*?Script error:\s*/;
 
 const text = (value: unknown): string => stringOf(value) ?? '';
 
@@ -65,13 +67,19 @@ function ofModel(item: Fields, rowId: string, call: (id: string) => ToolEntry): 
     }
     case 'agent_message':
       return { id: rowId, kind: 'message', text: textIn(item.content) };
-    case 'function_call':
-      return toolCalled(callId, { name: item.name, input: fieldsIn(item.arguments) });
+    case 'function_call': {
+      const input = fieldsIn(item.arguments);
+      const called = toolCalled(callId, { name: item.name, input });
+      const isQuestion = item.name === BLOCKING_QUESTION || item.name === OPEN_QUESTION;
+      return isQuestion ? { ...called, name: 'Question', subject: questionAsk(callId, input).text } : called;
+    }
     case 'custom_tool_call':
       return item.name === SCRIPT ? undefined : toolCalled(callId, { name: item.name, input: { input: item.input } });
     case 'function_call_output':
     case 'custom_tool_call_output': {
       const [output, before] = [textIn(item.output), call(callId)];
+      if (SCRIPT_FAILED.test(output))
+        return { ...before, name: 'Script', output: output.replace(SCRIPT_FAILED, ''), state: 'failed' };
       return SCRIPT_OUTPUT.test(output) || before.state !== 'running'
         ? undefined
         : { ...before, output, state: 'done' };
