@@ -22,6 +22,24 @@ octo_has_tail() {
   fi
 }
 
+# A card's variables are not enough: an editor or a daemon that was started from one keeps them, but leaves the server's
+# tree of processes, and no card sees what it runs. A card on another machine has no such tree, and no OCTO_PID.
+octo_in_card() {
+  [ -n "${OCTO_SOCK-}" ] || return
+  [ -n "${OCTO_PID-}" ] || return 0
+  octo_up=$PPID
+  until [ "$octo_up" = "$OCTO_PID" ]; do
+    [ "${octo_up:-0}" -gt 1 ] || return
+    if [ -d /proc/self ]; then
+      read -r octo_up <"/proc/$octo_up/stat" || return
+      octo_up=${octo_up##*) ? }
+      octo_up=${octo_up%% *}
+    else
+      octo_up=$(($(ps -o ppid= -p "$octo_up") + 0))
+    fi
+  done
+}
+
 octo_link_hook() {
   umask 077
   octo_agent_pid=$PPID octo_place=$OCTOPUS_HOME/link/spool/$1-$2
@@ -66,12 +84,12 @@ case ${1-} in
   hook)
     # A card reports its own agent. What a hook prints would be read as an order, and its failure shown to the user.
     exec >/dev/null 2>&1
-    [ -n "${OCTO_SOCK-}" ] || octo_link_hook "${2-}" "${3-}"
+    octo_in_card || octo_link_hook "${2-}" "${3-}"
     # The agent may still be writing.
     cat
     ;;
   mcp)
-    [ -z "${OCTO_SOCK-}" ] || exec "$octo_bin/octo" mcp
+    ! octo_in_card || exec "$octo_bin/octo" mcp
     octo_link_node "$@"
     ;;
 esac

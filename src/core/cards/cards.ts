@@ -10,7 +10,7 @@ import { Emitter } from '../events.ts';
 import { Failure } from '../failure.ts';
 import { findProgram } from '../machines/local.ts';
 import { isOnline, outageOf, whenOnline } from '../machines/link.ts';
-import type { Environment, Machine } from '../machines/machine.ts';
+import { LOCAL, type Environment, type Machine } from '../machines/machine.ts';
 import type { Judge } from '../store/setting-table.ts';
 import { quoted } from '../text.ts';
 import { cardEnvironment, cardMark, environmentOn, spoolOf } from './environment.ts';
@@ -106,10 +106,12 @@ export class Cards {
   }
 
   environment(id: string): Environment {
-    const { home, keepsTerminals } = this.machineOf(id);
+    const { name, home, keepsTerminals } = this.machineOf(id);
     // Where a program outlives the link, its calls must too: see bin/octo.
     const spool = keepsTerminals && { OCTO_SPOOL: spoolOf(home) };
-    return { ...cardEnvironment(this.inherited(id), this.secret(id), home), ...spool, OCTO_CARD: id };
+    // For bin/link.sh, to tell what runs in a card from what only has its variables.
+    const server = name === LOCAL && { OCTO_PID: String(process.pid) };
+    return { ...cardEnvironment(this.inherited(id), this.secret(id), home), ...spool, ...server, OCTO_CARD: id };
   }
 
   machineOf(id: string): Machine {

@@ -23,7 +23,7 @@ const EVENTS = {
   ...{ SubagentStart: 5, SubagentStop: 5, PreCompact: 5, PostCompact: 5, Stop: 5, Interrupt: 2, SessionEnd: 2 },
 };
 /** Codex gives a server only the variables that are named. */
-const VARIABLES = ['OCTOPUS_URL', 'OCTOPUS_TOKEN', 'NODE_EXTRA_CA_CERTS', 'OCTO_SOCK', 'OCTO_SECRET'];
+const VARIABLES = ['OCTOPUS_URL', 'OCTOPUS_TOKEN', 'NODE_EXTRA_CA_CERTS', 'OCTO_SOCK', 'OCTO_SECRET', 'OCTO_PID'];
 /** Added to the key of an entry that an earlier hook left where ours has to be. */
 const SET_ASIDE = ' (set aside by Octopus)';
 
