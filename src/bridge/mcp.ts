@@ -9,6 +9,8 @@ import { describe, type Answer } from './mcp-basics.ts';
 
 /** Lines overtake each other, so a cancellation may come before its call. */
 const EARLY_CANCELLATIONS_KEPT = 1000;
+/** Far above a real relay's name and id. The service's users choose both. */
+const LONGEST_KEY = 1000;
 
 const id = z.union([z.string(), z.number()]);
 const message = z.object({
@@ -90,6 +92,7 @@ export class Mcp {
   #cancel(key: string): void {
     const controller = this.#calls.get(key);
     if (controller) return controller.abort();
+    if (key.length > LONGEST_KEY) return;
     if (this.#cancelled.size >= EARLY_CANCELLATIONS_KEPT) this.#cancelled.clear();
     this.#cancelled.add(key);
   }

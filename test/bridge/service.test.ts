@@ -1,7 +1,10 @@
 import fc from 'fast-check';
+import { Hono } from 'hono';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Mcp } from '../../src/bridge/mcp.ts';
 import { callerOf } from '../../src/bridge/service/address.ts';
-import { checkDepth } from '../../src/bridge/service/exchange.ts';
+import { checkDepth, type Env } from '../../src/bridge/service/exchange.ts';
+import { linkRoutes } from '../../src/bridge/service/link-routes.ts';
 import { paced } from '../../src/bridge/service/pace.ts';
 import { Passwords } from '../../src/bridge/service/passwords.ts';
 import { Throttle } from '../../src/bridge/service/throttle.ts';
@@ -75,4 +78,27 @@ test("another bundle's failure is a failure, but not one of every subclass", asy
   const failure = new other.Failure('usage', '');
   expect([failure instanceof Failure, failure instanceof UnknownOutcome]).toEqual([true, false]);
   expect([new UnknownOutcome('') instanceof UnknownOutcome, new Error() instanceof Failure]).toEqual([true, false]);
+});
+
+test('a cancellation that comes before its call is remembered, unless its id is too long to keep', async () => {
+  const mcp = new Mcp({ handle: () => Promise.resolve(0) } as never);
+  const send = (message: object) =>
+    mcp.answerSession('ann', 's', 'relay', Buffer.from(JSON.stringify(message)), new AbortController().signal);
+  async function isAnswered(id: string) {
+    await send({ method: 'notifications/cancelled', params: { requestId: id } });
+    return (await send({ id, method: 'tools/call', params: { name: 'octo', arguments: { args: ['list'] } } })) !== '';
+  }
+  expect([await isAnswered('1'), await isAnswered('1'.repeat(2000))]).toEqual([false, true]);
+});
+
+test('a user reads only two transcripts at a time, and holds up no other user', async () => {
+  const reading: string[] = [];
+  const hold = (user: string) => new Promise(() => reading.push(user));
+  const { signal } = new AbortController();
+  const app = new Hono<Env>()
+    .use((c, next) => (c.set('user', c.req.header('User')), c.set('signal', signal), next()))
+    .route('/', linkRoutes({ show: hold, search: hold } as never, undefined));
+  for (const User of ['ann', 'ann', 'bob'])
+    for (const route of ['/sessions/s', '/search?q=x']) void app.request(route, { headers: { User } });
+  await expect.poll(() => reading).toEqual(['ann', 'ann', 'bob', 'bob']);
 });

@@ -1,7 +1,11 @@
-import { expect, test } from 'vitest';
+import fs from 'node:fs';
+import net from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
 import { createApp } from '../../src/bridge/service/app.ts';
 import { Guard } from '../../src/bridge/service/guard.ts';
+import { storedFile } from '../support/outside.ts';
 import { sandbox } from '../support/sandbox.ts';
+import { writeFile } from '../support/scratch.ts';
 import { PASSWORD, REPORT, serve } from '../support/service.ts';
 
 /** From the app itself, so that a route which is added is walked too. */
@@ -53,6 +57,7 @@ test("every route refuses no token, a wrong one and a revoked one, and gives ano
     'DELETE /link/sessions/:id': { status: 404 },
     'GET /link/sessions/:id/bytes/:part': { status: 404 },
     'GET /link/sessions/:id/transcripts/:part': { status: 404 },
+    'DELETE /link/sessions/:id/transcripts/:part': { status: 404 },
     'PUT /link/sessions/:id/transcripts/:part': { status: 404, body: 'more' },
     'POST /link/sessions/:id/mcp': { status: 200, body: LIST, says: '"isError":true' },
     // It makes a session of his own with that id, so it comes last.
@@ -92,6 +97,8 @@ test('a wrong version, a bad body and too many calls are refused with the reason
   expect(await refusal(REPORT, { 'Octopus-Link': '0' })).toMatch(/^426 .*Update Octopus on the client/);
   expect(await refusal('{"agent":')).toBe('400 The body is not JSON.');
   expect(await refusal({ ...REPORT, agent: 'vi' })).toMatch(/^400 .*"agent"/);
+  const many = Array.from({ length: 201 }, (_, at) => ({ id: `${at}`, at, hook: {} }));
+  expect(await refusal({ ...REPORT, events: many })).toMatch(/^400 .*"events"/);
   expect(await refusal('['.repeat(500_000))).toMatch(/^400 .*nested/);
   expect(await refusal(REPORT, {}, 'POST /link/sessions/..%2F..%2Fx/events')).toMatch(/^400 In the path/);
   expect(await refusal('x', {}, 'PUT /link/sessions/s/transcripts/main?offset=-1')).toMatch(/^400 .*"offset"/);
@@ -111,6 +118,35 @@ test('a wrong version, a bad body and too many calls are refused with the reason
   for (const { request } of held) request.destroy();
   await expect.poll(async () => (await call(events, { token, body: REPORT })).status).toBe(200);
   expect((await box.json('status')).problems).toEqual([]);
+});
+
+test('a transcript is stored up to its limit, and connections are taken up to theirs', async () => {
+  const box = sandbox();
+  const { call, user, url } = await serve(box);
+  const { token } = await user('ann');
+  const put = (offset: number, part = 'main') =>
+    call(`PUT /link/sessions/s/transcripts/${part}?offset=${offset}`, { token, body: 'ab' });
+  await call('POST /link/sessions/s/events', { token, body: REPORT });
+  // It takes no room on the disk.
+  fs.truncateSync(writeFile(storedFile(box, 's', { user: 'ann' }), ''), 2e9 - 2);
+  expect((await put(2e9 - 2)).json).toEqual({ confirmed: 2e9 });
+  expect(await put(2e9)).toMatchObject({ status: 507, json: { error: expect.stringContaining('up to 2') } });
+  expect((await put(0, 'child')).status).toBe(200);
+
+  const sockets = Array.from({ length: 513 }, () => net.connect(Number(new URL(url).port), '127.0.0.1'));
+  onTestFinished(() => sockets.forEach((socket) => socket.destroy()));
+  const statusOn = (socket: net.Socket) =>
+    new Promise((resolve) =>
+      socket
+        .once('data', (answer) => resolve(String(answer).split(' ')[1]))
+        .on('error', () => {})
+        .on('close', () => resolve('cut'))
+        .write(`GET /link/sessions HTTP/1.1\r\nHost: x\r\nOctopus-Link: 1\r\nAuthorization: Bearer ${token}\r\n\r\n`),
+    );
+  const statuses = await Promise.all(sockets.map(statusOn));
+  // The calls above have left a connection or two open.
+  expect(statuses.filter((status) => status === '200').length).toBeGreaterThan(505);
+  expect(statuses).toContain('cut');
 });
 
 test.each([

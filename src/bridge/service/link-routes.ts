@@ -3,16 +3,22 @@ import { Hono, type MiddlewareHandler } from 'hono';
 import * as z from 'zod/mini';
 import { Limiter } from '../../core/limiter.ts';
 import type { Sessions } from '../../core/sessions/sessions.ts';
-import { LINK_AGENTS, LINK_PROTOCOL, NATIVE_ID, PROTOCOL_HEADER, type Confirmed } from '../../core/sessions/wire.ts';
+import {
+  LINK_AGENTS,
+  LINK_PROTOCOL,
+  MOST_EVENTS,
+  NATIVE_ID,
+  PROTOCOL_HEADER,
+  type Confirmed,
+} from '../../core/sessions/wire.ts';
 import type { Mcp } from '../mcp.ts';
 import { bytesOf, checkDepth, checked, jsonOf, textUpTo, withBytes, type Env, type Exchange } from './exchange.ts';
 import { Refused } from './refusal.ts';
 
 /** An agent starts its MCP servers before any hook has told of its session. */
 const NO_SESSION_YET = '-';
-const MOST_EVENTS = 10_000;
-/** Each reads through a user's transcripts, in turns with the panes. */
-const SEARCHES_AT_ONCE = 2;
+/** For each user. A search or a view holds megabytes of a transcript, and parses it in turns with the panes. */
+const READS_AT_ONCE = 2;
 
 const event = z.object({ id: textUpTo(256), at: z.number(), hook: z.unknown() });
 const report = z.object({
@@ -56,15 +62,20 @@ export const checkProtocol: MiddlewareHandler<Env> = (c, next) => {
 };
 
 export function linkRoutes(sessions: Sessions, mcp: Mcp) {
-  const searches = new Limiter(SEARCHES_AT_ONCE);
+  const readers = new Map<string, Limiter>();
+  function read<T>({ var: { user, signal } }: Exchange, task: () => Promise<T>): Promise<T> {
+    if (!readers.has(user)) readers.set(user, new Limiter(READS_AT_ONCE));
+    return readers.get(user)!.run(task, signal);
+  }
+
   return new Hono<Env>()
     .get('/sessions', (c) => c.json(sessions.list(c.var.user)))
     .get('/search', async (c) => {
       const [{ q }, { user, signal }] = [queryOf(c, QUERIES.search), c.var];
-      return c.json(await searches.run(() => sessions.search(user, q, { signal }), signal));
+      return c.json(await read(c, () => sessions.search(user, q, { signal })));
     })
     .get('/sessions/:id', async (c) =>
-      c.json(found(await sessions.show(c.var.user, nameIn(c, 'id'), queryOf(c, QUERIES.show)))),
+      c.json(found(await read(c, () => sessions.show(c.var.user, nameIn(c, 'id'), queryOf(c, QUERIES.show))))),
     )
     .delete('/sessions/:id', async (c) => c.json(found(await sessions.remove(c.var.user, nameIn(c, 'id')))))
     .get('/sessions/:id/bytes/:part', async (c) => {

@@ -3,7 +3,7 @@ import os from 'node:os';
 import type { LinkTarget } from '../../bridge/link/config.ts';
 import { linkRequest, refusalOf, type LinkAnswer } from '../../bridge/link/request.ts';
 import type { Spool } from '../../bridge/link/spool.ts';
-import { BODY_BYTES, HEARTBEAT_MS, type LinkEvent, type Report } from '../../core/sessions/wire.ts';
+import { BODY_BYTES, HEARTBEAT_MS, MOST_EVENTS, type LinkEvent, type Report } from '../../core/sessions/wire.ts';
 
 /** An answer other than the one that was hoped for. */
 export class Refused extends Error {
@@ -21,7 +21,8 @@ export function firstBatch<T extends { event: LinkEvent }>(waiting: Iterable<T>)
   let bytes = 0;
   for (const one of waiting) {
     batch.push(one);
-    if ((bytes += Buffer.byteLength(JSON.stringify(one.event))) > BODY_BYTES / 2) break;
+    bytes += Buffer.byteLength(JSON.stringify(one.event));
+    if (bytes > BODY_BYTES / 2 || batch.length === MOST_EVENTS) break;
   }
   return batch;
 }

@@ -1,5 +1,4 @@
 // A session that is being followed: it takes reports, decides when to show them, and stores where it stands.
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { TurnEnd } from '../agents/agent.ts';
 import { fieldsOf, stringOf } from '../agents/json.ts';
@@ -13,7 +12,7 @@ import { Progress } from './progress.ts';
 import { SessionAgent } from './session-agent.ts';
 import { digest, type Session } from './session.ts';
 import type { StoredTranscript } from './transcripts/index.ts';
-import { MAIN_PART, type LinkEvent } from './wire.ts';
+import { MAIN_PART, MOST_EVENTS, type LinkEvent } from './wire.ts';
 
 /** An event that is older than this waited in a spool, or comes from a slow clock. More may be right behind it. */
 const FRESH_MS = 5000;
@@ -21,9 +20,6 @@ const FRESH_MS = 5000;
 const SETTLE_MS = 700;
 /** However fast a transcript grows, its end is looked at no more often than this. */
 const LOOK_MS = 250;
-/** A client sends again only what had no answer, so these and the whole of the last report are enough. */
-const EVENTS_REMEMBERED = 300;
-const EVENTS_IN_A_TURN = 200;
 
 export interface LiveHost {
   readonly archive: Archive;
@@ -143,8 +139,7 @@ export class LiveSession implements Outside {
   async #apply(events: readonly LinkEvent[]): Promise<LinkEvent[]> {
     const heard = new Set(this.#record.heard);
     const fresh: LinkEvent[] = [];
-    for (const [at, event] of events.entries()) {
-      if (at % EVENTS_IN_A_TURN === EVENTS_IN_A_TURN - 1) await nextTurn();
+    for (const event of events) {
       const id = digest(event.id, 12);
       const isKnown = heard.delete(id);
       heard.add(id);
@@ -155,7 +150,8 @@ export class LiveSession implements Outside {
     const last = fresh.at(-1);
     if (!last) return fresh;
     this.lagMs = Date.now() - last.at;
-    this.#note({ heard: [...heard].slice(-Math.max(EVENTS_REMEMBERED, events.length)), activeAt: Date.now() });
+    // A client sends again only what had no answer, which is one report at most.
+    this.#note({ heard: [...heard].slice(-MOST_EVENTS), activeAt: Date.now() });
     // The rows may have come before the hooks that they follow.
     if (fresh.some(({ hook }) => !/^(Pre|Post)ToolUse$/.test(String(fieldsOf(hook).hook_event_name))))
       await this.#readSigns();

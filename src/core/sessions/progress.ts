@@ -16,6 +16,9 @@ import type { LinkEvent } from './wire.ts';
 
 /** Of what is asked. The whole of it is where it is answered. */
 const LONGEST_ASK = 4000;
+/** A session's record holds its open questions, so those far back in the queue keep only their start. */
+const WHOLE_ASKS = 3;
+const LONGEST_QUEUED = 200;
 const LONGEST_ID = 200;
 /** The user was at its keyboard to end it in these ways. */
 const BY_HAND: readonly unknown[] = ['prompt_input_exit', 'clear', 'resume', 'logout'];
@@ -29,10 +32,10 @@ function judge({ lastMessage, tasks }: Unclear): Promise<Verdict> {
 
 const clipped = (text: string, length: number): string => Buffer.from(text.slice(0, length)).toString();
 
-const bounded = ({ id, kind, text, from, isUntracked }: Omit<Ask, 'isAnswerable'>): Ask => ({
+const bounded = ({ id, kind, text, from, isUntracked }: Ask, longest: number): Ask => ({
   id: clipped(id, LONGEST_ID),
   kind,
-  text: clipped(text, LONGEST_ASK) + (text.length > LONGEST_ASK ? '…' : ''),
+  text: clipped(text, longest) + (text.length > longest ? '…' : ''),
   from: from && clipped(from, LONGEST_ID),
   isUntracked,
   isAnswerable: false,
@@ -53,7 +56,8 @@ export class Progress {
 
   constructor(standing: Standing | undefined, hasEnded: boolean) {
     const { turn, endedTurns = [], asks = [], askedAt = 0, latest, untold } = standing ?? {};
-    const known = { isReady: true, hasEvents: true, tellsPrompts: true, turn, endedTurns, asks: asks.map(bounded) };
+    const open = asks.map((ask) => ({ ...ask, isAnswerable: false }));
+    const known = { isReady: true, hasEvents: true, tellsPrompts: true, turn, endedTurns, asks: open };
     this.tracker.status = { ...STARTING, ...known, presence: hasEnded ? 'left' : 'present' };
     [this.untold, this.askedAt, this.#latest, this.#asked] = [untold, askedAt, latest, askedOf(this.status)?.id];
     this.tracker.stepped.on(({ ended }) => {
@@ -112,7 +116,7 @@ export class Progress {
     const isUnknown = !this.#latest || (turn !== undefined && turn !== this.#latest.id && !this.status.turn);
     const isUnannounced = isUnknown && event !== undefined && signal.kind !== 'session';
     if (!isLate && (signal.kind === 'prompt' || isUnannounced)) this.#begin(turn, at, signal.kind === 'prompt');
-    if (signal.kind === 'asks') this.#apply({ kind: 'asks', ask: bounded(signal.ask) });
+    if (signal.kind === 'asks') this.#ask(signal.ask);
     else if (signal.kind === 'stop') this.#stop({ ...signal, turn });
     else if (signal.kind === 'step') this.#apply({ ...signal, turn: signal.from ? undefined : turn });
     else if (signal.kind === 'session') this.#apply(signal);
@@ -129,8 +133,7 @@ export class Progress {
       else if (signal.kind === 'leaves') this.#left = signal.ask;
       else if (signal.kind === 'settled') {
         if (this.status.asks.some(({ id }) => id === signal.id)) this.#apply(signal);
-      } else if (this.status.turn && !settled.has(signal.ask.id))
-        this.#apply({ kind: 'asks', ask: bounded(signal.ask) });
+      } else if (this.status.turn && !settled.has(signal.ask.id)) this.#ask(signal.ask);
     }
     this.#askWhatIsLeft();
   }
@@ -151,6 +154,11 @@ export class Progress {
 
   #apply(...signals: Signal[]): void {
     for (const signal of signals) this.tracker.apply(signal);
+  }
+
+  #ask(ask: Ask): void {
+    const longest = this.status.asks.length < WHOLE_ASKS ? LONGEST_ASK : LONGEST_QUEUED;
+    this.#apply({ kind: 'asks', ask: bounded(ask, longest) });
   }
 
   #begin(id: string | undefined, at: number, isPrompted: boolean): void {
@@ -176,7 +184,7 @@ export class Progress {
 
   #askWhatIsLeft(): void {
     if (!this.#left || this.status.turn) return;
-    this.#apply({ kind: 'asks', ask: bounded(this.#left) });
+    this.#ask(this.#left);
     this.#close();
   }
 }

@@ -14,6 +14,8 @@ export const MAIN_PART = 'main';
 
 /** Of any request's body. */
 export const BODY_BYTES = 1024 * 1024;
+/** In one report. */
+export const MOST_EVENTS = 200;
 /** A tail reports at least this often while its agent lives, with no events if there are none. */
 export const HEARTBEAT_MS = 10_000;
 

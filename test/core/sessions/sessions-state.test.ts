@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { WORKSPACE_FORMAT } from '../../../src/core/canvas/model.ts';
 import { eventsOf, hook, hub, jsonLines, row } from '../../support/sessions.ts';
 
 const HOUR = 3600_000;
@@ -180,6 +181,33 @@ test("the owner's session joins its folder's workspace, and another user's never
   ]);
   await ok('team', 'save', 'team.yaml');
   expect(fs.readFileSync(path.join(root, 'team.yaml'), 'utf8')).not.toContain('claude');
+});
+
+test('a card that a crash in its move left in two workspaces stays in the one with its cables', async () => {
+  const first = hub();
+  await first.ok('new', 'note', 'Plan');
+  await first.session('s1').tell(hook.start());
+  const before = first.core.canvas.workspaces[1];
+  await first.ok('connect', 's1', 'Plan');
+  await first.stop();
+  const file = path.join(first.core.home.path(WORKSPACE_FORMAT.folder), `${before.id}.json`);
+  fs.writeFileSync(file, JSON.stringify({ version: WORKSPACE_FORMAT.version, data: before }));
+
+  const { core, session } = hub({ root: first.root });
+  await expect.poll(() => core.canvas.workspaces.map(({ cards }) => cards.length)).toEqual([2]);
+  expect((await session('s1').octo('note', 'read', 'Plan')).code).toBe(0);
+});
+
+test('however much a session asks, its record stays small', async () => {
+  const { session, core, raised } = hub();
+  const asks = Array.from({ length: 150 }, (_, at) => ({
+    ...hook.asks('1', `${at} `.repeat(2000)),
+    agent_id: `a${at}`,
+  }));
+  await session('s1').tell(hook.prompt('1'), ...asks);
+  expect(raised).toHaveLength(1);
+  const folder = core.home.path('sessions');
+  expect(fs.statSync(path.join(folder, fs.readdirSync(folder)[0])).size).toBeLessThan(60_000);
 });
 
 test('a closed card comes back with the next prompt, and no sooner', async () => {
