@@ -1,5 +1,6 @@
 // Link's hook, tail, relay and configuration, against a server that records what it is sent.
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
@@ -138,12 +139,12 @@ test('events wait in order and in private, and one process sends them after thei
   expect(await status(box)).toMatchObject({ hooks: 'installed', server: 'ok', sessions: [] });
 });
 
-test("a tail that also sends what others left never mixes their bytes with its own", async () => {
+test('a tail that also sends what others left never mixes their bytes with its own', async () => {
   const box = sandbox();
   await installHooks(box);
   const [earlier, later] = ['a', 'b'].map((id) => outsideAgent(box, id));
-  earlier.write(Buffer.alloc(8 * 2 ** 20, 'a\n'));
-  later.write(Buffer.alloc(8 * 2 ** 20, 'b\n'));
+  earlier.write(Buffer.alloc(4 * 2 ** 20, 'a\n'));
+  later.write(Buffer.alloc(4 * 2 ** 20, 'b\n'));
   await earlier.hook('SessionEnd');
   await expect.poll(async () => (await status(box)).sessions).toMatchObject([{ ended: true }]);
   // As a reboot would.
@@ -170,6 +171,8 @@ test('a full spool drops its oldest events, and a quiet session shows signs of l
   fill(0, 999, '');
   await agent.hook('Stop');
   expect(waiting()).toHaveLength(1000);
+  const counts = () => server.requests.map(({ body }) => String(body).split('"hook":').length - 1);
+  await expect.poll(() => Math.max(...counts())).toBe(200);
   fill(1000, 70, 'x'.repeat(250_000));
   await agent.hook('Stop');
   await expect.poll(() => waiting().length).toBe(68);
@@ -226,6 +229,40 @@ test('a huge payload is cut down, and nothing that is refused or makes no sense 
   await expect.poll(async () => (await status(box)).sessions).toMatchObject(sessions);
   expect(server.requests.filter(({ line }) => line.startsWith('PUT'))).toHaveLength(1);
   expect(spoolsOf(box).filter((file) => /in-a-card|\.draft|up$/.test(file))).toEqual([]);
+});
+
+test("an agent that has a card's variables is reported only if it runs outside the card's server", async () => {
+  const box = sandbox();
+  await installHooks(box);
+  await box.ok('new', 'shell', 'Work');
+  const OCTO_PID = (await box.ok('run', 'Work', 'echo $OCTO_PID')).trim();
+  expect(Number(OCTO_PID)).toBe((await box.json('status')).pid);
+  const OCTO_SOCK = '/some/card.sock';
+  await outsideAgent(box, 'below', { OCTO_SOCK, OCTO_PID: String(process.ppid) }).hook('Stop');
+  await outsideAgent(box, 'editor', { OCTO_SOCK, OCTO_PID }).hook('Stop');
+  await expect.poll(() => box.json('sessions', 'list')).toMatchObject([{ id: 'editor' }]);
+  expect(spoolsOf(box).filter((file) => file.endsWith('/below'))).toEqual([]);
+});
+
+test('"hooks wait" returns once what this job has ended is sent, and else says why it is not', async () => {
+  const { box, server } = await linked();
+  async function job(id: string, env: Record<string, string>) {
+    const agent = outsideAgent(box, id, env);
+    await agent.hook('Stop');
+    agent.write('last words\n');
+    agent.child.kill('SIGKILL');
+    await once(agent.child, 'exit');
+    return (...flags: string[]) => box.run(['claude', 'hooks', 'wait', ...flags], { env });
+  }
+  server.interfere = (_, token) => (token === 'wrong' ? [401, { error: 'The token is wrong.' }] : 'cut');
+  const refused = await job('refused', { OCTOPUS_TOKEN: 'wrong' });
+  expect(await refused()).toMatchObject({ code: 1, stderr: expect.stringContaining('The token is wrong.') });
+  const wait = await job('s', { OCTOPUS_TOKEN: 'right' });
+  await outsideAgent(box, 'running', { OCTOPUS_TOKEN: 'right' }).hook('SessionStart');
+  expect(await wait('--timeout=0.2')).toMatchObject({ code: 124, stderr: expect.stringContaining('session s is') });
+  server.interfere = () => undefined;
+  expect((await wait()).code).toBe(0);
+  expect([server.names('s'), server.text('s/main')]).toEqual([['Stop', 'SessionEnd gone'], 'last words\n']);
 });
 
 test('a tail keeps its URL and token, later hooks follow the config, and a revoked token gives way', async () => {

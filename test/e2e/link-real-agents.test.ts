@@ -8,6 +8,7 @@ import { realAgents } from '../support/real-agents.ts';
 import { PROMPT, runProgram, sandbox, type Sandbox } from '../support/sandbox.ts';
 import { ROOT, writeFile } from '../support/scratch.ts';
 import { attach, KEY } from '../support/screen.ts';
+import { serve } from '../support/service.ts';
 
 const DSH = path.join(ROOT, 'test/deepseek-cli/node_modules/.bin/dsh');
 const NEWER_NODE = parseInt(process.versions.node) >= 24 ? process.execPath : path.join(ROOT, '.scratch/node/bin/node');
@@ -28,13 +29,16 @@ async function linked(agent: string) {
 
 const sessionsOf = (box: Sandbox) => box.json('sessions', 'list');
 
-/** Once the agent has gone, the server has each of the session's files, byte for byte, and no tail is left. */
-async function expectStored(box: Sandbox, folder: string, count: number) {
-  await expect.poll(() => tailsOf(box)).toEqual([]);
-  const files = fs
+const logsIn = (box: Sandbox, folder: string) =>
+  fs
     .readdirSync(path.join(box.home, folder), { recursive: true, encoding: 'utf8' })
     .filter((name) => /\.jsonl(\.zstd)?$/.test(name))
     .map((name) => fs.readFileSync(path.join(box.home, folder, name), 'base64'));
+
+/** Once the agent has gone, the server has each of the session's files, byte for byte, and no tail is left. */
+async function expectStored(box: Sandbox, folder: string, count: number) {
+  await expect.poll(() => tailsOf(box)).toEqual([]);
+  const files = logsIn(box, folder);
   const copies = [];
   for (const { id, state } of await sessionsOf(box)) {
     expect(state).toBe('exited');
@@ -115,6 +119,41 @@ test.each(['claude', 'codex'])(
     expect(fs.existsSync(path.join(box.env.OCTOPUS_HOME, 'link/spool'))).toBe(false);
   },
 );
+
+test("a CI job's Codex reaches the service whole, with its edits, calls, questions and errors", async () => {
+  const [host, { home, dir, env }] = [sandbox(), await realAgents()];
+  const { url, user } = await serve(host);
+  const job = sandbox({
+    home,
+    project: dir,
+    env: { ...env, OCTOPUS_URL: url, OCTOPUS_TOKEN: (await user('ci')).token },
+  });
+  await installHooks(job, 'codex');
+  await job.ok('codex', 'mcp', 'install');
+  const patch = JSON.stringify('*** Begin Patch\n*** Add File: a.txt\n+hello\n*** End Patch');
+  const steps = [
+    `tool apply_patch ${patch}`,
+    'tool mcp__octo.octo {"args":["list"]}',
+    'ask',
+    'tool absent {}',
+    'say Over',
+  ];
+  const args = ['exec', '--sandbox', 'workspace-write', steps.map((step) => `mock:${step}`).join(' ;; ')];
+  await runProgram('codex', args, { input: '', env: job.env, cwd: dir });
+  await job.ok('codex', 'hooks', 'wait');
+
+  const [{ id, state }] = await sessionsOf(job);
+  expect(state).toBe('exited');
+  const [log] = logsIn(job, '.codex/sessions');
+  expect(fs.readFileSync(storedFile(host, id, { user: 'ci' }), 'base64')).toBe(log);
+  const { entries } = await job.json('sessions', 'show', id);
+  expect(entries.filter(({ kind }) => kind === 'tool')).toMatchObject([
+    { name: 'Edit', diff: expect.stringContaining('+hello'), state: 'done' },
+    { name: 'octo.octo', subject: 'list', output: expect.stringContaining('No card is cabled') },
+    { name: 'Question', subject: 'Which colour?' },
+    { name: 'Script', output: expect.stringMatching(/^TypeError/), state: 'failed' },
+  ]);
+});
 
 /** Its headless profile has nobody to ask. This waits, as its web interface would, until a file appears. */
 const APPROVER = `import fs from 'node:fs';

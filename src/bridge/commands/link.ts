@@ -8,9 +8,10 @@ import { environmentOf } from '../call.ts';
 import { defineLocalCommand, Exit, type LocalContext } from '../command.ts';
 import type { Feature } from '../link/install/installation.ts';
 import { columns, complain } from '../output.ts';
-import { choice, many, optional, value } from '../params.ts';
+import { choice, many, optional, seconds, value } from '../params.ts';
 
 const TOKEN_BYTES = 4096;
+const WAIT_MS = 60_000;
 
 const url = value('URL', (given) => linkValue('url', given));
 const token = value('TOKEN', (given, where, sources) => {
@@ -105,17 +106,27 @@ async function status(agent: LinkAgent, context: LocalContext): Promise<Exit> {
   return new Exit(Number(found.hooks === 'absent' || found.problems.length > 0), undefined, found);
 }
 
+async function wait(agent: LinkAgent, ms: number, context: LocalContext): Promise<Exit> {
+  const { untilSent } = await import('../link/wait.ts');
+  await untilSent(await installationOf(agent, context), environmentOf(context.call), ms, context.call.signal);
+  return new Exit(0);
+}
+
 const agentCommands = (agent: LinkAgent) => [
   defineLocalCommand({
     name: `${agent} hooks`,
     summary: `Make ${LINK_TITLES[agent]} report the sessions that run outside Octopus`,
     details:
       'It edits the config of that program, and `uninstall` undoes exactly that. ' +
-      '`status` exits with 1 if the hooks are missing or their events cannot arrive.',
+      '`status` exits with 1 if the hooks are missing or their events cannot arrive. ' +
+      '`wait` returns once the sessions that have ended are all sent, as a CI job needs before it ends.',
     callers: 'user',
-    args: { action: choice(['install', 'uninstall', 'status']) },
-    local: async ({ action }, context) =>
-      action === 'status' ? status(agent, context) : change(agent, 'hooks', action, context),
+    args: { action: choice(['install', 'uninstall', 'status', 'wait']) },
+    options: { timeout: optional(seconds, `How long \`wait\` waits (default: ${WAIT_MS / 1000})`) },
+    async local({ action, timeout = WAIT_MS }, context) {
+      if (action === 'wait') return wait(agent, timeout, context);
+      return action === 'status' ? status(agent, context) : change(agent, 'hooks', action, context);
+    },
     print: printChange,
   }),
   defineLocalCommand({

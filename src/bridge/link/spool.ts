@@ -3,6 +3,7 @@
 //   tail                            there until all is sent, and holds the id of the tail's process
 //   state.json, lock/               the tail's own
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { hasCode } from '../../core/failure.ts';
@@ -31,8 +32,14 @@ const state = z.object({
   endedAt: z.optional(z.number()),
   parts: z.record(z.string(), part),
   problem: z.optional(z.string()),
+  /** Trying again would not help. */
+  isRefused: z.optional(z.boolean()),
 });
 export type SpoolState = z.infer<typeof state>;
+
+/** Whether the session's agent runs. After a reboot, its process id is some other program's. */
+export const isAlive = ({ agent }: SpoolState): boolean =>
+  agent?.birth !== undefined && birthOf(agent.pid) === agent.birth && agent.seenAt > Date.now() - os.uptime() * 1000;
 
 export const spoolRoot = (home: Home): string => home.path(LINK_FOLDER, 'spool');
 

@@ -1,5 +1,4 @@
 // What a tail learns from its session's events: the agent's process, the transcripts' files, and the end.
-import os from 'node:os';
 import path from 'node:path';
 import { namesIn, type SpoolState } from '../../bridge/link/spool.ts';
 import { stringOf, type Fields } from '../../core/agents/json.ts';
@@ -29,10 +28,6 @@ export function learn(state: SpoolState, agent: LinkAgent, { hook, at }: Spooled
   if (event === 'SessionEnd') state.endedAt = at;
   else if (isAnother || event === 'SessionStart' || event === 'UserPromptSubmit') delete state.endedAt;
 }
-
-/** After a reboot, its process id is some other program's. */
-export const isAlive = ({ agent }: SpoolState): boolean =>
-  agent?.birth !== undefined && birthOf(agent.pid) === agent.birth && agent.seenAt > Date.now() - os.uptime() * 1000;
 
 const byVersion = (a: string, b: string) => Number(/\d+/.exec(a)?.[0] ?? 0) - Number(/\d+/.exec(b)?.[0] ?? 0);
 

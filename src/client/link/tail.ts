@@ -1,13 +1,13 @@
 // Sends one session's events and transcripts for as long as its agent runs. Call it with the spool's lock held.
 import fs from 'node:fs';
 import { linkConfig, type LinkTarget } from '../../bridge/link/config.ts';
-import type { Part, Spool, SpoolState } from '../../bridge/link/spool.ts';
+import { isAlive, type Part, type Spool, type SpoolState } from '../../bridge/link/spool.ts';
 import { Failure, hasCode, messageOf } from '../../core/failure.ts';
 import type { Home } from '../../core/home.ts';
 import { LaterHooks } from './later-hooks.ts';
 import { eventIn, type SpooledEvent } from './payload.ts';
 import { firstBatch, Refused, Reporter } from './reporter.ts';
-import { findFile, isAlive, learn } from './session-state.ts';
+import { findFile, learn } from './session-state.ts';
 import { chunkBuffer, Upload } from './upload.ts';
 import { Wakeups } from './wakeups.ts';
 
@@ -156,14 +156,14 @@ export class Tail {
     try {
       if (this.#failure) this.#followConfig();
       const hasMore = await this.#send((this.#reporter ??= this.#firstReporter()));
-      this.#failure = undefined;
+      this.#failure = this.#state.isRefused = undefined;
       [this.#state.problem] = this.#givenUp.values();
       return hasMore;
     } catch (error) {
       const [now, since] = [performance.now(), this.#failure?.since ?? performance.now()];
       const delay = mayPass(error) ? retryDelay(now - since, LONGEST_RETRY_MS) : REFUSED_RETRY_MS;
       this.#failure = { since, error, retryAt: now + delay };
-      this.#state.problem = messageOf(error);
+      [this.#state.problem, this.#state.isRefused] = [messageOf(error), !mayPass(error)];
       for (const upload of this.#uploads.values()) upload.forget();
       this.spool.trim();
       return false;
