@@ -30,3 +30,17 @@ test('the README links every page, and every link leads somewhere', () => {
     }
   }
 });
+
+test('every link to a section finds its heading', () => {
+  const anchorOf = (heading: string) =>
+    heading
+      .toLowerCase()
+      .replace(/^#+ |[^\w -]/g, '')
+      .replaceAll(' ', '-');
+  for (const page of ['README.md', ...PAGES]) {
+    for (const [, target, anchor] of read(page).matchAll(/\]\(([\w/-]+\.md)?#([^)]+)\)/g)) {
+      const headings = read(target ? path.join(path.dirname(page), target) : page).match(/^#+ .*/gm);
+      expect(headings.map(anchorOf), `${page} links ${target ?? ''}#${anchor}`).toContain(anchor);
+    }
+  }
+});
