@@ -193,3 +193,22 @@ test('with no binding, the real Claude Code takes a task as the definition that 
     conversation: [{ from: 'writer', text: 'Drafted' }],
   });
 });
+
+test("the real Claude Code in a terminal has its tokens counted, with its subagents', and a limit stops it", async () => {
+  const { home, dir, env } = await realAgents({
+    rules: [{ match: '^Dig deep', script: 'mock:tokens 60000 ;; mock:bash octo list ;; mock:hold never ;; mock:say' }],
+  });
+  const box = sandbox({ home, project: dir, env });
+  await box.ok('new', 'agent', 'Ann', '--agent', 'claude');
+  async function work(script: string) {
+    const { run } = await box.json('missions', 'create', 'Work', '--tokens', '50000', '--worker', `Ann=${script}`);
+    await box.run(['gather', String(run)]);
+    return box.json('inspect', String(run));
+  }
+  expect(await work('mock:bash octo list ;; mock:tokens 3000 ;; mock:say ok')).toMatchObject({
+    state: 'done',
+    usage: { tokens: 1020 + 3020, costUsd: null },
+  });
+  const costly = 'mock:agent Dig deep ;; mock:hold never ;; mock:say ok';
+  expect(await work(costly)).toMatchObject({ state: 'limit', reason: expect.stringContaining('token limit') });
+});

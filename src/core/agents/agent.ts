@@ -123,7 +123,7 @@ export interface Task {
   readonly progress?: { readonly done: number; readonly total: number };
 }
 
-/** Since the conversation began. What a program does not report is left out. */
+/** Since the conversation began, or at least since this launch. What a program does not report is left out. */
 export interface Usage {
   readonly tokens?: number;
   readonly costUsd?: number;
@@ -181,6 +181,8 @@ export interface Agent {
   pulled(): void;
   /** Notes that the program has asked the `octo` MCP server for its tools, and is being answered. */
   toolsListed?(): void;
+  /** For one whose `usage` lags behind its turns: resolves when it has caught up. */
+  usageCounted?(): Promise<void>;
   /** Ends the program and its helpers. */
   close(): Promise<void>;
 }

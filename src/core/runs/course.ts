@@ -248,6 +248,7 @@ export class Course {
     const { cards } = this.services;
     const isInTurn = () => cards.state(card) === 'working' && !cards.program(card)?.agent?.isInBackground;
     if (driver !== 'command') await until([cards.changed], () => !isInTurn(), { timeoutMs: END_OF_TURN_MS, signal });
+    await cards.program(card)?.agent?.usageCounted?.();
     signal.throwIfAborted();
   }
 

@@ -5,6 +5,7 @@ import { disconnect } from '../canvas/edits.ts';
 import { Owner, type Dispose } from '../events.ts';
 import type { Course, RunServices } from './course.ts';
 import type { Ledger } from './ledger.ts';
+import { reportsCost } from './limits.ts';
 import type { Run } from './run.ts';
 
 const gain = (now: number | undefined, before: number | undefined) =>
@@ -34,7 +35,7 @@ export function watchCards(
     const run = (more.tokens ?? more.costUsd) ? budgetOf(card) : undefined;
     if (!run) return;
     const stored = canvas.card(card);
-    const isPriced = stored?.kind === 'agent' && stored.agent.driver === 'claude';
+    const isPriced = stored?.kind === 'agent' && reportsCost(stored.agent);
     for (const { id, usage } of ledger.lineOf(run)) {
       const isCostPartial = usage.isCostPartial ?? (isPriced ? undefined : true);
       const [tokens, costUsd] = [plus(usage.tokens, more.tokens), plus(usage.costUsd, more.costUsd)];

@@ -8,6 +8,8 @@ const OF_A_MODEL = ['inputTokens', 'outputTokens', 'cacheCreationInputTokens', '
 const amount = (value: unknown): number => (typeof value === 'number' && value > 0 && value < Infinity ? value : 0);
 const sum = (usage: Fields, keys: readonly string[]): number => keys.reduce((all, key) => all + amount(usage[key]), 0);
 
+export const tokensOf = (usage: unknown): number => sum(fieldsOf(usage), OF_A_REQUEST);
+
 export class UsageMeter {
   /** This turn's requests. Each is reported several times, with more tokens as it goes on. */
   readonly #counted = new Map<unknown, number>();
@@ -27,7 +29,7 @@ export class UsageMeter {
   }
 
   onMessage({ id, usage }: Fields): void {
-    const tokens = sum(fieldsOf(usage), OF_A_REQUEST);
+    const tokens = tokensOf(usage);
     const added = tokens - (this.#counted.get(stringOf(id)) ?? 0);
     if (added <= 0) return;
     this.#counted.set(stringOf(id), tokens);

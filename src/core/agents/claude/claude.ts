@@ -16,6 +16,7 @@ import { teach } from '../skills.ts';
 import { unconfirmed } from '../typist.ts';
 import { claudeHome, permissionsOf, prepareLaunch, type ClaudeLaunch } from './launch.ts';
 import { ClaudePrompts } from './prompts.ts';
+import { TranscriptUsage } from './transcript-usage.ts';
 
 export { isInteractive } from './launch.ts';
 
@@ -30,6 +31,8 @@ export const RULES: ScreenRules = {
 const FIRST_HOOK_TIMEOUT_MS = 3000;
 /** It would start its first turn without its MCP tools. It gives up on them after 30 s, and no sign says when they are in place. */
 const TOOLS = { timeoutMs: 30_000, settleMs: 500 };
+/** It writes its transcript in batches, so a request's row can come after its hook. */
+const TRANSCRIPT_LAG_MS = 300;
 const POST_TIMEOUT_MS = 30_000;
 const RECEIPT_TIMEOUT_MS = 20_000;
 /** A message that crossed with the user's own prompt waits in the inbox until that turn lets it in. */
@@ -57,6 +60,8 @@ class ClaudeAgent extends PaneAgent {
   permissions: Permissions;
   session: string | undefined;
   readonly #prompts = new ClaudePrompts(this.watch);
+  readonly #meter = new TranscriptUsage(this.host.machine.files);
+  #counted = Promise.resolve();
   #inbox: string | undefined;
   #hasAwaitedHooks = false;
   readonly #listed = new Emitter();
@@ -73,6 +78,7 @@ class ClaudeAgent extends PaneAgent {
     super(host, host.open('claude', args), RULES);
     this.permissions = launch.permissions;
     this.session = launch.session ?? spec.session;
+    this.usage = { tokens: 0 };
     this.#inbox = launch.inbox;
     if (launch.tellsPrompts) this.watch.apply({ kind: 'session', tellsPrompts: true });
     this.#note();
@@ -108,6 +114,19 @@ class ClaudeAgent extends PaneAgent {
     // The end of its process tells when it has left.
     else if (signal?.kind !== 'presence') this.watch.apply(signal);
     this.#note();
+    this.publish();
+    this.#meter.onHook(hook);
+    this.#counted = this.#count();
+  }
+
+  usageCounted(): Promise<void> {
+    return this.#counted;
+  }
+
+  async #count(): Promise<void> {
+    await sleep(TRANSCRIPT_LAG_MS, undefined, { ref: false });
+    await this.#meter.count();
+    this.usage = { tokens: this.#meter.tokens };
     this.publish();
   }
 
