@@ -36,3 +36,12 @@ export const whatsAppFields = (card: WhatsAppCard) => ({
 const sent = z.object({ id: z.literal('sent'), times: z.array(z.number()) });
 export type Sent = z.infer<typeof sent>;
 export const SENT_FORMAT = { folder: 'whatsapp', version: 1, schema: sent };
+
+/** For a bound chat: its messages from `since` on are to be answered, but for those that have been `taken` up. */
+const followed = z.object({
+  id: z.string(),
+  since: z.number(),
+  taken: z.array(z.object({ id: z.string(), at: z.number() })),
+});
+export type Followed = z.infer<typeof followed>;
+export const FOLLOWED_FORMAT = { folder: 'whatsapp-chats', version: 1, schema: followed };

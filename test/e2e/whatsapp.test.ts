@@ -211,7 +211,20 @@ test('a binding answers its one chat, under the lock and the limits, and not its
   await box.ok('lock', 'WA', 'free');
   for (const text of ['Two', 'Three']) phone.receive('1002@c.us', text);
   await screen.shows('may have no reply');
-  expect(phone.seen('sent').map(({ body }) => body)).toEqual(['Re: One', 'Re: Two']);
+  const sent = () => phone.seen('sent').map(({ body }) => body);
+  expect(sent()).toEqual(['Re: One', 'Re: Two']);
+
+  // Of what comes while Octopus is stopped, it answers what the user has not. A message keeps its place, and so its id.
+  await box.ok('config', 'set', 'whatsapp_per_day', '9');
+  for (const later of [[{ body: 'Four' }, { body: 'By phone', fromMe: true }, { body: 'Five' }], [{ body: 'Six' }]]) {
+    await box.ok('stop');
+    const earlier = phone.state.history.length > 0 ? [] : Array(5).fill({ type: 'sticker' });
+    const t = Math.floor(Date.now() / 1000);
+    phone.state.history.push(...[...earlier, ...later].map((fields) => ['1002@c.us', { t, ...fields }]));
+    await box.ok('canvas');
+    await expect.poll(sent, { timeout: 60_000 }).toContain(`Re: ${later.at(-1).body}`);
+  }
+  expect(sent().slice(2)).toEqual(['Re: Five', 'Re: Six']);
 });
 
 test("an agent on a server fetches and sends its own machine's files", async () => {

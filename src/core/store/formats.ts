@@ -14,7 +14,7 @@ import { NOTICE_FORMAT } from '../operations/notices.ts';
 import { REQUEST_FORMAT } from '../operations/request.ts';
 import { RUN_FORMAT } from '../runs/run.ts';
 import { SESSION_FORMAT } from '../sessions/session.ts';
-import { SENT_FORMAT } from '../whatsapp.ts';
+import { FOLLOWED_FORMAT, SENT_FORMAT } from '../whatsapp.ts';
 import { WORKTREE_FORMAT } from '../worktrees/worktree.ts';
 import { TRUST_FORMAT } from './trust.ts';
 
@@ -37,6 +37,7 @@ export const FORMATS = [
   SERVER_FORMAT,
   ALERT_FORMAT,
   SENT_FORMAT,
+  FOLLOWED_FORMAT,
   RECEIPT_FORMAT,
   SESSION_FORMAT,
 ];

@@ -4,10 +4,11 @@ import type { Bindings } from '../../core/bindings/bindings.ts';
 import type { Card } from '../../core/canvas/model.ts';
 import type { Core, OpenRecords } from '../../core/core.ts';
 import { Owner, type Dispose } from '../../core/events.ts';
-import { isWhatsApp, SENT_FORMAT, type WhatsAppCard } from '../../core/whatsapp.ts';
+import { FOLLOWED_FORMAT, isWhatsApp, SENT_FORMAT, type WhatsAppCard } from '../../core/whatsapp.ts';
 import type { Portals } from '../browser/portals.ts';
 import { Account, type Parts } from './account.ts';
 import { Allowance } from './allowance.ts';
+import { Backlog } from './backlog.ts';
 import { Channel } from './channel.ts';
 import type { Cursor } from './page-api.ts';
 import { countText } from './words.ts';
@@ -41,7 +42,7 @@ export class WhatsApp {
   ) {
     this.allowance = new Allowance(open(SENT_FORMAT), core.settings);
     this.#parts = { core, portals, allowance: this.allowance };
-    this.#channel = new Channel(this.#parts, bindings);
+    this.#channel = new Channel(this.#parts, bindings, new Backlog(open(FOLLOWED_FORMAT)));
   }
 
   start(): Dispose {
@@ -96,6 +97,7 @@ export class WhatsApp {
     const wanted = this.core.canvas.cards
       .filter(isWhatsApp)
       .filter((card) => card.isShared && (this.#subscribers(card).length > 0 || this.#channel.isBound(card)));
+    this.#channel.follow(wanted);
     for (const [id, listener] of this.#listening) {
       if (wanted.some((card) => card.id === id)) continue;
       listener.abort();
@@ -117,10 +119,11 @@ export class WhatsApp {
     for (let pauseMs = 0; !signal.aborted; await sleep(pauseMs, undefined, { signal }).catch(() => {})) {
       try {
         const news = await account.ask('arrivals', cursor, POLL_MS);
+        if (news.cursor.load !== cursor.load) await this.#channel.catchUp(card, account, signal);
         const fresh = news.messages.filter(({ id, at }) => at >= since && !heard.includes(id));
         [cursor, pauseMs] = [news.cursor, BURST_MS];
         heard = [...heard, ...fresh.map(({ id }) => id)].slice(-MOST_REMEMBERED);
-        for (const message of fresh) this.#channel.take(card, message, signal);
+        for (const message of news.messages) this.#channel.take(card, message, signal);
         if (fresh.length > 0) await this.#notify(account.admit(), fresh.length);
       } catch {
         // Signed out, offline or crashed: `status` and the card say which.

@@ -11,12 +11,12 @@ const key = (chat, at, fromMe = false) => ({ fromMe, remote: wid(chat), toString
 const chats = new Map();
 const listeners = [];
 
-function add(chat, fields) {
+function add(chat, fields, told = listeners) {
   const { messages } = chats.get(chat);
   const message = { id: key(chat, messages.length, fields.fromMe), type: 'chat', t: now(), ...fields };
   messages.push(message);
   chats.get(chat).t = message.t;
-  listeners.forEach((listener) => listener(message));
+  told.forEach((listener) => listener(message));
   return message;
 }
 
@@ -103,6 +103,7 @@ report({ what: 'loaded', version: real?.version, config: real?.config, invention
 new EventSource('/events').onmessage = ({ data }) => {
   const event = JSON.parse(data);
   if (event.incoming) return add(event.incoming.chat, { author, body: event.incoming.body });
+  if (!state) for (const [chat, fields] of event.state.history) add(chat, fields, []);
   ({ state } = event);
   Object.assign(WPP, { isInjected: true, isFullReady: state.isSignedIn });
   delete WPP.whatsapp.functions[state.lacks];

@@ -9,7 +9,8 @@ export const codeOf = (seed) =>
   [`2@${btoa(`${seed} `.repeat(60)).slice(0, 100)}`, ...['a', 'b', 'c'].map((key) => btoa(key.repeat(32))), 1].join();
 
 export async function serveWhatsApp({ isSignedIn = true } = {}) {
-  const state = { isSignedIn, code: codeOf('first'), lacks: null };
+  /** `history` is `[chat, message]` for what a page that loads finds there already. */
+  const state = { isSignedIn, code: codeOf('first'), lacks: null, history: [] };
   /** What the page has reported: `{what: 'loaded' | 'sent' | 'read', …}`. */
   const log = [];
   const pages = new Set();

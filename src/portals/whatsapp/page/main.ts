@@ -19,7 +19,8 @@ function note(message: Message): void {
 
 const arrivals: PageApi['arrivals'] = async (after, waitMs) => {
   const from = !after ? count : after.load === load ? after.count : 0;
-  if (from === count) {
+  // Whoever has another load's cursor has missed things, and should hear so at once.
+  if (from === count && (after?.load ?? load) === load) {
     const signal = AbortSignal.timeout(waitMs);
     await new Promise((resolve) => {
       news.addEventListener('message', resolve, { once: true, signal });
