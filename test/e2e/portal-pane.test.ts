@@ -148,6 +148,8 @@ test('no verb reaches a password, and the user works the page in blocks, text an
   // The setting counts from the next call, and the pane may have been between two.
   await does('tabs');
   await expect.poll(() => chromiumOf(box)).toEqual([]);
+  // The page's storage outlasts the browser, and so must the mask.
+  expect(await does('storage', '--values')).toContain('draft={"password":"••••••"}');
 });
 
 test("a team file has portals, and the run's report their pictures", async () => {

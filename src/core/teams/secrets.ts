@@ -1,5 +1,6 @@
 // Keeps the values of secret-looking variables out of logs and reports.
 import { stripVTControlCharacters } from 'node:util';
+import { base64Forms } from '../base64-forms.ts';
 import type { Environment } from '../machines/machine.ts';
 import { literally, shellWord, withoutControls } from '../text.ts';
 
@@ -26,10 +27,7 @@ function spellings(value: string): string[] {
     JSON.stringify(value).slice(1, -1),
     shellWord(value).replace(/^'|'$/g, ''),
     encodeURIComponent(value),
-    // Without its last characters, which depend on what follows the value.
-    Buffer.from(value)
-      .toString('base64')
-      .slice(0, Math.floor((Buffer.byteLength(value) * 4) / 3)),
+    ...base64Forms(value),
     ...lines.filter((line) => line.length >= SHORTEST_LINE && !line.startsWith('-----')),
   ];
 }

@@ -49,6 +49,8 @@ export class Portals {
   readonly #browsers = new Map<string, Browser<Api, News>>();
   /** By profile, the card on a server that used it last. */
   readonly #farUsers = new Map<string, string>();
+  /** By profile. */
+  readonly #passwords = new Map<string, readonly string[]>();
   /** The portals that have had their page since their browser started, and those that lost it. */
   readonly #pages = new Map<string, 'open' | 'stopped' | 'crashed'>();
 
@@ -172,6 +174,7 @@ export class Portals {
       server: this.serverOf(card),
       whatsAppUrl,
       isWhatsApp,
+      passwords: this.#passwords.get(profileOf(card)) ?? [],
     };
   }
 
@@ -184,6 +187,7 @@ export class Portals {
     const browser = new Browser<Api, News>(this.core, 'portal-process.cjs', this.#folderOf(profile));
     browser.news.on(({ news, socket }) => {
       if (news.type === 'dial') return void (socket && this.#dial(socket, news));
+      if (news.type === 'typed') return void this.#passwords.set(profile, news.passwords);
       // WhatsApp's title has the number of unread chats, and any cabled agent sees a card's title.
       if (card.preset) return;
       canvas.changeCard<PortalCard>(news.id, { url: news.url, title: news.title || undefined }).catch(journal.report);
@@ -217,6 +221,7 @@ export class Portals {
     if (card.profile) return browser?.isRunning ? browser.call('close', [card.id]).catch(() => {}) : undefined;
     await browser?.dispose();
     this.#browsers.delete(profile);
+    this.#passwords.delete(profile);
     await fs.promises.rm(this.#folderOf(profile), { recursive: true, force: true, maxRetries: 3 });
   }
 }

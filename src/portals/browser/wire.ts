@@ -13,6 +13,8 @@ export interface Seat {
   /** A WhatsApp portal starts there, and no other may go there. */
   readonly whatsAppUrl: string;
   readonly isWhatsApp: boolean;
+  /** Those that the user has typed in its profile, to be masked. */
+  readonly passwords: readonly string[];
 }
 
 export interface Terms {
@@ -24,6 +26,7 @@ export interface Terms {
 
 export type News =
   | { readonly type: 'moved'; readonly id: string; readonly url: string; readonly title: string }
+  | { readonly type: 'typed'; readonly passwords: readonly string[] }
   /** It comes with the socket of a page's connection. */
   | { readonly type: 'dial'; readonly server: string; readonly host: string; readonly port: number };
 

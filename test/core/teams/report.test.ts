@@ -55,6 +55,7 @@ test('a secret is masked when it is cut short, coloured, in a URL or on several 
     `sk_test_${'0'.repeat(24)}`,
   ];
   for (const text of texts) expect(secrets.mask(`<${text}>`)).toBe('<***>');
+  for (const user of ['x', 'me', 'bot']) expect(secrets.foundIn(`Basic ${btoa(`${user}:${key}`)}`)).toEqual(['A_KEY']);
   expect(secrets.foundIn('+MIIEvQIBADANBgkqhkiG\n+hunter2')).toEqual(['PEM_KEY', 'DB']);
 });
 

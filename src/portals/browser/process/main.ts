@@ -48,7 +48,8 @@ async function open({ launch, tell, profile: folder, beforeClose }: Host<News>) 
   });
   const profile = new Profile(folder, context);
   await Promise.all([context.addInitScript(pageScript), profile.restore()]);
-  const shared = { context, profile, proxy, tell, secrets: new Secrets() };
+  const secrets = new Secrets((passwords) => tell({ type: 'typed', passwords }));
+  const shared = { context, profile, proxy, tell, secrets };
   const portals = new Map<string, Portal>();
   let adapted: string | undefined;
   beforeClose(() => profile.close());
@@ -56,6 +57,7 @@ async function open({ launch, tell, profile: folder, beforeClose }: Host<News>) 
   function portalAt(seat: Seat): Portal {
     const portal = portals.get(seat.id) ?? portals.set(seat.id, new Portal(shared, seat)).get(seat.id)!;
     portal.seat = seat;
+    secrets.recall(seat.passwords);
     proxy.server = seat.server;
     proxy.barred = seat.isWhatsApp ? undefined : seat.whatsAppUrl;
     // It is in place before the page that this call makes, since Playwright keeps their order.

@@ -1,21 +1,13 @@
 // A page may copy a password to its text, its address, its log or its storage. What the user has typed into a password
-// field is therefore masked in all that agents are given. It is held in memory only.
+// field is therefore masked in all that agents are given. It is held in memory only: here, and by the server, since
+// a page's storage outlasts this process.
+import { base64Forms } from '../../../core/base64-forms.ts';
 import { literally } from '../../../core/text.ts';
 
 const MASK = '••••••';
 /** Masking anything shorter would garble every page. */
 const SHORTEST = 4;
 const MOST_KEPT = 50;
-
-/** What of its Base64 stays the same whatever stands around it, as in the `user:password` of HTTP Basic. */
-function base64Forms(secret: string): string[] {
-  const bytes = Buffer.byteLength(secret);
-  return [0, 1, 2].map((before) =>
-    Buffer.from(' '.repeat(before) + secret)
-      .toString('base64')
-      .slice(Math.ceil((before * 4) / 3), Math.floor(((before + bytes) * 4) / 3)),
-  );
-}
 
 function formsOf(secret: string): string[] {
   const inForm = new URLSearchParams({ '': secret }).toString().slice(1);
@@ -34,15 +26,25 @@ export class Secrets {
   #kept: string[] = [];
   #pattern: RegExp | undefined;
 
+  constructor(private readonly onTyped: (all: readonly string[]) => void) {}
+
+  /** Takes up those of an earlier process. */
+  recall(earlier: readonly string[]): void {
+    if (this.#pattern) return;
+    this.#kept = [...earlier];
+    this.#compile();
+  }
+
   note(field: string, value: string): void {
-    if (value.length >= SHORTEST) this.#typed.set(field, value);
-    const forms = [...this.#kept, ...this.#typed.values()].flatMap(formsOf).sort((a, b) => b.length - a.length);
-    this.#pattern = forms.length > 0 ? new RegExp(forms.map(literally).join('|'), 'g') : undefined;
+    if (value.length < SHORTEST || this.#typed.get(field) === value) return;
+    this.#typed.set(field, value);
+    this.#compile();
+    this.onTyped(this.#all);
   }
 
   /** The form may be sent now, and the field used again. */
   keep(): void {
-    this.#kept = [...new Set([...this.#kept, ...this.#typed.values()])].slice(-MOST_KEPT);
+    this.#kept = this.#all.slice(-MOST_KEPT);
     this.#typed.clear();
   }
 
@@ -57,5 +59,14 @@ export class Secrets {
       /^(role|ref|file)$/.test(key) ? one : this.mask(one),
     ]);
     return Object.fromEntries(entries) as T;
+  }
+
+  get #all(): string[] {
+    return [...new Set([...this.#kept, ...this.#typed.values()])];
+  }
+
+  #compile(): void {
+    const forms = this.#all.flatMap(formsOf).sort((a, b) => b.length - a.length);
+    this.#pattern = forms.length > 0 ? new RegExp(forms.map(literally).join('|'), 'g') : undefined;
   }
 }
