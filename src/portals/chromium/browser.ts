@@ -9,11 +9,11 @@ import { Failure } from '../../core/failure.ts';
 import { PACKAGE_ROOT } from '../../core/home.ts';
 import { childProcess } from '../../core/machines/child-process.ts';
 import { findChromium } from './find.ts';
-import type { FromBrowser, Methods, ToBrowser } from './wire.ts';
+import { CLOSE_MS, type FromBrowser, type Methods, type ToBrowser } from './wire.ts';
 
 /** Pages get none of the server's keys. */
 const PASSED_ON = /^(PATH|HOME|USER|TMPDIR|TZ|LANG|LANGUAGE|LC_\w+|XDG_\w+|FONTCONFIG_\w+|(https?|no)_proxy)$/i;
-const CLOSE_MS = 5000;
+const KILL_MS = CLOSE_MS + 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 type Services = Pick<Core, 'settings' | 'cards'>;
@@ -87,7 +87,7 @@ export class Browser<Api extends Methods, News = never> {
     const child = this.#running?.child;
     this.#end(new Failure('unavailable', 'The browser was stopped.'), false);
     if (child?.connected) child.disconnect();
-    const timer = setTimeout(() => child?.kill('SIGKILL'), CLOSE_MS);
+    const timer = setTimeout(() => child?.kill('SIGKILL'), KILL_MS);
     await this.#gone;
     clearTimeout(timer);
   }

@@ -5,7 +5,7 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium, type BrowserContext } from 'playwright-core';
 import { Failure, messageOf } from '../../core/failure.ts';
-import type { FromBrowser, Methods, Start, ToBrowser } from './wire.ts';
+import { CLOSE_MS, type FromBrowser, type Methods, type Start, type ToBrowser } from './wire.ts';
 
 type Options = NonNullable<Parameters<typeof chromium.launchPersistentContext>[1]>;
 
@@ -18,9 +18,8 @@ export interface Host<News> {
   readonly beforeClose: (work: () => Promise<unknown>) => void;
 }
 
-const CLOSE_MS = 3000;
 /** After the server was killed, its Chromium may take this long to let go of the profile. */
-const LOCKED = { tries: 10, pauseMs: 500 };
+const LOCKED = { tries: CLOSE_MS / 500 + 4, pauseMs: 500 };
 
 /** Playwright already turns off updates, sync and background networking. These would still call Google. */
 const NOWHERE = 'http://127.0.0.1:1'; // Chromium refuses this port before it connects.

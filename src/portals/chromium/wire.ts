@@ -18,3 +18,6 @@ export type FromBrowser<News> =
   | { readonly type: 'failure'; readonly id: number; readonly kind: Failure['kind']; readonly message: string }
   | { readonly type: 'unfit'; readonly message: string }
   | { readonly type: 'news'; readonly news: News };
+
+/** Chromium may hold back a page's storage for a minute, so a sign-in is lost if it is killed before it has closed. */
+export const CLOSE_MS = 12_000;
