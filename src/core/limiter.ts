@@ -7,11 +7,11 @@ export class Limiter {
 
   constructor(private readonly most: number) {}
 
-  async run<T>(task: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  async run<T>(task: () => Promise<T>, signal?: AbortSignal): Promise<T> {
     const hasRoom = () => this.#running < this.most;
     while (!hasRoom()) {
       await until([this.#freed], hasRoom, { signal });
-      signal.throwIfAborted();
+      signal?.throwIfAborted();
     }
     this.#running++;
     try {

@@ -151,6 +151,6 @@ export class Accounts {
   }
 
   #inTurn<T>(change: () => Promise<T>): Promise<T> {
-    return this.#turns.run(change, new AbortController().signal);
+    return this.#turns.run(change);
   }
 }

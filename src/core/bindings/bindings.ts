@@ -94,7 +94,7 @@ export class Bindings {
     const given = { ...fields, id: idOf(fields.bindingId) };
     const { name, notes } = (await import('./bound-agent.ts')).boundAgent(given, env, this.core);
     const [binding, before] = [{ ...given, agentId: name }, this.#records.get(given.id)];
-    await this.#alone(async () => {
+    await this.#opening.run(async () => {
       if (before && !isDeepStrictEqual(termsOf(before), termsOf(binding))) await this.#forget(before);
       await this.#records.put(binding);
     });
@@ -108,7 +108,7 @@ export class Bindings {
       this.all.map((one) => one.bindingId),
     );
     if (!binding) throw new Failure('failed', `There is no binding ${quoted(bindingId)}.${near}`);
-    await this.#alone(async () => {
+    await this.#opening.run(async () => {
       await this.#forget(binding);
       await this.#records.delete(binding.id);
     });
@@ -122,7 +122,7 @@ export class Bindings {
   async deliver(message: Message, delivery: Delivery = {}): Promise<{ binding: Binding; run: Run; answer?: string }> {
     const { runs, canvas, cards } = this.core;
     const { env = cards.serverEnv, onStart, ...wait } = delivery;
-    const { binding, started } = await this.#alone(async () => {
+    const { binding, started } = await this.#opening.run(async () => {
       const binding = this.for(message.channel, message.conversation);
       if (!binding) throw new Failure('failed', `No agent is bound to the channel ${message.channel}.`);
       const bound = (await import('./bound-agent.ts')).boundAgent(binding, env, this.core);
@@ -192,10 +192,6 @@ export class Bindings {
     await Promise.all(
       conversations.map(({ id, card }) => this.core.cards.close(card).then(() => this.#conversations.delete(id))),
     );
-  }
-
-  #alone<T>(task: () => Promise<T>): Promise<T> {
-    return this.#opening.run(task, new AbortController().signal);
   }
 }
 

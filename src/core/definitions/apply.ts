@@ -30,8 +30,6 @@ export interface Wishes {
   readonly parent?: Ceiling;
 }
 
-export { toolsOf };
-
 export function ceilingOf(card: Card, cards: Pick<Cards, 'program'>): Ceiling {
   const tools = toolsOf(card);
   const stored = card.kind === 'agent' ? card.agent.permissions : undefined;

@@ -1,10 +1,11 @@
 // Where definitions are found. They are read at each use, so a change counts at once and nothing is watched.
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseEnv } from 'node:util';
 import { didYouMean } from '../canvas/names.ts';
 import { Failure, hasCode, messageOf } from '../failure.ts';
+import { dotEnvOf } from '../files/dot-env.ts';
 import { typedPath, upToGitRoot } from '../files/paths.ts';
+import { readSmallFile } from '../files/small-text.ts';
 import type { Home } from '../home.ts';
 import type { Environment } from '../machines/machine.ts';
 import { quoted } from '../text.ts';
@@ -22,32 +23,6 @@ export interface Library {
   /** A sentence for each file that is not used. */
   readonly problems: readonly { readonly path: string; readonly text: string }[];
 }
-
-const LARGEST_FILE = 1_000_000;
-
-/** Undefined if it is not there. */
-export function readSmallFile(file: string): string | undefined {
-  const stats = fs.existsSync(file) ? fs.statSync(file) : undefined;
-  if (!stats?.isFile()) return undefined;
-  if (stats.size > LARGEST_FILE) throw new Error('it is over 1 MB');
-  const bytes = fs.readFileSync(file);
-  // PowerShell writes UTF-16.
-  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
-}
-
-/** The variables of a folder's `.env`. Node's parser trips over lines that hold only spaces, and over indented comments. */
-export const dotEnvOf = (folder: string): Environment =>
-  parseEnv(
-    (readSmallFile(path.join(folder, '.env')) ?? '')
-      .replace(/\r\n?/g, '\n')
-      .replace(/^[ \t]*(?:#.*)?(?:\n|$)|^[ \t]+/gm, ''),
-  ) as Environment;
-
-/** The values of that file as a shell reads them, to which a `#` within a word starts no comment. */
-export const dotEnvWords = (folder: string): Environment[] =>
-  [...(readSmallFile(path.join(folder, '.env')) ?? '').matchAll(/^[ \t]*(?:export +)?(\w+) *= *([^\s'"]\S*)/gm)].map(
-    ([, name = '', value = '']) => ({ [name]: value }),
-  );
 
 function namedFolders({ dir, env }: Place): string[] {
   const listed = (base: string, list = '') =>

@@ -17,8 +17,8 @@ export interface NamedAgent {
 }
 
 /** The definition's own program, or else the first on the PATH. */
-export const driverFor = (definition: Definition, { env, dir }: Place): string =>
-  definition.agent ?? (DRIVERS.find(({ program }) => findProgram(program, env, dir)) ?? DRIVERS[0]!).name;
+export const driverFor = (definition: Definition | undefined, { env, dir }: Place): string =>
+  definition?.agent ?? (DRIVERS.find(({ program }) => findProgram(program, env, dir)) ?? DRIVERS[0]!).name;
 
 export function agentNamed(name: string, workspace: Workspace | undefined, place: Place): NamedAgent {
   const cards = (workspace?.cards ?? []).filter(

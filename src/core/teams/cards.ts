@@ -1,15 +1,14 @@
 // From a card's entry in a team file to what makes the card.
 import fs from 'node:fs';
 import path from 'node:path';
-import { DRIVERS } from '../agents/drivers.ts';
 import { checkFolder } from '../cards/programs.ts';
 import { accountOfKey, projectNamed } from '../cloud.ts';
 import { applyDefinition } from '../definitions/apply.ts';
 import { findDefinition } from '../definitions/library.ts';
+import { driverFor } from '../definitions/named-agent.ts';
 import { compactDrawing, readDrawingFile } from '../drawing-file.ts';
 import { messageOf } from '../failure.ts';
 import { typedPath, upToGitRoot } from '../files/paths.ts';
-import { findProgram } from '../machines/local.ts';
 import { LOCAL } from '../machines/machine.ts';
 import { quoted } from '../text.ts';
 import { addressOf, startAddress, profileNamed, viewportNamed } from '../web.ts';
@@ -96,10 +95,8 @@ function agentSpec({ name, line, value: entry }: Named<CardEntries['agent']>, sc
   if (model && !/^\w[^\s\p{Cc}]{0,200}$/u.test(model))
     throw new Problem(lines.model ?? line, `${quoted(model)} is not a model's name.`);
   const definition = as && problems.attempt(as.line, () => findDefinition(variables.text(as), scope));
-  const installed = () =>
-    (DRIVERS.find(({ program }) => findProgram(program, scope.env, scope.dir)) ?? DRIVERS[0]!).name;
   const given = {
-    driver: command ? 'command' : (agent ?? definition?.agent ?? installed()),
+    driver: command ? 'command' : (agent ?? driverFor(definition, scope)),
     command: command && problems.attempt(command.line, () => variables.command(command)),
     model: model || undefined,
     args: entry.args?.map(variables.text) ?? [],

@@ -205,7 +205,7 @@ export class Worktrees {
   }
 
   #alone<T>(task: () => Promise<T>): Promise<T> {
-    return this.#track(() => this.#writing.run(task, NEVER_ABORTS));
+    return this.#track(() => this.#writing.run(task));
   }
 
   #track<T>(task: () => Promise<T>): Promise<T> {

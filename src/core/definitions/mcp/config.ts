@@ -7,7 +7,9 @@ import { upToGitRoot } from '../../files/paths.ts';
 import type { Environment } from '../../machines/machine.ts';
 import type { Trust } from '../../store/trust.ts';
 import { oneLine, quoted, shellWord } from '../../text.ts';
-import { dotEnvOf, readSmallFile, type Place } from '../library.ts';
+import { dotEnvOf } from '../../files/dot-env.ts';
+import { readSmallFile } from '../../files/small-text.ts';
+import type { Place } from '../library.ts';
 
 const strings = z.optional(z.record(z.string(), z.string()));
 const entry = z.union([
