@@ -337,6 +337,18 @@ test('two runs do not meet; each can be looked in on, and a signal leaves a repo
   expect([await box.serverPid(), box.git('branch', '--list', 'octopus*')]).toEqual([undefined, '']);
 });
 
+test('a run that is stopped does not hold up its report for a picture', async () => {
+  const box = teamProject();
+  await box.ok('config', 'set', 'chromium', writeFile(path.join(box.home, 'slow'), '#!/bin/sh\nexec sleep 99', 0o755));
+  const running = box.start({
+    cards: { Dev: worker('sleep 600'), Design: { kind: 'draw' } },
+    tasks: { hang: { to: 'Dev', prompt: 'Wait' } },
+  });
+  await running.logged('hang: given to');
+  running.child.kill('SIGTERM');
+  expect(await running).toMatchObject({ code: 143, report: { problems: [containing('stopped before it was ready')] } });
+});
+
 test('what would ask is refused with the line that allows it, and that line allows no more', async () => {
   const box = teamProject();
   const script = 'octo run Tests "ls * \\${HOME} >/dev/null"; a=$?; octo run Tests "touch other"; octo done "$a $?"';

@@ -1,7 +1,9 @@
 // Builds a team on a private server, has it do its tasks, and gathers the report.
 import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Card, Workspace } from '../../core/canvas/model.ts';
 import type { Core } from '../../core/core.ts';
+import { until } from '../../core/events.ts';
 import { EXIT, exitCodeOf, messageOf } from '../../core/failure.ts';
 import type { Environment } from '../../core/machines/machine.ts';
 import type { Refusal } from '../../core/teams/approver.ts';
@@ -24,6 +26,8 @@ import { WORKSPACE } from './homes.ts';
 const MAP_COLUMNS = 160;
 /** An agent that is refused may well try again and again. */
 const MOST_LISTED = 1000;
+/** A CI service that cancels a job kills it some ten seconds later, and the patches matter more than the pictures. */
+const PICTURES_AFTER_STOP_MS = 3000;
 
 interface Setting {
   readonly id: string;
@@ -83,10 +87,13 @@ export class HeadlessRun {
   }
 
   /** Ends the programs, and writes the report. */
-  async finish({ tasks, usage, reason, ...outcome }: TeamOutcome): Promise<Report> {
+  async finish({ tasks, usage, reason, ...outcome }: TeamOutcome, stopped: AbortSignal): Promise<Report> {
     const { id, env, folder, secrets } = this.setting;
     for (const card of this.#workspace.cards) this.#keep(card);
-    await Promise.all(this.#workspace.cards.map((card) => this.#picture(card)));
+    const tooLate = until([], () => false, { signal: stopped }).then(() =>
+      sleep(PICTURES_AFTER_STOP_MS, new Error('The run was stopped before it was ready.'), { ref: false }),
+    );
+    await Promise.all(this.#workspace.cards.map((card) => this.#picture(card, tooLate)));
     const mermaid = await this.#drawMap('map.mmd', true);
     await this.#drawMap('map.txt', false);
     // First, so that nothing changes a file while its patch is made.
@@ -135,9 +142,10 @@ export class HeadlessRun {
     for (const artifact of artifactsOf(card, this.core)) this.#artifacts.add(artifact);
   }
 
-  async #picture(card: Card): Promise<void> {
+  async #picture(card: Card, tooLate: Promise<Error>): Promise<void> {
     try {
-      const content = await this.setting.services.pictureOf(card);
+      const content = await Promise.race([this.setting.services.pictureOf(card), tooLate]);
+      if (content instanceof Error) throw content;
       if (content) this.#artifacts.add({ path: `pictures/${fileName(card.name)}.png`, content });
     } catch (error) {
       this.#complain(`There is no picture of ${JSON.stringify(card.name)}: ${messageOf(error)}`);

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { parse, readInput } from '../../bridge/parse.ts';
 import { exitCodeFor, exitCodeOf, Failure, messageOf } from '../../core/failure.ts';
-import { dotEnvOf, dotEnvWords } from '../../core/definitions/library.ts';
+import { dotEnvOf, dotEnvWords } from '../../core/files/dot-env.ts';
 import { typedPath, upToGitRoot } from '../../core/files/paths.ts';
 import type { Home } from '../../core/home.ts';
 import { LocalMachine } from '../../core/machines/local.ts';
@@ -75,10 +75,10 @@ async function run(own: Home, input: Input & { json: boolean }, secrets: Secrets
     await clearLeftovers(own, server.core.machine, (text) => tell({ type: 'problem', text }));
     const headless = new HeadlessRun(server.core, team, { id, env, folder, secrets, tell, services: server.services });
     const outcome = await headless.work({ signal: stopped.controller.signal, strict: input.strict });
-    const { ok, exitCode, tasks } = await headless.finish({
-      ...outcome,
-      exitCode: stopped.exitCode ?? outcome.exitCode,
-    });
+    const { ok, exitCode, tasks } = await headless.finish(
+      { ...outcome, exitCode: stopped.exitCode ?? outcome.exitCode },
+      stopped.controller.signal,
+    );
     tell({ type: 'finished', ok, exitCode, tally: tallyOf(tasks), report: folder });
     return exitCode;
   } finally {
