@@ -5,6 +5,7 @@ import type { Reader } from './reader.ts';
 
 export function matchesOf({ search, cursor }: Reader): string {
   if (!search) return '';
+  if (search.isTooSlow) return 'too slow a pattern';
   if (search.total === undefined) return 'searching…';
   if (search.total === 0) return 'no match';
   const number = search.numberOf(cursor);

@@ -1,5 +1,6 @@
 import { textBetween } from '../../core/terminal/reflow.ts';
 import { lastOf, wordAt, type Jump, type Way } from './motions.ts';
+import { literal } from './pattern.ts';
 import { Search } from './search.ts';
 import type { Selection, Shape } from './selection.ts';
 import type { Steps } from './slices.ts';
@@ -113,7 +114,7 @@ export class Reader {
     const { line } = this.cursor;
     const word = wordAt(this.text, this.cursor);
     if (!word) return;
-    this.memory.search = textBetween(this.text.line(line), ...word);
+    this.memory.search = literal(textBetween(this.text.line(line), ...word));
     this.search = new Search(this.text, this.memory.search);
     this.searchWay = way;
     yield* this.findNext(1, { line, col: word[0] });

@@ -1,5 +1,6 @@
 import { after, textAt, type Line } from '../../core/terminal/reflow.ts';
 import type { Way } from './motions.ts';
+import { Pattern } from './pattern.ts';
 import type { Span } from './selection.ts';
 import type { Steps } from './slices.ts';
 import type { Spot, Transcript } from './transcript.ts';
@@ -7,16 +8,23 @@ import type { Spot, Transcript } from './transcript.ts';
 /** Looking at the clock after every line would double the time of a search. */
 const ROWS_PER_STEP = 64;
 
-const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+function* batches(first: number, next: (line: number) => number | undefined): Generator<number[]> {
+  let batch: number[] = [];
+  for (let line: number | undefined = first; line !== undefined; line = next(line)) {
+    if (Math.abs(line - (batch[0] ?? line)) >= ROWS_PER_STEP) {
+      yield batch;
+      batch = [];
+    }
+    batch.push(line);
+  }
+  yield batch;
+}
 
-/**
- * Plain text, found across wrapped rows, in any case unless it has a capital. It is no regular expression, since a
- * slow one could not be stopped, and would freeze every pane.
- */
+/** Finds a pattern across wrapped rows. */
 export class Search {
   /** Known once `count` has ended. */
   total: number | undefined;
-  readonly #pattern: RegExp;
+  readonly #pattern: Pattern;
   /** The lines with matches, and how many matches come before each. */
   readonly #hits = { lines: [] as number[], before: [] as number[] };
   readonly #spans = new WeakMap<Line, Span[]>();
@@ -25,11 +33,15 @@ export class Search {
     private readonly transcript: Transcript,
     readonly text: string,
   ) {
-    const forms = new Set([text, text.normalize('NFC'), text.normalize('NFD')]);
-    this.#pattern = new RegExp([...forms].map(literal).join('|'), text === text.toLowerCase() ? 'giu' : 'gu');
+    this.#pattern = new Pattern(text);
+  }
+
+  get isTooSlow(): boolean {
+    return this.#pattern.isTooSlow;
   }
 
   spansIn(line: number): readonly Span[] {
+    if (this.isTooSlow) return [];
     const cells = this.transcript.line(line);
     const known = this.#spans.get(cells);
     if (known) return known;
@@ -38,7 +50,7 @@ export class Search {
       for (let size; col < cells.cols && passed + (size = textAt(cells, col).length) <= offset; col++) passed += size;
       return col;
     };
-    const spans = this.#matchesIn(line).map(([from, to]): Span => [colOf(from), after(cells, colOf(to - 1))]);
+    const spans = this.#matchesIn([line])[0]!.map(([from, to]): Span => [colOf(from), after(cells, colOf(to - 1))]);
     this.#spans.set(cells, spans);
     return spans;
   }
@@ -52,14 +64,13 @@ export class Search {
     };
     const near = pick(from.line, (col) => (col - from.col) * way > 0);
     if (near || this.total === 0) return near;
-    let [line, pausedAt] = [from.line, from.line];
-    do {
-      line = transcript.beside(line, way) ?? (way > 0 ? 0 : transcript.lastLine);
-      if (this.#matchesIn(line).length > 0) return pick(line, () => true);
-      if (Math.abs(line - pausedAt) < ROWS_PER_STEP) continue;
-      pausedAt = line;
+    const next = (line: number) => transcript.beside(line, way) ?? (way > 0 ? 0 : transcript.lastLine);
+    for (const lines of batches(next(from.line), (line) => (line === from.line ? undefined : next(line)))) {
+      const found = lines[this.#matchesIn(lines).findIndex(({ length }) => length > 0)];
+      if (found !== undefined) return pick(found, () => true);
+      if (this.isTooSlow) break;
       yield;
-    } while (line !== from.line);
+    }
     this.total = 0;
     return undefined;
   }
@@ -67,13 +78,13 @@ export class Search {
   *count(): Steps {
     if (this.total !== undefined) return;
     const { lines, before } = this.#hits;
-    let [total, pausedAt] = [(lines.length = before.length = 0), 0];
-    for (let line: number | undefined = 0; line !== undefined; line = this.transcript.beside(line, 1)) {
-      const found = this.#matchesIn(line).length;
-      if (found > 0) before[lines.push(line) - 1] = total;
-      total += found;
-      if (line - pausedAt < ROWS_PER_STEP) continue;
-      pausedAt = line;
+    let total = (lines.length = before.length = 0);
+    for (const batch of batches(0, (line) => this.transcript.beside(line, 1))) {
+      this.#matchesIn(batch).forEach(({ length }, at) => {
+        if (length > 0) before[lines.push(batch[at]!) - 1] = total;
+        total += length;
+      });
+      if (this.isTooSlow) break;
       yield;
     }
     this.total = total;
@@ -86,16 +97,13 @@ export class Search {
     return before === undefined ? undefined : before + index + 1;
   }
 
-  /** As offsets in the line's text. */
-  #matchesIn(line: number): Span[] {
+  /** As offsets in each line's text. */
+  #matchesIn(lines: readonly number[]): Span[][] {
     const { transcript } = this;
-    const own = transcript.text(line);
-    const text = transcript.goesOn(line) ? own + transcript.text(transcript.beside(line, 1)!) : own;
-    const matches: Span[] = [];
-    this.#pattern.lastIndex = 0;
-    for (let match; (match = this.#pattern.exec(text)) && match.index < own.length;) {
-      matches.push([match.index, this.#pattern.lastIndex]);
-    }
-    return matches;
+    const own = lines.map((line) => transcript.text(line));
+    const texts = lines.map((line, at) =>
+      transcript.goesOn(line) ? own[at]! + transcript.text(transcript.beside(line, 1)!) : own[at]!,
+    );
+    return this.#pattern.matchesIn(texts).map((spans, at) => spans.filter(([from]) => from < own[at]!.length));
   }
 }

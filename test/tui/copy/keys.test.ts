@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { wantsVi } from '../../../src/tui/copy/keys.ts';
 import { encodePointer } from '../../../src/tui/copy/reports.ts';
+import { matchesOf } from '../../../src/tui/copy/labels.ts';
 import { Search } from '../../../src/tui/copy/search.ts';
 import { Slices } from '../../../src/tui/copy/slices.ts';
 import { anyLines, anySize, finish, printed, read, SEEDED } from './reading.ts';
@@ -75,10 +76,38 @@ test('a search counts every match across wrapped rows, and visits each in turn',
   );
 });
 
-test('a search minds case only when it has a capital, and takes no character as special', () => {
+test('a search minds case only when it has a capital', () => {
   const { reader } = read(printed(['Élan e\u0301lan élan a.c abc (']));
   const count = (text: string, search = new Search(reader.text, text)) => (finish(search.count()), search.total);
-  expect(['élan', 'Élan', 'a.c', '('].map((text) => count(text))).toEqual([3, 1, 1, 1]);
+  expect(['élan', 'Élan', 'A\\Sc', 'a\\Sc'].map((text) => count(text))).toEqual([3, 1, 0, 2]);
+});
+
+test.each([
+  ['err.*42', ['error at 42']],
+  ['^\\w+$', ['ok']],
+  ['[[:digit:]]+\\>', ['42', '1', '0']],
+  ['\\<at|\\-', ['at', '-']],
+  ['z*', []],
+  ['f(1)', ['f(1)']],
+  ['a[', ['a[']],
+])('a search for %s finds its text, and what it matches as a regular expression', (text, wanted) => {
+  const { reader, press, copied } = read(printed(['error at 42', 'ok', '😀 f(1) - a[0] cat'], { cols: 8, rows: 5 }));
+  const search = (reader.search = new Search(reader.text, text));
+  finish(search.count());
+  const found = Array.from({ length: search.total }, () => {
+    reader.selection = undefined;
+    press('n');
+    reader.selection = reader.match;
+    return copied();
+  });
+  expect(found.sort()).toEqual(wanted.sort());
+});
+
+test('a pattern that would never end is given up, and says so', () => {
+  const { reader } = read(printed(['aab', ...Array(200).fill('a'.repeat(60))]));
+  const search = (reader.search = new Search(reader.text, '(a+)+b'));
+  finish(search.count());
+  expect([matchesOf(reader), search.spansIn(0)]).toEqual(['too slow a pattern', []]);
 });
 
 test('a match is found where a very long line is cut into pieces', () => {
