@@ -141,6 +141,25 @@ describe.each(['claude', 'codex'])('%s', (driver) => {
     expect(third.entries.map(({ kind }) => kind)).toEqual(['remark', 'user', 'answer']);
   });
 
+  test('a command allowed for the session is not asked about again, until a new conversation', async () => {
+    const { dir, open } = await driven(driver);
+    const { agent, say, turn, ended, answer } = await open();
+    const append = `${needsPermission} echo x >> log`;
+    say(append);
+    await expect.poll(() => agent.always?.label).toBe('Allow this command for the session');
+    await agent.always.give();
+    await ended();
+    await turn(append);
+    say(`${append}2`);
+    await answer({ text: containing('log2') }, { kind: 'deny' });
+    await ended();
+    await turn('/clear');
+    say(append);
+    await answer({ kind: 'permission' }, { kind: 'deny' });
+    await ended();
+    expect(fs.readFileSync(path.join(dir, 'log'), 'utf8')).toBe('x\nx\n');
+  });
+
   test('follows plans, work in the background, and commands', async () => {
     const { model, open } = await driven(driver);
     const { agent, entries, say, ended, answer } = await open({

@@ -147,7 +147,7 @@ const answer = defineCommand({
   args: { target: card('NAME', ['agent', 'shell', 'session']), reason: many(value('REASON', (given) => given)) },
   options: {
     allow: flag('Allow it once, or approve the plan'),
-    always: flag("For a binding's agent: allow the same again, as far as its approval scope reaches"),
+    always: flag("Allow the same again: for a chat's session, or as far as a binding's approval scope reaches"),
     deny: flag('Refuse, with a REASON for the agent if you like'),
     answer: many(part, { about: "For question N, an option's label or your own words (repeatable)" }),
     prompt: optional(word('ID'), "The alert's id: the answer is dropped if the card now asks something else"),
@@ -172,7 +172,7 @@ const answer = defineCommand({
     if (always) {
       const standing = cards.alwaysFor(target.id);
       if (!standing)
-        throw new Failure('usage', "--always is for a permission that a binding's agent asks. Use --allow.");
+        throw new Failure('usage', "--always is for a permission that a chat or a binding's agent asks. Use --allow.");
       await standing.give();
       return { card: target.name, answered: true };
     }

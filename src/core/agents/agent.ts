@@ -5,7 +5,7 @@ import type { Environment, Machine } from '../machines/machine.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import type { Conversation } from './conversation.ts';
 import type { Pane } from './pane.ts';
-import type { Answer, Prompt } from './prompt.ts';
+import type { Always, Answer, Prompt } from './prompt.ts';
 
 export type AgentState = 'starting' | 'idle' | 'working' | 'waiting' | 'exited';
 
@@ -155,6 +155,8 @@ export interface Agent {
   readonly waitingFor: string | undefined;
   /** Set just while it is `waiting`. Of several, the oldest. */
   readonly prompt: Prompt | undefined;
+  /** If the prompt can be allowed for the rest of the session. */
+  readonly always?: Always;
   readonly tasks: readonly Task[];
   /** Its turn is over, and it is `working` only through its tasks. */
   readonly isInBackground: boolean;

@@ -7,6 +7,8 @@ import type { Ask } from './signals.ts';
 
 type Wording = Pick<Prompt, 'kind' | 'text' | 'actions' | 'questions'> & Pick<Ask, 'summary'>;
 
+export const OUTSIDE_SANDBOX = '(outside the sandbox)';
+
 const marked = (mark: string, text: unknown): string[] =>
   (stringOf(text)?.split('\n') ?? []).map((line) => mark + line);
 
@@ -24,7 +26,7 @@ function questionOf(given: unknown): Question {
 
 /** All that the tool would do beyond its subject: its change to a file, or else its whole input. */
 function detailsOf(tool: string | undefined, input: Fields): string[] {
-  if (tool === 'Bash') return input.dangerouslyDisableSandbox === true ? ['(outside the sandbox)'] : [];
+  if (tool === 'Bash') return input.dangerouslyDisableSandbox === true ? [OUTSIDE_SANDBOX] : [];
   if (tool === 'Write') return marked('+', input.content);
   if (tool === 'Edit') {
     const scope = input.replace_all === true ? ['(everywhere in the file)'] : [];

@@ -27,7 +27,8 @@ export class Grants {
   start(): Dispose {
     const { cards, runs } = this.core;
     const owner = new Owner();
-    cards.alwaysFor = (card) => this.#offer(card);
+    const { alwaysFor } = cards;
+    cards.alwaysFor = (card) => this.#offer(card) ?? alwaysFor(card);
     owner.own(
       cards.changed.on((card) => this.#answer(card)),
       runs.finished.on((run) => this.#leave(run)),

@@ -51,8 +51,8 @@ export class Cards {
   /** It is about to be closed, and still has its program. */
   readonly closing = new Emitter<Card>();
   readonly turnEnded = new Emitter<TurnEnd & { card: string }>();
-  /** Whether what a card's agent asks now can be allowed for good. Whoever keeps such answers sets this. */
-  alwaysFor: (card: string) => Always | undefined = () => undefined;
+  /** Whether what a card's agent asks now can be allowed for good. Whoever else keeps such answers wraps this. */
+  alwaysFor = (card: string): Always | undefined => this.program(card)?.agent?.always;
   readonly #runners = new Map<string, Runner>();
   readonly #judges: Judges;
   #isStopped = false;

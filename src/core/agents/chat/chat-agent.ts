@@ -5,10 +5,11 @@ import { NEW_TERMINAL_SIZE, Terminal } from '../../terminal/terminal.ts';
 import type { AgentHost, AgentSpec, Delivery, Message, Permissions, TurnEnd } from '../agent.ts';
 import type { Conversation } from '../conversation.ts';
 import { asLines } from '../messages.ts';
-import type { Answer } from '../prompt.ts';
+import type { Always, Answer } from '../prompt.ts';
 import type { Ask } from '../signals.ts';
 import { TrackedAgent } from '../tracked-agent.ts';
 import { Tracker } from '../tracker.ts';
+import { allowanceLabel } from './allowances.ts';
 import { Chat } from './chat.ts';
 import { PlainText } from './plain-text.ts';
 import { JsonProcess, type Exit } from './process.ts';
@@ -69,6 +70,17 @@ export abstract class ChatAgent extends TrackedAgent {
 
   get session(): string | undefined {
     return this.chat.facts.session ?? this.spec.session;
+  }
+
+  get always(): Always | undefined {
+    const { prompt, chat } = this;
+    const label = prompt?.isAnswerable && allowanceLabel(prompt);
+    if (!label) return undefined;
+    const give = async () => {
+      await this.answer(prompt.id, { kind: 'allow' });
+      chat.allowances.add(prompt);
+    };
+    return { label, give };
   }
 
   /** Starts the program, without waiting for it. */

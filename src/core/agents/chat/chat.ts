@@ -3,6 +3,7 @@ import { Emitter } from '../../events.ts';
 import type { Permissions, Usage } from '../agent.ts';
 import type { Answer } from '../prompt.ts';
 import type { Ask, Signal, Stop } from '../signals.ts';
+import { Allowances } from './allowances.ts';
 import { Transcript } from './transcript.ts';
 
 export interface Command {
@@ -23,6 +24,7 @@ export class Chat {
   readonly transcript = new Transcript();
   readonly signals = new Emitter<Signal>();
   readonly learnt = new Emitter<Facts>();
+  readonly allowances = new Allowances();
   facts: Facts = {};
   readonly #open = new Map<string, { ask: Ask; respond: Responder }>();
 
@@ -32,6 +34,7 @@ export class Chat {
   }
 
   ask(ask: Ask, respond: Responder): void {
+    if (this.allowances.covers(ask)) return void respond({ kind: 'allow' });
     this.#open.set(ask.id, { ask, respond });
     this.signals.emit({ kind: 'asks', ask });
   }
@@ -67,6 +70,7 @@ export class Chat {
 
   clear(): void {
     this.transcript.clear();
+    this.allowances.clear();
     this.learn({ usage: {} });
     this.transcript.remark('New conversation');
   }
