@@ -5,6 +5,7 @@ import type { Jobs, Watch } from '../core/operations/jobs.ts';
 import { shellWord, withoutControls } from '../core/text.ts';
 import { waiterOf } from './call.ts';
 import { Exit, type Context } from './command.ts';
+import { complain } from './output.ts';
 import { WAIT_MS } from './params.ts';
 
 interface Standing {
@@ -37,7 +38,7 @@ function standing(job: Job, jobs: Jobs, follow: string | undefined, outage?: str
 
 /** `isOwnCall` is the call that made the job: when that one gives up, a job that never began does not run later. */
 export async function followJob(
-  { call, json, jobs, canvas, cards }: Context,
+  { call, caller, json, jobs, canvas, cards }: Context,
   {
     timeoutMs = WAIT_MS,
     isOwnCall,
@@ -62,7 +63,12 @@ export async function followJob(
   const stop = cards.changed.on((card) => {
     if (isOwnCall && card === shellId && cards.outage(card) && jobs.unsettled().some(isCutOff)) cut.abort();
   });
-  const job = await watch({ ...waiterOf(call, timeoutMs), givesUp: cut.signal, print }).finally(stop);
+  // A script's standard error is left alone, unless the wait may have no end.
+  const tell = (reason: string) => {
+    if (call.printsToTerminal || cards.outage(shellId ?? '')) complain(call, `Waiting, since ${reason}`);
+  };
+  const onStall = caller || !shellId ? undefined : tell;
+  const job = await watch({ ...waiterOf(call, timeoutMs), givesUp: cut.signal, print, onStall }).finally(stop);
   const shell = canvas.card(job.shell ?? '');
   let state = standing(
     job,

@@ -1,5 +1,6 @@
 // Cards on servers, through real sshd, with shells and scripts for agents.
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -39,13 +40,20 @@ test('a far shell has the variables of its server, runs commands through a cut, 
   alpha.restore();
   expect(await box.run(['run', '--wait', 'Far'])).toMatchObject({ code: 7, stdout: 'ended\n' });
 
+  alpha.reset();
+  await box.becomes('Far', 'offline');
+  const held = box.run(['run', 'Far', 'echo later']);
+  expect(String(await once(held.child.stderr, 'data'))).toContain('Waiting, since "Far" is offline');
+  alpha.restore();
+  expect(await held).toMatchObject({ code: 0, stdout: 'later\n' });
+
   await box.killServer();
   await box.ok('start');
   await box.becomes('Far', 'idle');
   expect(await box.ok('run', 'Far', 'echo $$')).toBe(pid);
-  expect(await box.ok('check', 'Far', '--lines', '1000')).toMatch(
-    /sum=42\n[^]*\$ seq 1 300 .*\n1\n2\n[^]*\n300\n[^]*\nended\n/,
-  );
+  const restored = await box.ok('check', 'Far', '--lines', '1000');
+  expect(restored).toMatch(/sum=42\n[^]*\S seq 1 300 .*\n1\n2\n[^]*\n300\n[^]*\nended\n/);
+  expect(restored).not.toContain('octo-run');
 
   expect(await box.ok('stop')).toContain('Left running on servers: 1 card');
   expect(await box.ok('run', 'Far', 'echo $$')).toBe(pid);

@@ -112,8 +112,8 @@ describe.skipIf(!GCLOUD)('with gcloud installed', () => {
     const stale = octo(words('gcloud -- pubsub topics delete a'));
     const { id } = await theApproval(box);
     await box.ok(...words('cloud project Prod live'));
-    await box.run(['approve', id]);
     expect(await stale).toMatchObject(failure(126, 'changed while it waited'));
+    expect(await box.run(['approve', id])).toMatchObject(failure(1, 'is not open'));
     await box.ok(...words('cloud project Prod shop'));
     await box.ok('lock', 'Prod', 'read');
     expect(await asked('pubsub topics create $(x)')).toContain("gcloud pubsub topics create '$(x)'");

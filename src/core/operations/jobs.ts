@@ -17,6 +17,7 @@ const KEPT = { count: 100, bytes: 256 * 1024 * 1024 };
 /** How much output goes into a message; an agent's context is dear. */
 const TAIL_BYTES = 8000;
 const KEPT_ERRORS = 64 * 1024;
+const STALL_MS = 1000;
 
 export interface Execution {
   readonly signal: AbortSignal;
@@ -40,9 +41,14 @@ export interface Watch extends Waiter {
   /** Aborts to end the wait early, as if the time had run out. */
   readonly givesUp?: AbortSignal;
   readonly print: (output: Uint8Array) => Promise<void> | void;
+  /** Told what the job is waiting for, once that has lasted, and again when it is something else. */
+  readonly onStall?: (reason: string) => void;
 }
 
 const sameNeed = (a: Need, b: Need) => a.text === b.text && a.about === b.about && a.lock === b.lock;
+const unseenNeed = (job: Job, needs: readonly Need[]) =>
+  needs.find((need) => !job.needs.some((shown) => sameNeed(shown, need)));
+const changedMeanwhile = ({ target }: Need) => `It was not run: ${quoted(target)} changed while it waited. Ask again.`;
 
 export class Jobs implements LetterSource {
   readonly changed = new Emitter();
@@ -130,13 +136,19 @@ export class Jobs implements LetterSource {
   }
 
   /** Prints the output from where the last call stopped, and gives the job as it is when it ends or time runs out. */
-  async watch(job: Job, { timeoutMs, signal, givesUp = signal, print, ifLost }: Watch): Promise<Job> {
+  async watch(job: Job, { timeoutMs, signal, givesUp = signal, print, ifLost, onStall }: Watch): Promise<Job> {
     const now = () => this.records.get(job.id) ?? job;
     const deadline = performance.now() + timeoutMs;
     const over = AbortSignal.any([signal, givesUp]);
     const readBefore = now().read;
     let read = readBefore;
     const hasNews = () => now().ending !== undefined || this.output.size(job.id) > read;
+    let told: string | undefined;
+    const tellOfStall = () => {
+      const reason = now().stage === 'allowed' ? this.waitsFor(job.id) : undefined;
+      if (reason && reason !== told) onStall?.((told = reason));
+    };
+    const stalls = onStall && setInterval(tellOfStall, STALL_MS);
     this.#watchers.push(job.id);
     try {
       for (let isLast = false; !isLast && !signal.aborted;) {
@@ -157,6 +169,7 @@ export class Jobs implements LetterSource {
       if (ending) setTimeout(() => this.hasUnread(now()) || this.output.remove(id), HAND_BACK_MS).unref();
       return job;
     } finally {
+      clearInterval(stalls);
       this.#watchers.splice(this.#watchers.indexOf(job.id), 1);
       this.changed.emit();
     }
@@ -247,6 +260,9 @@ export class Jobs implements LetterSource {
       const current = this.records.get(job.id);
       if (!needs || !current || !isAsking(current)) return;
       if (needs.length === 0) return await this.#allow(current);
+      // A yes could no longer run it. Other needs may differ only for now, as while a link is down.
+      const unseen = unseenNeed(current, needs);
+      if (unseen?.account) return await this.#end(job.id, { outcome: 'refused', message: changedMeanwhile(unseen) });
       // After a rename, the question must name the card as it is now called.
       const reworded = current.needs.map((shown) => needs.find((need) => need.lock && sameNeed(need, shown)) ?? shown);
       if (!isDeepStrictEqual(reworded, current.needs)) await this.records.update(job.id, { needs: reworded });
@@ -269,9 +285,8 @@ export class Jobs implements LetterSource {
     this.#running.set(job.id, running);
     const start = async () => {
       const needs = await executor.review(job);
-      const unseen = needs.find((need) => !job.needs.some((shown) => sameNeed(shown, need)));
-      if (unseen)
-        throw new Failure('refused', `It was not run: ${quoted(unseen.target)} changed while it waited. Ask again.`);
+      const unseen = unseenNeed(job, needs);
+      if (unseen) throw new Failure('refused', changedMeanwhile(unseen));
       signal.throwIfAborted();
       await this.records.update(job.id, { stage: 'started' });
     };

@@ -37,6 +37,21 @@ export interface RunScript {
 export const sourceLine = (dialect: Dialect, file: string): string =>
   dialect === 'fish' ? ` eval (source ${quote(dialect, file)})` : ` \\. ${quote(dialect, file)}`;
 
+/** A shell may have coloured it. */
+const SOURCE_LINE = new RegExp(String.raw` (?:\x1b\[[\d;:]*m)*(?:\\\.|eval\b).{1,1000}/${RUN_FILE_PREFIX}.*$`);
+const CAPTION = new RegExp(String.raw`^((?:\x1b\[[\d;:]*m)*)\$ `);
+
+/** Lines as a server's tmux saw them, with each run's caption in the place of the line that was typed for it. */
+export function withoutSourceLines(lines: readonly string[]): string[] {
+  const kept: string[] = [];
+  for (const line of lines) {
+    const last = kept.at(-1);
+    const at = last?.includes(RUN_FILE_PREFIX) && CAPTION.test(line) ? last.search(SOURCE_LINE) : -1;
+    kept.push(at < 0 ? line : kept.pop()!.slice(0, at) + line.replace(CAPTION, '$1'));
+  }
+  return kept;
+}
+
 const eachVariable = (env: Environment, statement: (name: string, value: string) => string) =>
   Object.entries(env)
     .map(([name, value]) => statement(name, value))

@@ -1,4 +1,5 @@
 // Turns what tmux knows of a pane into output that brings an emulator of the same size to the same state.
+import { withoutSourceLines } from '../../../terminal/shells/run-script.ts';
 import type { Replies } from './control.ts';
 
 const CSI = '\x1b[';
@@ -15,6 +16,7 @@ const OTHERS = [
   'insert_flag',
   'keypad_flag',
   'origin_flag',
+  'pane_height',
   'scroll_region_upper',
   'scroll_region_lower',
 ];
@@ -39,13 +41,19 @@ export function redraw([[state = ''] = [], screen = [], whole, covered = []]: Re
   const isAlternate = value('alternate_on') === 1;
 
   let text = `\x18${CSI}m${CSI}?2026l${CSI}?6l${CSI}4l${CSI}?7h${CSI}r`;
-  if (!whole) text += `${CSI}?1047${isAlternate ? 'h' : 'l'}${clear}${paint(screen)}`;
-  else if (!isAlternate) text += paint(whole);
+  const shown = isAlternate ? screen : withoutSourceLines(whole ?? screen);
+  if (!whole) text += `${CSI}?1047${isAlternate ? 'h' : 'l'}${clear}${paint(shown)}`;
+  else if (!isAlternate) text += paint(shown);
   else {
-    const history = whole.slice(0, -screen.length);
+    const history = withoutSourceLines(whole.slice(0, -screen.length));
     text += `${history.length > 0 ? `${paint(history)}\r\n` : ''}${paint(covered)}`;
     text += `${moveTo(value('alternate_saved_x'), value('alternate_saved_y'))}${CSI}?1049h${clear}${paint(screen)}`;
   }
+
+  // With rows left out, the cursor's row is known only from the last that was painted.
+  const isShortened = !isAlternate && shown.length < (whole ?? screen).length;
+  const rowsBelow = value('pane_height') - 1 - value('cursor_y');
+  if (isShortened) text += `${rowsBelow > 0 ? `${CSI}${rowsBelow}A` : ''}${CSI}${value('cursor_x') + 1}G\x1b7`;
 
   const top = value('scroll_region_upper');
   text += `${CSI}${top + 1};${value('scroll_region_lower') + 1}r${CSI}?1000l`;
@@ -54,5 +62,6 @@ export function redraw([[state = ''] = [], screen = [], whole, covered = []]: Re
   text += `${value('keypad_flag') ? '\x1b=' : '\x1b>'}${value('insert_flag') ? `${CSI}4h` : ''}`;
   if (title) text += `\x1b]2;${title}\x07`;
   const hasOrigin = value('origin_flag') === 1;
-  return `${text}${hasOrigin ? `${CSI}?6h` : ''}${moveTo(value('cursor_x'), value('cursor_y') - (hasOrigin ? top : 0))}`;
+  if (hasOrigin) return `${text}${CSI}?6h${moveTo(value('cursor_x'), value('cursor_y') - top)}`;
+  return text + (isShortened ? '\x1b8' : moveTo(value('cursor_x'), value('cursor_y')));
 }
