@@ -65,9 +65,13 @@ test("a mission's workers share a conversation, and each keeps its owner, assign
   expect(await box.ok('missions', 'show', '1')).toMatch(/"QA" \(run \d+, for "Lead"\): done, unverified: /);
   expect(await box.run(['missions', 'say', '1', 'More'])).toMatchObject(failure(1, 'has ended'));
 
-  const { run } = await box.json('missions', 'create', 'Too slow', '--worker=Other=Wait', '--minutes=0.002');
+  // On a busy machine the time can run out before the worker has started, and then there is no mission to watch.
+  let minutes = 0.0005;
+  const tooSlow = () =>
+    box.json('missions', 'create', `Too slow ${(minutes *= 4)}`, '--worker=Other=Wait', `--minutes=${minutes}`);
+  const { run, name } = await tooSlow().catch(tooSlow).catch(tooSlow).catch(tooSlow);
   expect((await box.run(['gather', String(run)])).code).toBe(124);
-  expect((await box.json('missions', 'show', 'too slow')).workers[0].state).toBe('limit');
+  expect((await box.json('missions', 'show', name.toLowerCase())).workers[0].state).toBe('limit');
 });
 
 /** Answers each message with its folder and how many it has had. */
