@@ -1,8 +1,9 @@
 // Cuts a command line into words by parameter. Node's parseArgs would take a text such as "- first item" for an option.
-import { didYouMean } from '../core/canvas/names.ts';
+import { didYouMean, nearest } from '../core/canvas/names.ts';
 import { Failure } from '../core/failure.ts';
 import type { Command } from './command.ts';
 import { flag, optional, timeout, word, type Params, type Sources } from './params.ts';
+import { tmuxAdvice } from './tmux-habits.ts';
 
 const OPTION = /^(--?[a-z][a-z\d-]*)(?:=(.*))?$/is;
 const QUOTE_IT = 'Put the whole command in one pair of quotes.';
@@ -52,8 +53,14 @@ function findCommand(table: readonly Command[], line: readonly string[], program
   const names = table.filter(({ isHidden }) => !isHidden).map((one) => one.name);
   const family = names.filter((one) => one.startsWith(`${stem} `));
   if (family.length > 0 && (next === '--help' || next === '-h')) return findCommand(table, ['help', stem], program);
-  if (family.length > 0)
-    throw new Failure('usage', `Use one of: ${family.map((one) => `${program} ${one}`).join(', ')}.`);
+  const advice = program === 'octopus' && tmuxAdvice(pair === 'new -s' || pair === 'new -A' ? 'new-session' : first);
+  if (advice) throw new Failure('usage', `"${family.length > 0 ? pair : first}" is not a command. ${advice}`);
+  if (family.length > 0) {
+    const members = family.map((one) => one.slice(stem.length + 1));
+    const slip = next && !next.startsWith('-') && didYouMean(next, members);
+    const choices = `Use one of: ${family.map((one) => `${program} ${one}`).join(', ')}.`;
+    throw new Failure('usage', slip ? `"${stem} ${next}" is not a command.${slip} ${choices}` : choices);
+  }
   throw new Failure('usage', `"${first}" is not a command.${didYouMean(first, names)} "${program} help" lists them.`);
 }
 
@@ -90,10 +97,13 @@ export function parse(table: readonly Command[], line: readonly string[], progra
     // After an argument, -h is more likely part of a text than a call for help.
     const name = (spelling === '-h' && loose.length > 0 ? undefined : ALIASES[spelling]) ?? spelling.replace(/^--/, '');
     const option = Object.hasOwn(options, name) ? options[name] : undefined;
-    if (!option)
-      throw misuse(
-        `${spelling} is not an option here. If it is part of a text, quote the whole text or put -- before it.`,
-      );
+    if (!option) {
+      const [near] = spelling.startsWith('--') ? nearest(name, Object.keys(options)) : [];
+      const next = near
+        ? `Did you mean --${near}?`
+        : 'If it is part of a text, quote the whole text or put -- before it.';
+      throw misuse(`${spelling} is not an option here. ${next}`);
+    }
     if (option.takes === 'none' && attached !== undefined) throw misuse(`${spelling} takes no value.`);
     const given = option.takes === 'none' ? '' : (attached ?? rest[++at]);
     if (given === undefined) throw misuse(`${spelling} needs a value.`);

@@ -124,6 +124,7 @@ export const COMMANDS: readonly ViewCommand[] = [
   ...CARD_VIEW_COMMANDS,
   ...group('When a program has ended', 'ended', [
     ['restart-card', ['r'], 'start it again', onCard(restartCard), { hint: 'restart' }],
+    ['close-ended', ['C-d'], 'close its card', onCard(closeCard), { hint: 'close' }],
   ]),
   ...group('With nothing open', 'empty', [
     ['open-card', ['Enter'], 'open a card', (view) => (view.workspace.cards.length > 0 ? navigation.findCard(view) : askNewCard(view)), { hint: 'open a card' }],

@@ -23,3 +23,9 @@ export function geometryOf({ cols, rows }: Size, isSidebarFolded: boolean): Geom
 }
 
 export const insideBorder = ({ cols, rows }: Size): Size => ({ cols: cols - 2, rows: rows - 2 });
+
+/** A page has no border of its own, so a column is left for a rule between it and the sidebar. */
+export function pageRect({ sidebar, panes, status }: Geometry): Rect {
+  const rule = sidebar ? 1 : 0;
+  return { x: panes.x + rule, y: 0, cols: panes.cols - rule, rows: status.y };
+}

@@ -106,8 +106,12 @@ export class Keymap {
     const commands = this.commands.filter((command) => isWanted(command.scope) && this.keysOf(command).length > 0);
     const rowsOf = (command: ViewCommand): Hint[] => {
       const { family, scope, summary, keysLabel } = command;
-      if (!family || !this.#isWhole(family))
-        return [[this.labelOf(command), summary, scope === 'leader' && !keysLabel ? this.#click(command) : undefined]];
+      if (!family || !this.#isWhole(family)) {
+        // Spelled out, a shipped key that needs no leader would widen its whole column.
+        const led = this.#isAsShipped(command) && !keysLabel && command.keys.filter((key) => !isAlone(key));
+        const label = led && led.length > 0 ? led.map(shown).join(' ') : this.labelOf(command);
+        return [[label, summary, scope === 'leader' && !keysLabel ? this.#click(command) : undefined]];
+      }
       return command === commands.find((one) => one.family === family) ? [[family.keysLabel, family.summary]] : [];
     };
     return [...new Set(commands.map(({ group }) => group))].map((title) => ({

@@ -135,6 +135,10 @@ describe('workspaces and names', () => {
   test.each([
     ['conect A B', 2, 'Did you mean "connect"?'],
     ['new', 2, 'octopus new shell'],
+    ['new shel A', 2, 'Did you mean "shell"?'],
+    ['new shell A --comand ls', 2, 'Did you mean --command?'],
+    ['kill-server', 2, 'use "octopus stop"'],
+    ['new -s work', 2, 'use "octopus -w NAME"'],
     ['new shell', 2, 'NAME is missing'],
     ['new shell A --size big', 2, 'must be like 120x40'],
     ['new shell A --dir nowhere', 1, 'There is no folder'],

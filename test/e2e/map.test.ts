@@ -82,11 +82,8 @@ describe('on the screen', () => {
     await box.ok('connect', 'Bob', 'Di');
     screen.type('u');
     await expect.poll(() => cables(box)).toEqual(['Ann-Cy', 'Bob-Di']);
-    screen.type('u');
+    screen.type('uu');
     await expect.poll(() => cables(box)).toEqual(['Bob-Di']);
-    // It says so once that is on disk, which would replace the next key's message.
-    await screen.shows('Undid the cable');
-    screen.type('u');
     await screen.shows('nothing to undo');
   });
 
@@ -185,6 +182,16 @@ describe('on the screen', () => {
     const { x, y } = screen.cellOf('≡ ny');
     drag({ x: x - 4, y }, { x: x + 1, y });
     await screen.shows(new RegExp(`^.{${x + 5}}≡ ny`, 'm'));
+  });
+
+  test('beside the sidebar, a map that only just fits is not cut', async () => {
+    const box = sandbox();
+    for (const name of ['Ann', 'Bob']) await box.ok('new', 'shell', name);
+    await box.ok('connect', 'Ann', 'Bob');
+    const screen = attach(box, { cols: 120, rows: 20 });
+    await screen.shows('Ctrl+Space');
+    screen.leader('m');
+    await screen.shows(/[┓╮] +[┏╭][━─]+[┓╮]/);
   });
 
   test('it survives a tiny terminal, and a workspace that empties', async () => {

@@ -106,6 +106,18 @@ test('an ended program leaves its screen and exit code, and r starts it again', 
   await screen.shows('back-2');
 });
 
+test("tmux's habits: its commands in the palette, a key that is not ours, and Ctrl+D to be rid of a pane", async () => {
+  const { screen } = await open();
+  screen.leader(':split-window -h\r');
+  await screen.shows(new RegExp(`${PROMPT} .*${PROMPT} `));
+  screen.leader('q');
+  await screen.shows('Ctrl+Space f: find a card');
+  screen.type('\x04');
+  await screen.shows(/exit code 0.*Ctrl\+D close/);
+  screen.type('\x04');
+  await screen.hides('shell 2');
+});
+
 test('cards are found, cabled, locked, grouped, renamed and hidden from the screen', async () => {
   const box = sandbox();
   await box.ok('new', 'shell', 'Build');

@@ -27,7 +27,7 @@ test('settings are layered key by key, and a file reads the same with a BOM, CRL
 test.each([
   ['language = "fr"', 'language must be one of en, pt'],
   ['langage = "pt"', 'Did you mean language?'],
-  ['language = pt', 'Invalid TOML'],
+  ['language = pt', 'Put text in quotes'],
   ['Scrollback = 7', 'given twice'],
 ])('the edit %s gets file, line and cause, and the last good settings stay', async (line, cause) => {
   const { box, file } = configured('scrollback = 5\n');

@@ -65,7 +65,10 @@ function parseSettings(file: string, text: string, rules: KeyRules | undefined):
       statements.findLast(({ name }) => name === current) ??
       statements.findLast(({ name }) => current.startsWith(`${name}.`));
     const line = error instanceof TomlError ? error.line : text.slice(0, place?.start ?? 0).split('\n').length;
-    throw new Failure('usage', `${file}, line ${line}: ${messageOf(error).split('\n')[0]}`);
+    const cause = messageOf(error).split('\n', 1).join();
+    const isBareWord = error instanceof TomlError && /^[^=#]+=\s*\p{L}/u.test(text.split('\n')[line - 1] ?? '');
+    const advice = isBareWord && cause.includes('invalid value') ? '. Put text in quotes, or write true or false.' : '';
+    throw new Failure('usage', `${file}, line ${line}: ${cause}${advice}`);
   }
 }
 
@@ -93,7 +96,7 @@ export class SettingsFile {
       this.problem = undefined;
       this.lastGood?.keep(this.text);
     } catch (error) {
-      this.problem = messageOf(error).replace(/\.?$/, '.');
+      this.problem = messageOf(error).replace(/(?<![.?])$/, '.');
       if (!this.text) this.#recall();
     }
     if (this.text !== before || this.problem !== earlierProblem) this.onChange(this.problem, earlierProblem);

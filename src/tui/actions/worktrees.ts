@@ -15,7 +15,8 @@ import { confirm } from './prompts.ts';
 
 function treeOf(view: View, card: Card): Worktree {
   const tree = view.core.worktrees.around(card);
-  if (!tree) throw new Failure('failed', `${quoted(card.name)} is not in a worktree.`);
+  if (!tree)
+    throw new Failure('failed', `${quoted(card.name)} is not in a worktree. The New agent form can give an agent one.`);
   return tree;
 }
 

@@ -1,3 +1,4 @@
+import { TMUX_KEYS } from '../../bridge/tmux-habits.ts';
 import { INPUT_QUEUE_BYTES } from '../../core/machines/input-queue.ts';
 import type { Terminal, Typing } from '../../core/terminal/terminal.ts';
 import { byteSize } from '../../core/text.ts';
@@ -135,8 +136,10 @@ export class Router {
     // Ctrl is often still down from the leader.
     const bound = keymap.find('leader', id) ?? keymap.find('leader', id.replace(/^C-(?=[abd-z]$)/, ''));
     if (!bound && id !== 'Escape' && id !== 'C-c') {
-      const help = keymap.chordOf('help');
-      this.view.say(`${labelOf(keymap.leader)} ${labelOf(id)} does nothing.${help && ` ${help} shows the keys.`}`);
+      const near = keymap.commands.find(({ name }) => name === TMUX_KEYS.get(id));
+      const chord = keymap.chordOf(near?.name ?? 'help');
+      const next = chord && (near ? ` ${chord}: ${near.summary}.` : ` ${chord} shows the keys.`);
+      this.view.say(`${labelOf(keymap.leader)} ${labelOf(id)} does nothing.${next}`);
     }
     this.#run(bound);
   }

@@ -41,8 +41,8 @@ export class Editor {
     if (!from || !to) return;
     const isCut = this.isCabled(a, b);
     const toggle = isCut ? edits.disconnect : edits.connect;
-    await this.#edit(isCut ? 'the cut' : 'the cable', (workspace) => toggle(edits.resume(workspace, a, b), a, b));
     this.view.say(`${isCut ? 'Cut the cable from' : 'Cabled'} ${quoted(from.name)} to ${quoted(to.name)}.`);
+    await this.#edit(isCut ? 'the cut' : 'the cable', (workspace) => toggle(edits.resume(workspace, a, b), a, b));
   }
 
   /** An empty name takes them out of their groups. */
@@ -58,8 +58,9 @@ export class Editor {
   async undo(): Promise<void> {
     const edit = this.#history.pop();
     if (!edit) return this.view.say('There is nothing to undo.');
-    await this.view.edit((workspace) => undone(workspace, edit));
+    // An edit shows at once. Said after the write, this would replace what a later key has said. A failure replaces it.
     this.view.say(`Undid ${edit.name}.`);
+    await this.view.edit((workspace) => undone(workspace, edit));
   }
 
   /** Loose cards are pinned first, so that nothing moves under the user's hand. */

@@ -3,6 +3,7 @@ import { isMaestro, type Card } from '../../core/canvas/model.ts';
 import { placesOf, tiedCards, withPlaces } from '../../core/canvas/placement.ts';
 import type { Side } from '../../core/canvas/tabs.ts';
 import { Owner } from '../../core/events.ts';
+import { pageRect } from '../geometry.ts';
 import type { Surface } from '../screen/surface.ts';
 import { span } from '../screen/text.ts';
 import type { View } from '../view.ts';
@@ -117,8 +118,8 @@ export class MapScene {
   /** Brings the plan and the view up to date with the workspace. */
   update(): { chart: Chart; plan: Plan; proposed: Emphasis['proposed'] } {
     const { view, editor, viewport } = this;
-    const { panes, status } = view.geometry;
-    const size = { cols: panes.cols, rows: Math.max(0, status.y - BARS) };
+    const page = pageRect(view.geometry);
+    const size = { cols: page.cols, rows: Math.max(0, page.rows - BARS) };
     if (viewport.size.cols !== size.cols || viewport.size.rows !== size.rows) {
       viewport.size = size;
       viewport.refit();

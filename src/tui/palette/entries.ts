@@ -2,6 +2,7 @@
 import { mayCall } from '../../bridge/access.ts';
 import type { Command } from '../../bridge/command.ts';
 import { suggestions } from '../../bridge/completion.ts';
+import { tmuxScreenCommand } from '../../bridge/tmux-habits.ts';
 import { Failure } from '../../core/failure.ts';
 import { scopeOf, type ViewCommand } from '../command.ts';
 import type { View } from '../view.ts';
@@ -72,6 +73,7 @@ export function entriesFor(view: View, text: string): Entry[] {
     ...others.map((entry) => ({ name: entry.command.name, entry })),
   ];
   const inSummary = others.filter((entry) => searchKey(entry.command.summary).includes(searchKey(text)));
-  const found = [...new Set<Entry>([...matching(names, text).map(({ entry }) => entry), ...inSummary])];
+  const habit = own.filter(({ command }) => command.name === tmuxScreenCommand(words));
+  const found = [...new Set<Entry>([...habit, ...matching(names, text).map(({ entry }) => entry), ...inSummary])];
   return found.length > 0 ? found : [{ kind: 'line', command: undefined }];
 }

@@ -52,9 +52,9 @@ function subtitleOf(view: View, card: Card, ownTitle = ''): string {
   );
   const own = oneLine(ownTitle.slice(0, 200));
   // A shell's own title says where it is, as a rule; an agent's need not say which agent it is.
-  const isSaid =
-    card.name.split(' ')[0] === usual.split(' ')[0] || (own && !card.role && (isPlain || own.includes(usual)));
-  return [!isSaid && usual, own].filter(Boolean).join(' · ');
+  const isInName = card.name.split(' ')[0] === usual.split(' ')[0];
+  const isSaid = isInName || (own && !card.role && (isPlain || own.includes(usual)));
+  return [!isSaid && usual, !(isInName && own === usual) && own].filter(Boolean).join(' · ');
 }
 
 function cablesOf({ workspace, theme }: View, card: Card): Text {
@@ -119,7 +119,11 @@ export function drawPane(pane: Surface, view: View, id: string): void {
   const [doing, state] = stateTexts(view, card, pane.cols - widthOf(label) - 6);
   const server = machineLabel(view, card);
   const name = [label, server && [isFocused && ' ', server, ' '], doing && [isFocused && !server && ' ', doing, ' ']];
-  const spare = pane.cols - widthOf([name, state]) - 10;
+  const aside =
+    spaced(mode?.note && span(mode.note, theme.key)) ||
+    state ||
+    spaced(cardView.note && span(cardView.note, theme.muted));
+  const spare = pane.cols - widthOf([name, aside]) - 10;
   const subtitle = spare >= 6 && subtitleOf(view, card, hasEnded ? '' : terminal?.emulator.title.text);
   const ending =
     hasEnded &&
@@ -128,8 +132,12 @@ export function drawPane(pane: Surface, view: View, id: string): void {
       : terminal.pty.wasCut
         ? span('ended with the link', theme.bad)
         : span(`exit code ${terminal.exitCode}`, terminal.exitCode ? theme.bad : theme.muted));
+  // The status line has every card's keys. These are also beside the exit code, where the eye is when a program ends.
   const keys =
-    isFocused && !mode && cardView.scope && hintsText(view.keymap.hintsFor(cardView.scope), theme, pane.cols - 6);
+    isFocused &&
+    !mode &&
+    cardView.scope === 'ended' &&
+    hintsText(view.keymap.hintsFor('ended'), theme, pane.cols - widthOf(ending) - 10);
   const misfit =
     terminal && view.sizedElsewhere.includes(terminal) && span('sized for another client; type to fit', theme.key);
   const lock = lockLabel(view, card);
@@ -151,10 +159,7 @@ export function drawPane(pane: Surface, view: View, id: string): void {
         ' ',
       ],
     ],
-    aside:
-      spaced(mode?.note && span(mode.note, theme.key)) ||
-      state ||
-      spaced(cardView.note && span(cardView.note, theme.muted)),
+    aside,
     footer: spaced(ending || misfit || cablesOf(view, card)),
     footerAside: spaced(facts.some(Boolean) ? joined([...facts, locked], span(' · ', theme.muted)) : keys || locked),
   });

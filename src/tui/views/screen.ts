@@ -1,4 +1,5 @@
 import { openQuestion } from '../actions/answer.ts';
+import { pageRect } from '../geometry.ts';
 import type { Question } from '../questions.ts';
 import type { Page } from '../mode.ts';
 import type { Surface } from '../screen/surface.ts';
@@ -13,11 +14,10 @@ import { drawMessage, drawStatus } from './status.ts';
 import { drawTabBar } from './tab-bar.ts';
 import { drawWelcome } from './welcome.ts';
 
-/** A page has no border of its own, so a rule keeps it from running into the sidebar. */
-function drawPage(area: Surface, view: View, page: Page): void {
-  const x = view.geometry.sidebar ? 1 : 0;
-  for (let y = 0; x > 0 && y < area.rows; y++) area.write(0, y, span('│', view.theme.faint));
-  page.draw(area.part({ x }), view);
+function drawPage(screen: Surface, view: View, page: Page): void {
+  const rect = pageRect(view.geometry);
+  for (let y = 0; rect.x > 0 && y < rect.rows; y++) screen.write(rect.x - 1, y, span('│', view.theme.faint));
+  page.draw(screen.part(rect).fill(), view);
 }
 
 /** Everything that a client sees, from the back to the front. */
@@ -27,7 +27,7 @@ export function drawScreen(screen: Surface, view: View): void {
   const middle = screen.part(geometry.panes);
   if (geometry.sidebar) drawSidebar(screen.part(geometry.sidebar), view);
   if (!view.page) drawTabBar(screen.part(geometry.tabBar), view);
-  if (view.page) drawPage(pressing.part({ x: geometry.panes.x, rows: geometry.status.y }).fill(), view, view.page);
+  if (view.page) drawPage(pressing, view, view.page);
   else if (card && view.place.isZoomed) drawPane(middle, view, card.id);
   else if (card) for (const pane of view.panes) drawPane(screen.part(pane), view, pane.card);
   else if (!view.isStarting) drawEmpty(middle, view);

@@ -20,7 +20,6 @@ function pressingHints(view: View): Hint[] {
   return [
     (core.alerts.needsYou().length > 0 || questionsOf(view).length > 0) && keymap.hint('next-alert', 'needs you'),
     core.installation.isUpgraded && !view.isRestartPending && keymap.hint('upgrade', offer),
-    scopeOf(view) === 'ended' && keymap.hint('close', 'close'),
   ].filter((hint) => hint !== false);
 }
 
