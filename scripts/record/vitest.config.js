@@ -1,0 +1,3 @@
+import tests from '../../vitest.config.js';
+
+export default { test: { ...tests.test, include: ['scripts/record/story.ts'] } };
