@@ -96,7 +96,10 @@ export function authorize(command: Command, caller: Card | null): void {
   if (command.callers === 'user') {
     throw new Failure('refused', `Only the user may use "${command.name}". Ask them for what you need.`);
   }
-  const turnOn = `The user makes an agent a Maestro in its card menu, or with: octopus maestro ${quoted(caller.name)} on`;
+  const turnOn =
+    caller.kind === 'agent'
+      ? `The user makes an agent a Maestro in its card menu, or with: octopus maestro ${quoted(caller.name)} on`
+      : 'Only an agent card can be one, so ask the user for what you need.';
   throw new Failure('refused', `Only a Maestro may use "${command.name}". ${turnOn}`);
 }
 
