@@ -5,7 +5,7 @@ import { exitCodeOf, Failure, messageOf } from '../core/failure.ts';
 import { HAND_BACK_MS } from '../core/operations/waiter.ts';
 import type { Call, Resend } from './call.ts';
 import type { Gate } from './gate.ts';
-import { Mcp } from './mcp.ts';
+import { Mcp, unreadLine } from './mcp.ts';
 import type { QuickRoute } from './quick-route.ts';
 import { decodeCall, encodeOutput, PROTOCOL, type CallFields } from './wire.ts';
 
@@ -125,7 +125,9 @@ export function createListener(gate: Gate, { quick, server }: { quick?: QuickRou
   }
 
   const onRequest: http.RequestListener = (request, response) =>
-    void serve(request, response).catch((error: unknown) => response.end(failureFrames(error)));
+    void serve(request, response).catch((error: unknown) =>
+      response.end(request.url === `/${PROTOCOL}/mcp` ? unreadLine(messageOf(error)) : failureFrames(error)),
+    );
   return { onRequest, serveCall, serveMcp };
 }
 

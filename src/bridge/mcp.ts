@@ -2,6 +2,8 @@
 // `octo mcp` posts each JSON-RPC line as a call of its own. That keeps no session here, so a relay outlives a restart
 // of the server, and is why the SDK's session-bound server is not used.
 import * as z from 'zod/mini';
+import { Failure } from '../core/failure.ts';
+import { checkJsonSize } from '../core/json-size.ts';
 import { originOf } from './access.ts';
 import type { Call } from './call.ts';
 import type { Gate } from './gate.ts';
@@ -21,13 +23,18 @@ const message = z.object({
 
 type CallFields = Pick<Call, 'secret' | 'server' | 'session' | 'cwd' | 'args' | 'stdin'>;
 
-function parseLine(line: string): z.infer<typeof message> | undefined {
+/** Gives the message, or why it is none. */
+function parseLine(line: string): z.infer<typeof message> | string {
   try {
-    return message.parse(JSON.parse(line));
-  } catch {
-    return undefined;
+    return message.parse(JSON.parse(checkJsonSize(line, 'The message')));
+  } catch (error) {
+    return error instanceof Failure ? error.message : 'That is not a JSON-RPC message.';
   }
 }
+
+/** The answer to a line that could not be read, and whose id is therefore not known. */
+export const unreadLine = (why: string): string =>
+  JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32700, message: why } });
 
 /** After an approval, the result is the last line of the job's output. */
 function resultIn(output: string): unknown {
@@ -61,7 +68,7 @@ export class Mcp {
     }
     const line = (to: unknown, answer: Answer) => JSON.stringify({ jsonrpc: '2.0', id: to, ...answer });
     const parsed = parseLine(fields.stdin.toString());
-    if (!parsed) return line(null, { error: { code: -32700, message: 'That is not a JSON-RPC message.' } });
+    if (typeof parsed === 'string') return unreadLine(parsed);
     const { id, method, params = {} } = parsed;
     if (method === 'notifications/cancelled') this.#cancel(relay + JSON.stringify(params.requestId));
     if (id === undefined || method === undefined) return '';

@@ -7,6 +7,7 @@ import { expect } from 'vitest';
 import type { Sources } from '../../src/bridge/params.ts';
 import { optionsOf, parse, readInput } from '../../src/bridge/parse.ts';
 import { decodeCall, decodeOutput, encodeCall, encodeOutput } from '../../src/bridge/wire.ts';
+import { checkJsonSize } from '../../src/core/json-size.ts';
 import { shellWord } from '../../src/core/text.ts';
 import { TABLE } from '../../src/table.ts';
 import { argumentsOf } from '../../src/tui/palette/line.ts';
@@ -127,4 +128,18 @@ fuzz(
     if (!text.endsWith('\\')) expect(argumentsOf(text)).toEqual(printed.split('\0').slice(1, -1));
   },
   60,
+);
+
+const depthOf = (one: unknown): number =>
+  one && typeof one === 'object' ? 1 + Math.max(0, ...Object.values(one).map(depthOf)) : 0;
+
+fuzz(
+  'JSON: it is refused from 101 levels, whatever its strings hold',
+  fc.tuple(wordsOf([...'[]{}"\\,']), fc.jsonValue()),
+  (pair) => {
+    const nested = (depth: number, more = depth - depthOf(pair)) =>
+      '['.repeat(more) + JSON.stringify(pair) + ']'.repeat(more);
+    checkJsonSize(nested(100), 'It');
+    expect(() => checkJsonSize(nested(101), 'It')).toThrow('more than 100 deep');
+  },
 );

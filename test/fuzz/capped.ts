@@ -59,3 +59,20 @@ export async function checkLimit(server: Server, [what, most, says, attempt]: Li
   const peak = await server.checkHealth();
   if (LONG_MS) console.log(`${what}: refused in ${ms} ms, with a peak so far of ${peak} MB`);
 }
+
+/** Exit code 124 means that it was taken, and is still under way. */
+export const taken = (outcome: { code: number; stdout: string; stderr: string }) => ({
+  ...outcome,
+  code: outcome.code % 124,
+});
+
+/** For a limit on how many things stand at once: makes them until there are that many. */
+export function upTo(make: (server: Server, at: number) => ReturnType<Limit[3]>, already = 0): Limit[3] {
+  return async (server, count) => {
+    let last;
+    while (already < count && !last?.code) last = taken(await make(server, already++));
+    return last;
+  };
+}
+
+export const ask = ({ run }: Server, input: string) => run(['ask', 'Bot', '--timeout', '0'], { input });

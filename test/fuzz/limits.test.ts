@@ -5,7 +5,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { OCTOPUS, runProgram } from '../support/sandbox.ts';
-import { cappedServer, checkLimit, MB, shapes, times, x, type Limit, type Outcome, type Server } from './capped.ts';
+import {
+  ask,
+  cappedServer,
+  checkLimit,
+  MB,
+  shapes,
+  taken,
+  times,
+  upTo,
+  x,
+  type Limit,
+  type Outcome,
+  type Server,
+} from './capped.ts';
 
 const padded = (text: string, bytes: number) => `${text}\n#`.padEnd(bytes, 'x');
 const TEAM = 'cards: { A: { kind: note } }\n';
@@ -22,6 +35,12 @@ const CHEAP: Limit[] = [
   ['a message', MB, 'limit of 1 MB', ({ octo }, n) => octo(['notify'], { input: x(n) })],
   ['a note', 8 * MB, 'limit of 8 MB', ({ run }, n) => run(['note', 'write', 'Big'], { input: x(n) })],
   ['a name', 100, 'at most 100', ({ run }, n) => run(['new', 'note', x(n)])],
+  [
+    'a word',
+    4096,
+    'at most 4096',
+    ({ octo }, n) => octo(['wait', 'Bot', '--text', x(n), '--timeout', '0']).then(taken),
+  ],
   ['a role', 200, 'at most 200', ({ run }, n) => run(['assign', 'Bot', x(n)])],
   ['a to-do list', 100, 'at most 100', ({ octo }, n) => octo(['todo', ...times(n, String)])],
   ['scrollback', 1_000_000, 'to 1000000', ({ run }, n) => run(['config', 'set', 'scrollback', String(n)])],
@@ -55,6 +74,7 @@ const CHEAP: Limit[] = [
   ],
   ['shapes at once', 500, '500', ({ run }, n) => run(['draw', 'add', 'D'], { input: shapes(n) })],
   ["a shape's JSON", MB, 'limit of 1 MB', ({ run }, n) => run(['draw', 'add', 'D'], { input: shapes(1).padEnd(n) })],
+  ["open requests' text", 32, '32 MB', upTo((server) => ask(server, x(MB)))],
 ];
 
 test('limits: each of the cheap ones', async () => {

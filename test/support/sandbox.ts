@@ -10,6 +10,8 @@ export const PROMPT = 'ready>';
 
 type RunOptions = {
   input?: string | Uint8Array;
+  /** Leaves it to the test to end the input. */
+  keepsOpen?: boolean;
   env?: Record<string, string | undefined>;
   cwd?: string;
   uid?: number;
@@ -17,9 +19,9 @@ type RunOptions = {
 };
 
 /** Starts a program. The promise gives `{code, stdout, stderr, bytes}`, and has the process as `child`. */
-export function runProgram(file: string, args: string[], { input, ...options }: RunOptions) {
+export function runProgram(file: string, args: string[], { input, keepsOpen, ...options }: RunOptions) {
   const child = spawn(file, args, { ...options, stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'] });
-  child.stdin?.on('error', () => {}).end(input);
+  child.stdin?.on('error', () => {})[keepsOpen ? 'write' : 'end'](input);
   const [out, err] = [[], []];
   child.stdout.on('data', (chunk) => out.push(chunk));
   child.stderr.on('data', (chunk) => err.push(chunk));

@@ -4,6 +4,7 @@ import type { Card } from '../../core/canvas/model.ts';
 import { takesRequests } from '../../core/cards/presence.ts';
 import { until } from '../../core/events.ts';
 import { EXIT, Failure } from '../../core/failure.ts';
+import { checkJsonSize } from '../../core/json-size.ts';
 import { handOver, messageText } from '../../core/operations/outbox.ts';
 import { endingText, requestState, type Request } from '../../core/operations/request.ts';
 import { oneLine, quoted } from '../../core/text.ts';
@@ -261,7 +262,7 @@ const hook = defineCommand({
   passesRest: true,
   args: { args: many(value('ARG', (given) => given)) },
   async run({ args }, { caller, cards, call }) {
-    const payload: unknown = JSON.parse(stdinOf(call, HOOK_BYTES)?.toString() ?? '');
+    const payload: unknown = JSON.parse(checkJsonSize(stdinOf(call, HOOK_BYTES)?.toString() ?? '', 'The event'));
     // A hook tells of the terminal that it comes from, whoever's rights its program has.
     const origin = originOf(cards, call.secret);
     const program = await cards.opened(origin && actorIn(cards, origin) === caller.id ? origin.id : caller.id);

@@ -10,6 +10,7 @@ import { allows, toolsOf } from '../../core/definitions/tools.ts';
 import { Failure } from '../../core/failure.ts';
 import { isInside } from '../../core/files/paths.ts';
 import { quotedSpot, realPathOn, realSpot } from '../../core/files/spot.ts';
+import { checkJsonSize } from '../../core/json-size.ts';
 import { LOCAL, type Files } from '../../core/machines/machine.ts';
 import type { Need } from '../../core/operations/job.ts';
 import { MESSAGE_BYTES } from '../../core/operations/request.ts';
@@ -77,9 +78,10 @@ const find = defineCommand({
 });
 
 async function prepare(name: string, json: Buffer, context: Context) {
+  const text = checkJsonSize(new TextDecoder().decode(json), 'The input');
   let input: unknown;
   try {
-    input = JSON.parse(new TextDecoder().decode(json).trim() || '{}');
+    input = JSON.parse(text.trim() || '{}');
   } catch {
     // Said below.
   }

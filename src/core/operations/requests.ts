@@ -15,6 +15,8 @@ import { Traffic } from './traffic.ts';
 import type { Waiter } from './waiter.ts';
 
 export const MOST_OPEN_REQUESTS = 1000;
+/** Their texts are in memory. */
+const MOST_OPEN_CHARACTERS = 32 * 2 ** 20;
 /** Finished requests are kept for `octopus requests` up to either limit. */
 const KEPT = { count: 1000, characters: 32 * 1024 * 1024 };
 /** By what share the limits may be passed, so that a new request need not look at every old one. */
@@ -195,12 +197,12 @@ export class Requests implements LetterSource {
         `The agent in ${quoted(to.name)} was started by another agent, and takes requests only from the user. A Maestro can use "octo recruit".`,
       );
     }
-    if (this.open().filter((request) => request.to === to.id).length >= MOST_OPEN_REQUESTS) {
-      throw new Failure(
-        'failed',
-        `${quoted(to.name)} has ${MOST_OPEN_REQUESTS} requests open. Wait until it answers some.`,
-      );
-    }
+    const open = this.open().filter((request) => request.to === to.id);
+    const full = (what: string) =>
+      new Failure('failed', `${quoted(to.name)} has ${what} open. Wait until it answers some.`);
+    if (open.length >= MOST_OPEN_REQUESTS) throw full(`${MOST_OPEN_REQUESTS} requests`);
+    if (open.reduce((sum, one) => sum + one.text.length, text.length) > MOST_OPEN_CHARACTERS)
+      throw full(`about ${MOST_OPEN_CHARACTERS / 2 ** 20} MB of requests`);
     if (from) this.#traffic.admit(from, to);
     return {
       id: this.records.nextNumber(),

@@ -1,6 +1,7 @@
 // JSON whose errors name their line. Node's own parser does the reading; only a fault calls in the slower one.
 import { findNodeAtLocation, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import { Failure } from '../../core/failure.ts';
+import { checkJsonSize } from '../../core/json-size.ts';
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -17,7 +18,7 @@ export class JsonText {
     bytes: Uint8Array,
     private readonly source: string,
   ) {
-    this.#text = decoded(bytes);
+    this.#text = checkJsonSize(decoded(bytes), source);
     try {
       this.value = JSON.parse(this.#text);
     } catch {
