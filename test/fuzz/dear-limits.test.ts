@@ -1,10 +1,12 @@
 // Limits that take too long to reach for the suite: `npm run fuzz -- limits`. Each has a capped server of its own.
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { webApp } from '../support/portals.ts';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { attach } from '../support/screen.ts';
-import { ask, cappedServer, checkLimit, MB, shapes, times, upTo, x, type Limit, type Server } from './capped.ts';
+import { ask, cappedServer, checkLimit, MB, shapes, taken, times, upTo, x, type Limit, type Server } from './capped.ts';
 import { LONG_MS } from './fuzzing.ts';
 
 const scene = (count: number) =>
@@ -14,13 +16,21 @@ async function writeDrawing({ run, file, json }: Server, text: string) {
   return run(['draw', 'write', 'D', file('a.excalidraw', text), '--rev', String(rev)]);
 }
 
+/** A page with a file field and a text field, at any address. */
+async function page(): Promise<string> {
+  const web = http.createServer((_, response) => response.end('<!doctype html><input type=file><textarea></textarea>'));
+  await once(web.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => web.close().closeAllConnections());
+  return `http://127.0.0.1:${(web.address() as AddressInfo).port}/`;
+}
+
 async function inPortal(server: Server, ...args: string[]) {
-  if (!(await server.card('Web'))) {
-    await server.ok('new', 'portal', 'Web', (await webApp()).url);
-    await server.ok('portal', 'eval', 'Web', 'document.body.innerHTML = "<input type=file><textarea></textarea>"');
-  }
+  if (!(await server.card('Web'))) await server.ok('new', 'portal', 'Web', await page());
   return server.run(['portal', ...args]);
 }
+
+/** A helper with a command of its own awaits approval. */
+const spawn = ({ octo }: Server, ...args: string[]) => octo(['spawn', 'a', '--command', 'cat', '--timeout', '0', ...args]).then(taken);
 
 const options = (name: string, count: number, value: (at: number) => string) =>
   times(count, (at) => [name, value(at)]).flat();
@@ -61,19 +71,19 @@ const DEAR: Limit[] = [
     'instructions',
     20_000,
     'at most 20000',
-    ({ octo }, n) => octo(['recruit', `R${n}`, '--command', 'cat', '--instructions', x(n)]),
+    ({ octo }, n) => octo(['recruit', `R${n}`, '--command', 'cat', '--instructions', x(n), '--timeout', '0']).then(taken),
   ],
   [
     'checks',
     50,
     'at most 50',
-    ({ octo }, n) => octo(['spawn', 'a', '--command', 'cat', '--detach', ...options('--check', n, () => 'true')]),
+    (server, n) => spawn(server, ...options('--check', n, () => 'true')),
   ],
   [
     'retries',
     10,
     '10',
-    ({ octo }, n) => octo(['spawn', 'a', '--command', 'cat', '--detach', '--check', 'true', '--retries', String(n)]),
+    (server, n) => spawn(server, '--check', 'true', '--retries', String(n)),
   ],
   [
     'settings',
@@ -118,7 +128,7 @@ const DEAR: Limit[] = [
     8192,
     'at most 8192',
     async (server, n) =>
-      inPortal(server, 'open', 'Web', `${(await webApp()).url.replace(/\/?$/, '/')}?`.padEnd(n, 'x')),
+      inPortal(server, 'open', 'Web', `${await page()}?`.padEnd(n, 'x')),
   ],
   [
     'an upload',

@@ -7,6 +7,7 @@ import { decodeCall } from '../../src/bridge/wire.ts';
 import { readOrEmpty } from '../../src/core/agents/chat/trust.ts';
 import { entryOf } from '../../src/core/agents/codex/chat-items.ts';
 import { projectServers } from '../../src/core/agents/codex/tool-limits.ts';
+import { summary } from '../../src/core/agents/reports.ts';
 import { NO_RULES, readScreen } from '../../src/core/agents/screen.ts';
 import { parseDefinition } from '../../src/core/definitions/parse.ts';
 import { allows } from '../../src/core/definitions/tools.ts';
@@ -36,6 +37,20 @@ test.each([
 test('in front matter, a word that starts with * is no alias', () => {
   const text = '---\nname: a\ndescription: [*new*]\ntools:\n- Read\n- *a\n---';
   expect(parseDefinition(text, '')).toMatchObject({ description: '[*new*]', tools: ['Read', '*a'] });
+});
+
+test('in front matter, "tools:" on the second line of a quoted text is no list, unless the quote never ends', () => {
+  const toolsAfter = (end: string) =>
+    parseDefinition(`---\nname: a\ndescription: "It has\n  tools: Read${end}\n---`, '').tools;
+  expect([toolsAfter('"'), toolsAfter('')]).toEqual([null, ['Read']]);
+});
+
+test('a summary is not cut inside a character', () => {
+  expect(summary(`${'x'.repeat(499)}😀`)).toBe('x'.repeat(499));
+});
+
+test('Ctrl and a dotted capital I is one character', () => {
+  expect(csiInput('304;5', 'u')).toMatchObject({ name: 'i' });
 });
 
 test('a mouse report of column 0 is at the edge, and not beyond it', () => {

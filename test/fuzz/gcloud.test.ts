@@ -91,7 +91,7 @@ describe.skipIf(!root)('with gcloud installed', () => {
       const first = named.find((one) => one.every((word, at) => word === line.args[at]));
       // After a flag that takes a value, a word is that value.
       const isValue = (word: string) =>
-        line.flags.some(({ name, value }) => value === word && tree.flags[name] !== 'bool');
+        line.flags.some(({ name, value }) => value?.replaceAll('_', '-') === word && tree.flags[name] !== 'bool');
       const candidates = first ? [first] : named.filter((one) => !one.some(isValue));
       for (const command of candidates) expect(effectOf(command), line.args.join(' ')).toBe('read');
     },

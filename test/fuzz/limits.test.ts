@@ -104,13 +104,14 @@ test('limits: input that has no end is refused, whether it is piped or stands wh
     [inHome('notes', `${(await card('Big')).id}.md`), 'note', 'read', 'Big'],
   ];
   for (const [file, ...args] of places) {
-    for (const make of [() => execFileSync('mkfifo', [file]), () => fs.symlinkSync('/dev/zero', file)]) {
+    const draft = `${file}.new`;
+    for (const make of [() => execFileSync('mkfifo', [draft]), () => fs.symlinkSync('/dev/zero', draft)]) {
       fs.mkdirSync(path.dirname(file), { recursive: true });
-      fs.rmSync(file, { force: true });
       make();
+      fs.renameSync(draft, file);
       expect((await run(args)).stderr, file).toContain('is not a file');
-      fs.rmSync(file);
     }
+    fs.rmSync(file);
   }
   expect(await server.holdings()).toEqual(before);
   await server.checkHealth();

@@ -18,7 +18,7 @@ const STARTUP_DIALOGS = new Map([
 /** Enough to say what is asked; the pane has the rest. */
 const LONGEST_SUMMARY = 500;
 
-export const summary = (text: string): string => oneLine(text.slice(0, LONGEST_SUMMARY));
+export const summary = (text: string): string => oneLine(text.slice(0, LONGEST_SUMMARY).replace(/\p{Cs}$/u, ''));
 
 const fieldsIn = (data: string) =>
   new Map([...data.matchAll(/(?:^|:)(\w+)=([^:]*)/g)].map(([, key, value]) => [key, value]));

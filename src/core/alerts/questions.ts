@@ -35,7 +35,11 @@ export function promptId(agent: Agent, prompt: Prompt): string {
   return `${marks.get(agent)}.${prompt.id}`;
 }
 
+/** The list is made again at every change, and a hundred commands of a megabyte may wait in it. */
+const texts = new WeakMap<Job, string>();
+
 function approvalAlert(job: Job): Alert {
+  if (!texts.has(job)) texts.set(job, withControlsVisible(approvalText(job)));
   const approve = ['approve', String(job.id)];
   const standing = [
     { key: 'a', label: 'Always this command', args: [...approve, '--always'] },
@@ -54,7 +58,7 @@ function approvalAlert(job: Job): Alert {
     card: job.caller ?? '',
     color: 'amber',
     reason: oneLine([...new Set(job.needs.map(({ reason }) => reason))].join('; ')),
-    text: withControlsVisible(approvalText(job)),
+    text: texts.get(job)!,
     since: job.createdAt,
     choices: [
       { key: 'y', label: 'Yes, once', args: approve },

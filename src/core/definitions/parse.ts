@@ -32,12 +32,22 @@ const LONGEST_PROMPT_BYTES = 90_000;
 /** YAML is slow to read. A description with examples takes a few thousand. */
 const LONGEST_HEADER = 32_000;
 
+const KEY_START = /^(?=["']?[A-Za-z_][\w-]*["']?[ \t]*:)/m;
+
+const asYaml = (text: string) =>
+  loadYaml().parseDocument(text, { schema: 'failsafe', logLevel: 'silent', prettyErrors: false, uniqueKeys: false });
+
+/** A list that went unnoticed, by a stray indent or a typo, would mean every tool. Between quotes it is text. */
+function withStrayList(entry: string): string[] {
+  const aligned = entry.replace(/^([\w-]+:[ \t]*[^\s|>].*\n)\s+(?=tools:)/i, '$1');
+  const isText = aligned === entry || (/^[\w-]+:[ \t]*["']/.test(entry) && asYaml(entry).errors.length === 0);
+  return isText ? [entry] : aligned.split(KEY_START);
+}
+
 /** By key in lower case, the text from its colon to the next key. */
 function entriesOf(header: string): Map<string, string> {
   const entries = new Map<string, string>();
-  // A list that went unnoticed, by a stray indent or a typo, would mean every tool.
-  const aligned = header.replace(/^([\w-]+:[ \t]*[^\s|>].*\n)\s+(?=tools:)/gim, '$1');
-  for (const entry of aligned.split(/^(?=["']?[A-Za-z_][\w-]*["']?[ \t]*:)/m)) {
+  for (const entry of header.split(KEY_START).flatMap(withStrayList)) {
     const [, written, value = ''] = /^["']?([\w-]+)["']?[ \t]*:(.*)$/s.exec(entry) ?? [];
     const key = written
       ?.toLowerCase()
@@ -53,8 +63,7 @@ function entriesOf(header: string): Map<string, string> {
 
 function valueOf(text: string | undefined): unknown {
   if (text === undefined) return undefined;
-  const options = { schema: 'failsafe', logLevel: 'silent', prettyErrors: false, uniqueKeys: false } as const;
-  const read = loadYaml().parseDocument(`value: ${text}`, options);
+  const read = asYaml(`value: ${text}`);
   try {
     return read.errors.length > 0 ? text.trim() : (read.toJS({ maxAliasCount: 0 }) as { value: unknown }).value;
   } catch {

@@ -48,7 +48,7 @@ function codeKey([code = 0, shifted, latin]: readonly number[], modifiers: numbe
   const meant = modifiers & CTRL && code > 0x7f && latin ? latin : modifiers & SHIFT && shifted ? shifted : code;
   if (meant < 0x20 || meant > 0x10ffff || (meant >= 0xd800 && meant <= 0xf8ff)) return undefined;
   const character = String.fromCodePoint(meant);
-  if (modifiers & ~(SHIFT | ALT) || character === ' ') return key(character.toLowerCase(), modifiers);
+  if (modifiers & ~(SHIFT | ALT) || character === ' ') return key([...character.toLowerCase()][0]!, modifiers);
   return key(modifiers & SHIFT ? [...character.toUpperCase()][0]! : character, modifiers & ~SHIFT);
 }
 
