@@ -30,7 +30,8 @@ async function inPortal(server: Server, ...args: string[]) {
 }
 
 /** A helper with a command of its own awaits approval. */
-const spawn = ({ octo }: Server, ...args: string[]) => octo(['spawn', 'a', '--command', 'cat', '--timeout', '0', ...args]).then(taken);
+const spawn = ({ octo }: Server, ...args: string[]) =>
+  octo(['spawn', 'a', '--command', 'cat', '--timeout', '0', ...args]).then(taken);
 
 const options = (name: string, count: number, value: (at: number) => string) =>
   times(count, (at) => [name, value(at)]).flat();
@@ -71,20 +72,11 @@ const DEAR: Limit[] = [
     'instructions',
     20_000,
     'at most 20000',
-    ({ octo }, n) => octo(['recruit', `R${n}`, '--command', 'cat', '--instructions', x(n), '--timeout', '0']).then(taken),
+    ({ octo }, n) =>
+      octo(['recruit', `R${n}`, '--command', 'cat', '--instructions', x(n), '--timeout', '0']).then(taken),
   ],
-  [
-    'checks',
-    50,
-    'at most 50',
-    (server, n) => spawn(server, ...options('--check', n, () => 'true')),
-  ],
-  [
-    'retries',
-    10,
-    '10',
-    (server, n) => spawn(server, '--check', 'true', '--retries', String(n)),
-  ],
+  ['checks', 50, 'at most 50', (server, n) => spawn(server, ...options('--check', n, () => 'true'))],
+  ['retries', 10, '10', (server, n) => spawn(server, '--check', 'true', '--retries', String(n))],
   [
     'settings',
     MB,
@@ -127,8 +119,7 @@ const DEAR: Limit[] = [
     'an address',
     8192,
     'at most 8192',
-    async (server, n) =>
-      inPortal(server, 'open', 'Web', `${await page()}?`.padEnd(n, 'x')),
+    async (server, n) => inPortal(server, 'open', 'Web', `${await page()}?`.padEnd(n, 'x')),
   ],
   [
     'an upload',

@@ -6,7 +6,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { parse as parseToml } from 'smol-toml';
 import { afterAll, expect } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { parseDriverFile } from '../../src/core/agents/command/driver-files.ts';
 import { parseDefinition } from '../../src/core/definitions/parse.ts';
 import { Home } from '../../src/core/home.ts';
@@ -62,7 +62,7 @@ function textOf({ header, style, isFromWindows }): string {
 }
 
 fuzz('front matter: YAML in any style reads as YAML reads it', definition, (one) => {
-  const { name, description, tools = null } = one.header;
+  const { name, description, tools = null } = parse(stringify(one.header, one.style));
   const expected = { name: oneLine(name), description: oneLine(description), tools, prompt: 'The prompt.' };
   expect(parseDefinition(textOf(one), 'a.md')).toMatchObject(expected);
 });

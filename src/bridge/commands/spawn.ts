@@ -16,7 +16,19 @@ import { isShellCommand } from '../../core/terminal/shells/detect.ts';
 import { oneLine, quoted } from '../../core/text.ts';
 import { findCard } from '../access.ts';
 import { defineCommand, Exit, type Context } from '../command.ts';
-import { card, choice, flag, many, optional, text, value, wholeNumber, word, type Values } from '../params.ts';
+import {
+  card,
+  choice,
+  flag,
+  many,
+  optional,
+  text,
+  value,
+  wholeNumber,
+  word,
+  type Param,
+  type Values,
+} from '../params.ts';
 import { model } from './agent-options.ts';
 import { agentFor, asDefinition } from './definitions.ts';
 import {
@@ -36,6 +48,18 @@ import { madeWorktree, printWorktree } from './worktrees.ts';
 const MOST_RETRIES = 10;
 /** Of criteria, of checks and of protected paths. */
 const MOST_ITEMS = 50;
+
+/** Counted as they are read, so that the user is never asked to approve what would then be refused. */
+function items<T>(param: Param<T>, about: string): Param<T[]> {
+  const all = many(param, { about });
+  return {
+    ...all,
+    read(words, where, sources) {
+      if (words.length > MOST_ITEMS) throw new Failure('usage', `A task has at most ${MOST_ITEMS} of ${where}.`);
+      return all.read(words, where, sources);
+    },
+  };
+}
 
 export const amount = (label: string) =>
   value(label, (given, where) => {
@@ -58,9 +82,9 @@ const glob = value('GLOB', (given, where, sources) => {
 const args = { task: text('TASK') };
 const options = {
   as: asDefinition,
-  criterion: many(word('TEXT'), { about: 'What must be true afterwards; it gives evidence for each (repeatable)' }),
-  check: many(commandLine, { about: 'A command that Octopus runs afterwards, and that must pass (repeatable)' }),
-  protect: many(glob, { about: 'Paths that it must not change (repeatable)' }),
+  criterion: items(word('TEXT'), 'What must be true afterwards; it gives evidence for each (repeatable)'),
+  check: items(commandLine, 'A command that Octopus runs afterwards, and that must pass (repeatable)'),
+  protect: items(glob, 'Paths that it must not change (repeatable)'),
   retries: optional(upTo(MOST_RETRIES), 'How often a failed check goes back to it (default 0)'),
   detach: flag('Do not wait for its result'),
   'session-id': optional(
@@ -170,8 +194,6 @@ const inWorktree =
 async function spawn(input: Input, context: Context): Promise<Exit> {
   const { runs, canvas, call, caller } = context;
   const { task: text, criterion, check: checks, protect, retries, command = '' } = input;
-  if (Math.max(criterion.length, checks.length, protect.length) > MOST_ITEMS)
-    throw new Failure('usage', `A task has at most ${MOST_ITEMS} each of criteria, checks and protected paths.`);
   if (checks.some((check) => !check.trim())) throw new Failure('usage', '--check is empty, and so could not fail.');
   if (isShellCommand(command)) throw new Failure('usage', 'A shell takes no task. Give the program to run.');
   const [env, terms, dir] = [context.launchEnv(), termsOf(input, context), await helperFolder(input, context)];
