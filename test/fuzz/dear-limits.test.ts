@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
-import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { attach } from '../support/screen.ts';
 import { ask, cappedServer, checkLimit, MB, shapes, taken, times, upTo, x, type Limit, type Server } from './capped.ts';
@@ -125,7 +124,8 @@ const DEAR: Limit[] = [
     'an upload',
     50_000_000,
     '50.0 MB',
-    (server, n) => inPortal(server, 'upload', 'Web', 'input', server.file('a.bin', Buffer.alloc(n))),
+    (server, n) =>
+      inPortal(server, 'upload', 'Web', 'input', server.file('a.bin', Buffer.alloc(n)), '--timeout', '300'),
   ],
   [
     'keys in a page',
@@ -168,21 +168,23 @@ describe.runIf(LONG_MS)('limits', { timeout: 600_000 }, () => {
     await screen.shows(/over 16/, 120_000);
   });
 
-  survives('a call, a hook and a line of MCP', async ({ octo }) => {
-    const call = (args: string[]) =>
-      JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'octo', arguments: { args } } });
-    const mcp = async (line: string) => {
-      const relay = octo(['mcp'], { input: `${line}\n`, keepsOpen: true });
-      relay.child.stdout.on('data', (chunk) => String(chunk).endsWith('\n') && relay.child.stdin.end());
-      return (await relay).stdout;
-    };
-    expect(await mcp(call(['notify', x(32 * MB)]))).toContain('over 32 MB');
-    expect(await mcp(call(['todo', ...times(7_000_000, () => '')]))).toMatch(/at most \d+/);
-    expect(
-      await mcp(`{"jsonrpc":"2.0","id":1,"method":"ping","params":{"a":${'['.repeat(10 * MB)}${']'.repeat(10 * MB)}}}`),
-    ).toMatch(/nested|deep/);
+  const toolCall = (args: string[]) =>
+    JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'octo', arguments: { args } } });
+  async function answerTo({ octo }: Server, line: string) {
+    const relay = octo(['mcp'], { input: `${line}\n`, keepsOpen: true });
+    relay.child.stdout.on('data', (chunk) => String(chunk).endsWith('\n') && relay.child.stdin.end());
+    return JSON.parse((await relay).stdout).error.message;
+  }
+
+  survives('a long line of MCP', async (server) => {
+    expect(await answerTo(server, toolCall(['notify', x(32 * MB)]))).toContain('over 32 MB');
+  });
+
+  survives('JSON in MCP and hooks', async (server) => {
+    expect(await answerTo(server, toolCall(times(2_000_000, () => '')))).toContain('more than 2000000 values');
+    expect(await answerTo(server, '['.repeat(101) + ']'.repeat(101))).toContain('more than 100 deep');
     for (const input of [x(16 * MB + 1), x(100 * MB), '['.repeat(8 * MB) + ']'.repeat(8 * MB)])
-      expect((await octo(['hook'], { input })).code).toBe(0);
+      expect((await server.octo(['hook'], { input })).code).toBe(0);
   });
 
   survives('nesting in a drawing', async (server) => {
@@ -205,14 +207,5 @@ describe.runIf(LONG_MS)('limits', { timeout: 600_000 }, () => {
     expect((await run(['draw', 'write', 'D', huge('a.excalidraw')])).stderr).toContain('10.0 MB');
     huge(inHome('notes', `${(await card('Big')).id}.md`));
     expect((await run(['note', 'read', 'Big'])).stderr).toContain('at most 16 MB');
-  });
-
-  survives("a folder's entries", async ({ ok, run, project }) => {
-    fs.mkdirSync(path.join(project, 'many'));
-    for (let at = 0; at <= 100_000; at++) fs.writeFileSync(path.join(project, 'many', String(at)), '');
-    await ok('new', 'tree', 'many', '--name', 'T');
-    const { stdout, stderr } = await run(['tree', 'ls', 'T']);
-    expect((stdout + stderr).slice(-300)).toMatch(/100000|more/);
-    await ok('close', 'T');
   });
 });

@@ -62,7 +62,10 @@ function textOf({ header, style, isFromWindows }): string {
 }
 
 fuzz('front matter: YAML in any style reads as YAML reads it', definition, (one) => {
-  const { name, description, tools = null } = parse(stringify(one.header, one.style));
+  const { name, description, tools = null } = one.header;
+  // The package that writes the text garbles a few.
+  if (parse(stringify({ name, description }, one.style)).description !== description) return;
+  if (parse(stringify({ name }, one.style)).name !== name) return;
   const expected = { name: oneLine(name), description: oneLine(description), tools, prompt: 'The prompt.' };
   expect(parseDefinition(textOf(one), 'a.md')).toMatchObject(expected);
 });

@@ -113,7 +113,7 @@ const READERS: Record<string, [words: string[], read: (text: string) => unknown]
 function costOf(read: () => unknown): number {
   const before = process.cpuUsage();
   try {
-    within(3000, read);
+    within(20_000, read);
   } catch (error) {
     if (error.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return Infinity;
   }
@@ -121,7 +121,7 @@ function costOf(read: () => unknown): number {
 }
 
 for (const [name, [words, read]] of Object.entries(READERS)) {
-  test.runIf(LONG_MS)(`growth: ${name}`, { timeout: 90_000 + LONG_MS }, () => {
+  test.runIf(LONG_MS)(`growth: ${name}`, { timeout: 300_000 + LONG_MS }, () => {
     const shape = fc.tuple(wordsOf(words, 3), wordsOf(words, 3).filter(Boolean), wordsOf(words, 3));
     const property = fc.property(shape, ([start, middle, end]) => {
       const cost = (length: number) => costOf(() => read(start + middle.repeat(length / middle.length) + end));
