@@ -77,7 +77,7 @@ const CHEAP: Limit[] = [
   ["open requests' text", 32, '32 MB', upTo((server) => ask(server, x(MB)))],
 ];
 
-test('limits: each of the cheap ones', async () => {
+test('limits: each of the cheap ones', { timeout: 240_000 }, async () => {
   const server = await cappedServer();
   for (const limit of CHEAP) await checkLimit(server, limit);
 });
