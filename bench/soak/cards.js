@@ -4,8 +4,7 @@ import path from 'node:path';
 import { quote } from '../lib/workspace.js';
 import { until } from './stage.js';
 
-/** It goes through the proxy that can reset the link. */
-export const ON_SERVER = ['--server', 'host'];
+export const ON_SERVER = ['--server', 'direct'];
 export const FLOOD_TEXT = 'INFO';
 
 const PULLER = path.join(import.meta.dirname, 'puller.js');

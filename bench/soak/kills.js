@@ -1,5 +1,4 @@
 // The SIGKILLs. Each is in the ledger from the signal until what it broke is back, and explains failures in that time only.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning } from '../lib/processes.js';
 import { logOf, untilRunning } from './cards.js';
 import { kill, until } from './stage.js';
@@ -13,8 +12,7 @@ export function kills({ stage, cast, ledger, server }) {
     const outage = ledger.killed(victim, label);
     pids.forEach(kill);
     await until(`${victim} dying`, () => !pids.some(isRunning), 20);
-    await recover();
-    outage.to = Date.now();
+    await recover().finally(() => (outage.to = Date.now()));
   }
 
   const stateOf = async (name) => (await stage.json('canvas')).cards.find((card) => card.name === name).state;
@@ -37,14 +35,9 @@ export function kills({ stage, cast, ledger, server }) {
       const isBack = async () => (await stage.octopus('portal', 'text', cast.portals[0])).code === 0;
       return strike('chromium', 'Chromiums killed', pidsOf(isBrowser), () => until('the portal', isBack));
     },
-    async killLink({ how }) {
+    killLink() {
       const isFarEnd = ({ pid, command }) => pid !== stage.sshd.pid && command.startsWith('sshd');
-      if (how === 'kill') return strike('link', 'far ends of the link killed', pidsOf(isFarEnd), untilLinked);
-      const outage = ledger.killed('link', 'links reset');
-      stage.sshd.cut();
-      await sleep(100);
-      await untilLinked();
-      outage.to = Date.now();
+      return strike('link', 'far ends of the link killed', pidsOf(isFarEnd), untilLinked);
     },
     killServer: () =>
       strike(

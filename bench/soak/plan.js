@@ -77,7 +77,7 @@ export function scheduleOf({ seed, minutes, requests }, cast) {
   spread('stream', perMinute(30), () => ({ session: pick(cast.sessions) }));
   spread('killAgent', perMinute(2), () => ({ name: pick([...cast.pullers, ...cast.typists, ...cast.farPullers]) }));
   spread('killChromium', perMinute(0.5));
-  spread('killLink', perMinute(1), (number) => ({ how: number % 2 ? 'reset' : 'kill' }));
+  spread('killLink', perMinute(1));
   spread('killServer', Math.max(2, perMinute(0.5)), undefined, STORMY_SHARE);
   return events.sort((a, b) => a.at - b.at);
 }

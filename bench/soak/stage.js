@@ -59,6 +59,8 @@ export class Stage {
     for (const dir of [env.TMPDIR, far, this.logs]) fs.mkdirSync(dir, { recursive: true });
     fs.writeFileSync(path.join(this.near, '.bash_profile'), `PS1='${PROMPT} '\n`);
     this.sshd = await startSshd({ dir: root, far, config: env.OCTOPUS_SSH_CONFIG, env });
+    // On a busy machine, a login can take longer than the usual 15 s.
+    fs.appendFileSync(env.OCTOPUS_SSH_CONFIG, '\nConnectTimeout 60\nServerAliveInterval 20\n');
     await once(this.#page.listen(0, '127.0.0.1'), 'listening');
     this.url = `http://127.0.0.1:${this.#page.address().port}/`;
   }

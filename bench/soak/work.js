@@ -99,6 +99,7 @@ export function work({ stage, cast, ledger, secrets }) {
       terminal.type(`${LEADER}f`);
       await shows('Find a card');
       terminal.type('\x03');
+      await terminal.settle();
       if (ending === 'detached') await sleep(1000, terminal.type(`${LEADER}d`));
       if (ending === 'killed stalled')
         await Promise.all([terminal.stall(3000), sleep(2500).then(() => terminal.kill())]);
