@@ -2,7 +2,7 @@
 
 export const FEWEST_CARDS = 25;
 /** The server is killed only in this first share of the run. The rest is one life of it, in which a leak can show. */
-export const STORMY_SHARE = 0.4;
+const STORMY_SHARE = 0.4;
 /** Of the cards, these come and go. */
 const PASSING_CARDS = 4;
 
@@ -78,6 +78,7 @@ export function scheduleOf({ seed, minutes, requests }, cast) {
   spread('killAgent', perMinute(2), () => ({ name: pick([...cast.pullers, ...cast.typists, ...cast.farPullers]) }));
   spread('killChromium', perMinute(0.5));
   spread('killLink', perMinute(1));
-  spread('killServer', Math.max(2, perMinute(0.5)), undefined, STORMY_SHARE);
+  // However far behind a busy machine is, the second half has none.
+  spread('killServer', Math.max(2, perMinute(0.5)), () => ({ notAfter: minutes * 30_000 }), STORMY_SHARE);
   return events.sort((a, b) => a.at - b.at);
 }

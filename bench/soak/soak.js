@@ -52,23 +52,25 @@ async function play(events, acts, { ledger, startedAt, endsAt }) {
     const lane = event.kind.startsWith('kill') ? 'kill' : event.kind;
     (queues.get(lane) ?? queues.set(lane, []).get(lane)).push(event);
   }
+  let tooLate = 0;
   async function drain(queue) {
     while (queue.length > 0 && Date.now() < endsAt) {
       const event = queue.shift();
       await sleep(Math.max(0, startedAt + event.at - Date.now()));
-      await acts[event.kind](event).catch((error) => ledger.fault(`${event.token} ${error.message}`));
+      if (Date.now() > startedAt + (event.notAfter ?? Infinity)) tooLate++;
+      else await acts[event.kind](event).catch((error) => ledger.fault(`${event.token} ${error.message}`));
     }
   }
   await Promise.all(
     [...queues].flatMap(([lane, queue]) => Array.from({ length: LANES[lane] ?? 1 }, () => drain(queue))),
   );
-  return [...queues.values()].flat().length;
+  return tooLate + [...queues.values()].flat().length;
 }
 
 /** Samples, and plays the user, until `isOver()`. */
 async function watch(run, isOver) {
   const { stage, ledger, server, samples, startedAt } = run;
-  for (let minute = 1; !isOver();) {
+  for (let minute = 1, asked = 0; !isOver();) {
     await sleep(SAMPLE_MS);
     if (ledger.wasKilled(['server'], Date.now())) continue;
     if (!isRunning(server.pid) && !stage.isClosing) {
@@ -77,7 +79,9 @@ async function watch(run, isOver) {
       server.pid = (await stage.json('status')).pid;
     }
     const now = sample(stage, server.pid);
-    samples.push(now);
+    // Anything would look level once the requests have stopped.
+    if (ledger.asks.length > asked) samples.push(now);
+    asked = ledger.asks.length;
     await lookAfter(run);
     if (Date.now() < startedAt + minute * 60_000) continue;
     minute++;
