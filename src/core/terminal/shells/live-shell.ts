@@ -237,6 +237,7 @@ export class LiveShell implements Shell {
     }
     if (capture.hasStarted) return;
     if (this.#pty.wasCut) throw cutOff('which ended the shell');
+    this.#watcher.forgetOwnLine();
     const lastSeen = this.terminal.text({ lines: 3 });
     throw new Failure('failed', `The shell did not take the command, so it was not run. Its screen ends:\n${lastSeen}`);
   }

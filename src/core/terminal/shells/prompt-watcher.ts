@@ -115,6 +115,12 @@ export class PromptWatcher {
     this.#echoDue = 'text';
   }
 
+  /** That line never arrived, so no echo of it will come. */
+  forgetOwnLine(): void {
+    this.#echoDue = this.#lastScanned = undefined;
+    this.#stir();
+  }
+
   /** Looks at the screen and the processes now. The answer holds until the next turn of the event loop. */
   async look(): Promise<ReadyShell | undefined> {
     const version = this.#version;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { ok, SHELLS, start } from './harness.ts';
 
 const UNTIL_GO = `sh -c 'until [ -e go ]; do sleep 0.05; done'`;
@@ -192,4 +192,18 @@ test('a shell that will not take the line is given up on, and the card shows why
   await expect(run('echo theirs')).rejects.toThrow(/was not run.*refused/s);
   expect(screen()).toContain('refused');
   expect(fs.readdirSync(stateDir).join()).not.toContain('octo-run');
+});
+
+test('a shell takes commands again after the line of one was lost, as in a link that drops', async () => {
+  const { shell, run, begin } = await start('bash');
+  await run('true');
+  const now = performance.now.bind(performance);
+  onTestFinished(() => void vi.restoreAllMocks());
+  const write = vi.spyOn(shell.terminal.pty, 'write').mockImplementationOnce(() => {});
+  const lost = begin('echo lost');
+  await expect.poll(() => write).toHaveBeenCalled();
+  vi.spyOn(performance, 'now').mockImplementation(() => now() + 30_000);
+  await expect(lost.done).rejects.toThrow('did not take the command');
+  await expect.poll(() => shell.obstacle).toBeUndefined();
+  expect(await run('echo next')).toEqual(ok('next\n'));
 });
