@@ -15,8 +15,13 @@ export class Ledger {
   /** By book and entry: 'doubtful' may be there once or not at all, 'confirmed' exactly once, and 'removed' not at all. */
   #books = new Map();
 
+  constructor(onFault) {
+    this.onFault = onFault;
+  }
+
   fault(text) {
     this.faults.push(text.trim());
+    this.onFault(text.trim());
   }
 
   count(what, by = 1) {

@@ -153,7 +153,8 @@ try {
   console.error(`${error.message}\n${USAGE}`);
   process.exit(EXIT.usage);
 }
-const [stage, ledger] = [new Stage(), new Ledger()];
+const stage = new Stage();
+const ledger = new Ledger((fault) => ledger.faults.length === 1 && console.log(`The first fault: ${fault}`));
 const flags = Object.entries(options).map(([name, value]) => `--${name} ${value}`);
 console.log(`npm run soak -- ${flags.join(' ')}\nIn ${stage.root}`);
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
