@@ -2,6 +2,7 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import * as z from 'zod/mini';
+import { checkJsonSize } from '../../core/json-size.ts';
 import { BODY_BYTES } from '../../core/sessions/wire.ts';
 import { Refused } from './refusal.ts';
 
@@ -18,8 +19,6 @@ export type Exchange = Context<Env>;
 
 /** For names, passwords and codes, which anybody may send. */
 export const SMALL_BODY_BYTES = 8 * 1024;
-/** Far above any hook's payload, and far below what would overflow the stack of the code that walks one. */
-const DEEPEST = 100;
 const MOST_SPARE_BUFFERS = 4;
 const spareBuffers: Buffer[] = [];
 
@@ -57,20 +56,6 @@ export async function withBytes<T>(c: Exchange, use: (bytes: Buffer) => Promise<
   }
 }
 
-/** Before parsing, whose cost for a megabyte of brackets the panes would notice. */
-export function checkDepth(json: Buffer): Buffer {
-  let [depth, isInString] = [0, false];
-  for (let at = 0; at < json.length; at++) {
-    const character = String.fromCharCode(json[at]!);
-    if (character === '"') isInString = !isInString;
-    else if (isInString) at += Number(character === '\\');
-    else if (character === '}' || character === ']') depth--;
-    else if ((character === '{' || character === '[') && ++depth > DEEPEST)
-      throw new Refused(400, `The body is nested more than ${DEEPEST} deep.`);
-  }
-  return json;
-}
-
 export function checked<T>(schema: z.ZodMiniType<T>, given: unknown, what = 'body'): T {
   const { data, error } = schema.safeParse(given);
   if (!error) return data;
@@ -83,7 +68,7 @@ export function checked<T>(schema: z.ZodMiniType<T>, given: unknown, what = 'bod
 
 /** An empty body reads as `{}`. */
 export async function jsonOf<T>(c: Exchange, schema: z.ZodMiniType<T>, limit?: number): Promise<T> {
-  const text = new TextDecoder().decode(checkDepth(await bytesOf(c, limit)));
+  const text = checkJsonSize(new TextDecoder().decode(await bytesOf(c, limit)), 'The body');
   let given: unknown;
   try {
     given = JSON.parse(text || '{}');

@@ -12,7 +12,7 @@ import {
   type Confirmed,
 } from '../../core/sessions/wire.ts';
 import type { Mcp } from '../mcp.ts';
-import { bytesOf, checkDepth, checked, jsonOf, textUpTo, withBytes, type Env, type Exchange } from './exchange.ts';
+import { bytesOf, checked, jsonOf, textUpTo, withBytes, type Env, type Exchange } from './exchange.ts';
 import { Refused } from './refusal.ts';
 
 /** An agent starts its MCP servers before any hook has told of its session. */
@@ -103,7 +103,7 @@ export function linkRoutes(sessions: Sessions, mcp: Mcp) {
     .post('/sessions/:id/mcp', async (c) => {
       const id = c.req.param('id') === NO_SESSION_YET ? NO_SESSION_YET : nameIn(c, 'id');
       const { relay = '' } = queryOf(c, QUERIES.mcp);
-      const answer = await mcp.answerSession(c.var.user, id, relay, checkDepth(await bytesOf(c)), c.var.signal);
+      const answer = await mcp.answerSession(c.var.user, id, relay, await bytesOf(c), c.var.signal);
       return c.body(answer, 200, { 'Content-Type': 'application/json' });
     });
 }
