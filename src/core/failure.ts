@@ -39,4 +39,4 @@ export const hasCode = (error: unknown, ...codes: string[]): boolean =>
   error instanceof Error && 'code' in error && codes.includes(String(error.code));
 
 /** The exit code that a shell gives to a program which this signal ended. */
-export const exitCodeFor = (signal: NodeJS.Signals): number => 128 + os.constants.signals[signal];
+export const exitCodeOfSignal = (signal: NodeJS.Signals): number => 128 + os.constants.signals[signal];

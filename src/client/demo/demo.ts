@@ -8,7 +8,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { parse } from '../../bridge/parse.ts';
 import type { Layout } from '../../core/canvas/model.ts';
 import { randomId } from '../../core/canvas/names.ts';
-import { exitCodeFor, Failure, hasCode } from '../../core/failure.ts';
+import { exitCodeOfSignal, Failure, hasCode } from '../../core/failure.ts';
 import { Home } from '../../core/home.ts';
 import type { Environment } from '../../core/machines/machine.ts';
 import { approvalText } from '../../core/operations/job.ts';
@@ -122,7 +122,7 @@ export async function demo(args: readonly string[]): Promise<number> {
   const server = await startServer(home, { OCTOPUS_LEADER: process.env.OCTOPUS_LEADER });
   if (!server) throw new Failure('failed', `another server holds ${home.root}.`);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.on(signal, () => void server.stop().then(() => process.exit(exitCodeFor(signal))));
+    process.on(signal, () => void server.stop().then(() => process.exit(exitCodeOfSignal(signal))));
   }
   const leader = server.core.settings.values.leader.replace('C-', 'Ctrl+');
   const env = {

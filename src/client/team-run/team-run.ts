@@ -1,7 +1,7 @@
 // `octopus team run`: the usual server on a private state folder, which lives in this process and ends with it.
 import fs from 'node:fs';
 import { parse, readInput } from '../../bridge/parse.ts';
-import { exitCodeFor, exitCodeOf, Failure, messageOf } from '../../core/failure.ts';
+import { exitCodeOfSignal, exitCodeOf, Failure, messageOf } from '../../core/failure.ts';
 import { dotEnvOf, dotEnvWords } from '../../core/files/dot-env.ts';
 import { typedPath, upToGitRoot } from '../../core/files/paths.ts';
 import type { Home } from '../../core/home.ts';
@@ -40,7 +40,7 @@ function interruptions() {
   const controller = new AbortController();
   const stopped = { controller, exitCode: undefined as number | undefined };
   const stop = (signal: NodeJS.Signals) => {
-    stopped.exitCode ??= exitCodeFor(signal);
+    stopped.exitCode ??= exitCodeOfSignal(signal);
     controller.abort(`The run was stopped by ${signal}.`);
   };
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, stop);

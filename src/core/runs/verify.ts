@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { exitCodeFor, messageOf } from '../failure.ts';
+import { exitCodeOfSignal, messageOf } from '../failure.ts';
 import { within } from '../limiter.ts';
 import { quoted, withoutControls } from '../text.ts';
 import { checkLine } from './messages.ts';
@@ -37,7 +37,7 @@ async function runCheck({ machine, dir, env, signal }: Place, command: string): 
   child.stdin.on('error', () => {}).end();
   const drained = new Promise((resolve) => child.on('close', resolve));
   const exitCode = await within(LONGEST_CHECK_MS, signal, (limit) => once(child, 'exit', { signal: limit })).then(
-    ([code, killer]) => (code as number | null) ?? exitCodeFor(killer as NodeJS.Signals),
+    ([code, killer]) => (code as number | null) ?? exitCodeOfSignal(killer as NodeJS.Signals),
     (error: Error) => (note(`\nIt did not finish: ${messageOf(error.cause ?? error)}`), null),
   );
   const ms = Math.round(performance.now() - startedAt);

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { accountOfKey, type CloudCard } from '../../core/cloud.ts';
 import type { Core } from '../../core/core.ts';
 import { Owner, type Dispose } from '../../core/events.ts';
-import { exitCodeFor, Failure, messageOf } from '../../core/failure.ts';
+import { exitCodeOfSignal, Failure, messageOf } from '../../core/failure.ts';
 import { Limiter } from '../../core/limiter.ts';
 import type { Child, Environment } from '../../core/machines/machine.ts';
 import { runToEnd } from '../../core/machines/run.ts';
@@ -87,7 +87,7 @@ export class CloudAccounts {
       child.stdout.on('data', print);
       child.stderr.setEncoding('utf8').on('data', complain);
       const [code, killer] = (await once(child, 'close')) as [number | null, NodeJS.Signals];
-      return code ?? exitCodeFor(killer);
+      return code ?? exitCodeOfSignal(killer);
     }, signal);
   }
 

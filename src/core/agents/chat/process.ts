@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { Emitter } from '../../events.ts';
-import { exitCodeFor } from '../../failure.ts';
+import { exitCodeOfSignal } from '../../failure.ts';
 import { spawnHeld } from '../../machines/held-child.ts';
 import type { AgentHost } from '../agent.ts';
 import { isFields, type Fields } from '../json.ts';
@@ -82,7 +82,7 @@ export class JsonProcess {
     child.stdout.setEncoding('utf8').on('data', read);
     const drained = new Promise((resolve) => child.on('close', resolve));
     this.exited = new Promise<number>((resolve) => {
-      child.on('exit', (code, signal) => resolve(code ?? exitCodeFor(signal ?? 'SIGKILL')));
+      child.on('exit', (code, signal) => resolve(code ?? exitCodeOfSignal(signal ?? 'SIGKILL')));
       child.on('error', (error) => (note(error.message), resolve(1)));
     }).then(async (code) => {
       await this.#kill();

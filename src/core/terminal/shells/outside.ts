@@ -1,4 +1,4 @@
-import { exitCodeFor, Failure, messageOf, UnknownOutcome } from '../../failure.ts';
+import { exitCodeOfSignal, Failure, messageOf, UnknownOutcome } from '../../failure.ts';
 import { isOnline } from '../../machines/link.ts';
 import type { Environment, Machine } from '../../machines/machine.ts';
 import { dialectOf, shellName } from './detect.ts';
@@ -54,7 +54,8 @@ export function runOutside(machine: Machine, run: OutsideRun): Promise<number> {
       resolve(outcome);
     };
     const abort = () => finish(child.end().then(() => INTERRUPTED));
-    const onClose = (code: number | null, name: NodeJS.Signals | null) => finish(name ? exitCodeFor(name) : code || 1);
+    const onClose = (code: number | null, name: NodeJS.Signals | null) =>
+      finish(name ? exitCodeOfSignal(name) : code || 1);
     const onData = (chunk: string) => {
       for (const token of splitter.split(chunk)) {
         const fields = !token.isText && markFields(token.value, key);
