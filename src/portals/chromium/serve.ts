@@ -70,12 +70,13 @@ export function serve<News>(open: (host: Host<News>) => Promise<Methods>): void 
   const calls = new Map<number, AbortController>();
   const lastWork: (() => Promise<unknown>)[] = [];
   let context: BrowserContext | undefined;
+  const onCrash = () => process.exit();
   let begin: (start: Start) => void;
 
   const methods = new Promise<Start>((resolve) => (begin = resolve)).then((start) =>
     open({
       profile: start.profile,
-      launch: async (options = {}) => (context = (await launch(start, options)).on('close', () => process.exit())),
+      launch: async (options = {}) => (context = (await launch(start, options)).on('close', onCrash)),
       tell: (news, socket) => send({ type: 'news', news }, socket),
       beforeClose: (work) => void lastWork.push(work),
     }),
@@ -100,7 +101,8 @@ export function serve<News>(open: (host: Host<News>) => Promise<Methods>): void 
 
   async function close(): Promise<void> {
     await Promise.allSettled(lastWork.map((work) => work()));
-    await context?.close();
+    // That event comes before Chromium has written its files, and our exit would kill it.
+    await context?.off('close', onCrash).close();
   }
 
   process.on('message', (message: ToBrowser) => {
