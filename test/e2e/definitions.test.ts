@@ -325,7 +325,7 @@ describe('the wizard', () => {
     await screen.shows('Sh');
     screen.leader(':/create-agent\r');
     for (const [shown, keys] of [
-      ['1 of 4', 'scout\tFinds things\r'],
+      ['1 of 4', 'scout\rFinds things\r'],
       ['Read a file', 'Raed\r'],
       ['no tool "Raed"', '\x15builtin\r'],
       ['3 of 4', 'Look around\r'],

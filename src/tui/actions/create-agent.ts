@@ -111,8 +111,11 @@ class Step implements Dialog {
 export function createAgent(view: View): void {
   const dir = folderOf(view);
   const agents = <Result>(...args: string[]) => view.run(['agents', ...args], dir) as Promise<Result>;
-  const name = new Entry('Name', { about: 'Lower case and hyphens, such as code-reviewer.' });
-  const description = new Entry('Description', { about: 'One line that says when to use it. Tasks are routed by it.' });
+  const name = new Entry('Name', { about: 'Lower case and hyphens, such as code-reviewer.', isRequired: true });
+  const description = new Entry('Description', {
+    about: 'One line that says when to use it. Tasks are routed by it.',
+    isRequired: true,
+  });
   const types = [
     ['standard', 'standard'],
     ['deep_research', 'deep research'],

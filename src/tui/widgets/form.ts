@@ -22,7 +22,7 @@ export class Entry implements Field {
   /** `fallback` is shown in grey, and is the value while nothing is typed. */
   constructor(
     readonly label: string,
-    private readonly options: { value?: string; fallback?: () => string; about?: string } = {},
+    private readonly options: { value?: string; fallback?: () => string; about?: string; isRequired?: boolean } = {},
   ) {
     this.text = new TextField(options.value);
     this.about = options.about;
@@ -30,6 +30,10 @@ export class Entry implements Field {
 
   get value(): string {
     return this.text.value.trim() || (this.options.fallback?.() ?? '');
+  }
+
+  get isMissing(): boolean {
+    return this.options.isRequired === true && !this.value;
   }
 
   key(key: Key): boolean {
@@ -113,7 +117,9 @@ export class Form implements Dialog {
   key(key: Key): void {
     if (this.#isBusy) return;
     const [id, { length }] = [idOf(key), this.#fields];
-    if (id === 'Enter') this.follow(this.#submit());
+    const missing = this.#fields.findIndex((field) => field instanceof Entry && field.isMissing);
+    if (id === 'Enter' && missing >= 0) this.#at = missing;
+    else if (id === 'Enter') this.follow(this.#submit());
     else if (id === 'Up' || id === 'S-Tab') this.#at = (this.#at + length - 1) % length;
     else if (id === 'Down' || id === 'Tab') this.#at = (this.#at + 1) % length;
     else if (!this.#fields[this.#at]?.key(key) && textOf(key)) this.paste(key.name);
