@@ -14,29 +14,39 @@ const MEASURES = {
   memory: { label: "Server's memory (RSS), MB", allowance: (first) => first * 0.1 },
   descriptors: { label: "Server's descriptors", allowance: () => 10 },
   processes: { label: 'Processes', allowance: () => 10 },
-  disk: { label: 'Disk, MB', allowance: (first) => first * 0.1 },
   files: { label: 'Files', allowance: (first) => first * 0.05 },
+  disk: { label: 'Disk, without the three below, MB', allowance: (first) => first * 0.1 },
 };
-/** What the soak asked to have kept, which the ledger checks; and the journal, which has a limit of its own. */
-const MEANT_TO_GROW = /\/\.octopus\/(notes|transcripts|journal\.jsonl(\.1)?)$/;
-const JOURNAL_MB = 8.1;
+/** What the soak asked to have kept, which the ledger checks. */
+const MEANT_TO_GROW = /\/\.octopus\/(notes|transcripts)$/;
+/** These fill and are dropped, megabytes at a time, so they have no trend to judge. Each is held to its limit. */
+const ROTATING = {
+  journal: { label: 'Journal, MB', paths: /\/journal\.jsonl(\.1)?$/, limit: 8.1 },
+  spool: { label: 'Output kept on the server, MB', paths: /\/terminals\/\w+\/out\.[\d.]+$/, limit: 11 },
+  metrics: { label: "Chromium's metrics files, MB", paths: /\.pma$/, limit: 8.1 },
+};
 
-function sizesUnder(file) {
+function filesUnder(file) {
   try {
     const stat = fs.lstatSync(file);
-    if (!stat.isDirectory()) return [stat.size];
+    if (!stat.isDirectory()) return [{ file, size: stat.size }];
     const inside = fs.readdirSync(file).map((name) => path.join(file, name));
-    return inside.filter((one) => !MEANT_TO_GROW.test(one)).flatMap(sizesUnder);
+    return inside.filter((one) => !MEANT_TO_GROW.test(one)).flatMap(filesUnder);
   } catch (error) {
     if (error.code !== 'ENOENT') throw error;
     return [];
   }
 }
 
-const inMegabytes = (sizes) => sizes.reduce((sum, size) => sum + size, 0) / 2 ** 20;
+function diskUse(files) {
+  const use = { disk: 0, ...Object.fromEntries(Object.keys(ROTATING).map((key) => [key, 0])) };
+  for (const { file, size } of files)
+    use[Object.keys(ROTATING).find((key) => ROTATING[key].paths.test(file)) ?? 'disk'] += size / 2 ** 20;
+  return use;
+}
 
 export function sample(stage, pid) {
-  const sizes = [stage.near, stage.far].flatMap(sizesUnder);
+  const files = [stage.near, stage.far].flatMap(filesUnder);
   const processes = stage.processes();
   // The soak's own calls come and go with the machine's load.
   const own = new Set([process.pid]);
@@ -48,9 +58,8 @@ export function sample(stage, pid) {
     memory: megabytes([pid], 'Rss'),
     descriptors: descriptorCount(pid),
     processes: processes.filter((one) => !own.has(one.pid)).length,
-    disk: inMegabytes(sizes),
-    files: sizes.length,
-    journal: inMegabytes(['', '.1'].flatMap((end) => sizesUnder(path.join(stage.home, `journal.jsonl${end}`)))),
+    files: files.length,
+    ...diskUse(files),
   };
 }
 
@@ -68,5 +77,5 @@ export function judgeLevels(samples) {
     const thirds = thirdsOf(key);
     return row(label, thirds, thirds[0] + allowance(thirds[0]));
   });
-  return [...rows, row('Journal, MB', thirdsOf('journal'), JOURNAL_MB)];
+  return [...rows, ...Object.entries(ROTATING).map(([key, { label, limit }]) => row(label, thirdsOf(key), limit))];
 }
