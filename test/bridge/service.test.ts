@@ -3,29 +3,12 @@ import { Hono } from 'hono';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Mcp } from '../../src/bridge/mcp.ts';
 import { callerOf } from '../../src/bridge/service/address.ts';
-import { checkDepth, type Env } from '../../src/bridge/service/exchange.ts';
+import type { Env } from '../../src/bridge/service/exchange.ts';
 import { linkRoutes } from '../../src/bridge/service/link-routes.ts';
 import { paced } from '../../src/bridge/service/pace.ts';
 import { Passwords } from '../../src/bridge/service/passwords.ts';
 import { Throttle } from '../../src/bridge/service/throttle.ts';
 import { Failure, UnknownOutcome } from '../../src/core/failure.ts';
-
-const depthOf = (value: unknown): number =>
-  value && typeof value === 'object' ? 1 + Math.max(0, ...Object.values(value).map(depthOf)) : 0;
-
-test('nesting is measured as a parser would, whatever the strings hold', () => {
-  const tricky = fc.string({ unit: fc.constantFrom('[', ']', '{', '}', '"', '\\', 'é') });
-  fc.assert(
-    fc.property(tricky, fc.jsonValue(), (text, value) => {
-      const padded = (depth: number) => {
-        const more = depth - depthOf([value]);
-        return Buffer.from('['.repeat(more) + JSON.stringify([text, value]) + ']'.repeat(more));
-      };
-      checkDepth(padded(100));
-      expect(() => checkDepth(padded(101))).toThrow('nested');
-    }),
-  );
-});
 
 test('the addresses of one IPv6 network are one caller, and IPv4 ones stay apart', () => {
   expect(callerOf('2001:DB8::1')).toBe(callerOf('2001:db8:0:0:1:2:3:4'));

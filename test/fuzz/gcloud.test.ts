@@ -87,7 +87,11 @@ describe.skipIf(!root)('with gcloud installed', () => {
       expect(spelled(line.args)).toEqual(spelled(given));
       for (const { path } of fileUses(line)) expect(typeof path).toBe('string');
       if (verdictOn(line).effect !== 'read') return;
-      const named = namedIn(line.args);
+      // No flag can take a word that stands before it: in "artifacts docker", gcloud never sees the command "docker".
+      const leading = line.args.filter((_, at) => !line.args.slice(0, at + 1).some((word) => word.startsWith('-')));
+      const named = namedIn(line.args).filter((one) =>
+        one.every((word, at) => word === (leading[at]?.replaceAll('_', '-') ?? word)),
+      );
       const first = named.find((one) => one.every((word, at) => word === line.args[at]));
       // After a flag that takes a value, a word is that value.
       const isValue = (word: string) =>
