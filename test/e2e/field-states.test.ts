@@ -78,3 +78,20 @@ test('B1 to B8: a scripted agent raises the right alerts, and no others', async 
   await raises('green Done');
   expect(await json('alerts')).toMatchObject([{ text: 'for good' }]);
 });
+
+test('a turn is Done although its screen shows work for a while after its hook, and the card changes meanwhile', async () => {
+  const { ok, json, state, env, octoOf, shows } = sandbox();
+  writeFile(path.join(env.OCTOPUS_HOME, 'drivers/fake-agent.toml'), "working = 'esc to interrupt'\n");
+  const fake = fakeAgent('--no-paste');
+  await ok('new', 'agent', 'Fake', '--command', fake.command);
+  const octo = await octoOf('Fake');
+  await shows('Fake', 'Fake agent');
+  await expect.poll(() => state('Fake')).toBe('idle');
+  await ok('keys', 'Fake', 'fake:hold', 'Enter');
+  await expect.poll(() => ok('diagnostics', 'Fake')).toContain('screen: working');
+  await octo(['hook'], { input: hook('UserPromptSubmit') });
+  await octo(['hook'], { input: hook('Stop', { last_assistant_message: 'All built' }) });
+  await octo(['inbox']);
+  fake.release();
+  await expect.poll(() => json('alerts')).toMatchObject([{ card: 'Fake', text: 'All built' }]);
+});

@@ -160,6 +160,8 @@ export interface Agent {
   readonly tasks: readonly Task[];
   /** Its turn is over, and it is `working` only through its tasks. */
   readonly isInBackground: boolean;
+  /** Its turn is over, and it is `working` only because its screen has yet to show that. */
+  readonly isLagging?: boolean;
   /** Of that work only commands are left, such as a server, and it does not wait for them. */
   readonly isOnlyServing?: boolean;
   readonly usage: Usage;

@@ -64,6 +64,10 @@ export abstract class TrackedAgent implements Agent {
     return isInBackground(this.tracker.status);
   }
 
+  get isLagging(): boolean {
+    return this.state === 'working' && !this.tracker.status.turn && !this.isInBackground;
+  }
+
   get isOnlyServing(): boolean {
     return isOnlyServing(this.tracker.status);
   }

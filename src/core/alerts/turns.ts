@@ -161,7 +161,8 @@ export class Turns {
     const course = this.#courses.get(card);
     // A turn can go by too fast to be seen.
     if (course && !course.isInTurn) this.#onStart(course, course.phase === 'background');
-    if (course) [course.isInTurn, course.phase] = [false, 'rest'];
+    // Until a lagging screen is at rest, it must not pass for the start of another turn, which would never end.
+    if (course) [course.isInTurn, course.phase] = [false, course.agent.isLagging ? 'turn' : 'rest'];
     if (hasStopped(turn)) return this.#stop(card, turn);
     if (!course) return;
     // One that leaves a prompt open is alerting already.
