@@ -1,4 +1,5 @@
 // Reviewing, merging and clearing away the worktrees of cards.
+import { StringDecoder } from 'node:string_decoder';
 import type { Card } from '../../core/canvas/model.ts';
 import { sameName } from '../../core/canvas/names.ts';
 import { Failure } from '../../core/failure.ts';
@@ -6,8 +7,13 @@ import { counted, quoted, shellWord, withControlsVisible } from '../../core/text
 import { mergeReport, shortChanges } from '../../core/worktrees/words.ts';
 import type { Worktree } from '../../core/worktrees/worktree.ts';
 import { defineCommand, Exit, type Context } from '../command.ts';
-import { columns } from '../output.ts';
+import { columns, jsonLine } from '../output.ts';
 import { flag, optional, value, word } from '../params.ts';
+
+/** Sent at once, a patch would take several times its size in memory. */
+const PIECE_BYTES = 64 * 1024;
+/** What follows the patch, which is the last field. */
+const JSON_END = '"}\n';
 
 /** A kept worktree has no card, so the name is taken for a card's only once it is known to be no such one. */
 const target = {
@@ -100,9 +106,16 @@ const diff = defineCommand({
     const tree = treeNamed(target, context);
     const patch = await worktrees.patch(tree, 'branch');
     if (json) await counts.count(tree);
-    if (json) return { ...counts.describe(tree), patch: String(patch) };
-    // Into a pipe it goes byte for byte, for `git apply`.
-    await call.out(call.printsToTerminal ? String(patch).replace(/[^\t\n]+/g, withControlsVisible) : patch);
+    if (json) await call.out(jsonLine({ ...counts.describe(tree), patch: '' }).slice(0, -JSON_END.length));
+    const decoder = new StringDecoder();
+    for (let at = 0; at < patch.length && !call.signal.aborted; at += PIECE_BYTES) {
+      const piece = patch.subarray(at, at + PIECE_BYTES);
+      if (json) await call.out(jsonLine(decoder.write(piece)).trimEnd().slice(1, -1));
+      else if (call.printsToTerminal) await call.out(decoder.write(piece).replace(/[^\t\n]+/g, withControlsVisible));
+      // Into a pipe it goes byte for byte, for `git apply`.
+      else await call.out(piece);
+    }
+    if (json) await call.out(JSON_END);
     return new Exit(0);
   },
 });

@@ -1,6 +1,5 @@
 // What a worktree has changed: commits, edits and new files alike, but not what was copied into it.
 import { Failure } from '../failure.ts';
-import { byteSize } from '../text.ts';
 import { gitFailure, MOST_BYTES, Repository, type Host } from './repository.ts';
 import type { Changes, Worktree } from './worktree.ts';
 
@@ -45,7 +44,7 @@ export async function countChanges(tree: Worktree, host: Host): Promise<Changes>
 export async function patchOf(tree: Worktree, host: Host, since: 'base' | 'branch'): Promise<Buffer> {
   const flags = ['--binary', '-U3', '--src-prefix=a/', '--dst-prefix=b/'];
   const { output, isCut } = await diff(tree, host, flags, since === 'branch' ? tree.into : '');
-  if (isCut) throw new Failure('failed', `The patch is over ${byteSize(MOST_BYTES)}. The work is in ${tree.root}.`);
+  if (isCut) throw new Failure('failed', `The patch is over ${MOST_BYTES / 2 ** 20} MB. The work is in ${tree.root}.`);
   return output;
 }
 
