@@ -9,8 +9,8 @@ import { LONG_MS } from './fuzzing.ts';
 export const MB = 2 ** 20;
 const CAP_MB = { heap: 384, resident: 640 };
 
-export async function cappedServer() {
-  const box = sandbox({ env: { NODE_OPTIONS: `--max-old-space-size=${CAP_MB.heap}` } });
+export async function cappedServer(env: Record<string, string> = {}) {
+  const box = sandbox({ env: { ...env, NODE_OPTIONS: `--max-old-space-size=${CAP_MB.heap}` } });
   await box.ok('new', 'agent', 'Bot', '--command', 'cat >/dev/null', '--maestro');
   await Promise.all([box.ok('new', 'shell', 'Sh'), box.ok('new', 'note', 'Kept'), box.ok('new', 'note', 'Big')]);
   await Promise.all([box.ok('new', 'draw', 'D'), box.ok('note', 'write', 'Kept', 'precious')]);
