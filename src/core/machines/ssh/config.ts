@@ -127,7 +127,8 @@ export async function resolveRoute(destination: Destination, env: Environment): 
   for (let jumps; (jumps = route[0]?.proxyJump?.split(','));) {
     const last = parseDestination(jumps.pop() ?? '');
     if (!last || route.length > MOST_HOPS) {
-      const reason = `The ProxyJump of ${destination.host} ${last ? 'goes round in a circle' : 'is not a host'}.`;
+      const fault = last ? `has over ${MOST_HOPS} jumps, or goes round in a circle` : 'is not a host';
+      const reason = `The ProxyJump of ${destination.host} ${fault}.`;
       throw new LinkProblem(reason, 'Mend your ssh config, then reconnect.', true);
     }
     route.unshift(await resolveHost({ ...last, jumps: jumps.join(',') }, env));

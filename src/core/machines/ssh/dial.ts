@@ -76,6 +76,10 @@ function watchForSilence(socket: Duplex, { aliveMs, aliveCount, alias }: HostCon
 
 /** ssh2 writes a packet in three pieces, each of which would be a segment of its own, and wake the far side. */
 function gatherWrites(socket: Duplex): void {
+  // A jump host's channel would make a packet of each piece, which triples them at every jump.
+  if (!socket._writev)
+    socket._writev = (pieces, done) =>
+      socket._write(Buffer.concat(pieces.map(({ chunk }) => chunk as Buffer)), 'binary', done);
   const write = socket.write.bind(socket);
   socket.write = (chunk: Buffer) => {
     if (!socket.writableCorked) {
