@@ -187,10 +187,9 @@ const treeLs = defineCommand({
   async run(input, context) {
     const target = await inTree(input.tree, input.path, context);
     const info = await infoAt(target);
+    const { listWithSizes } = await import('../../core/files/folders.ts');
     const entries =
-      info.kind === 'folder'
-        ? await target.machine.files.list(target.path)
-        : [{ ...info, name: path.basename(target.path) }];
+      info.kind === 'folder' ? await listWithSizes(target) : [{ ...info, name: path.basename(target.path) }];
     return entries
       .map(({ name, kind, size }) => ({ name, type: kind === 'other' ? 'file' : kind, size }))
       .sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -1,9 +1,11 @@
 // The folders of a tree: listed without holding up the server, and watched. Links are never followed.
 import path from 'node:path';
 import type { Dispose } from '../events.ts';
-import { hasCode, messageOf } from '../failure.ts';
-import type { Disk, Entry } from './disk.ts';
+import { Failure, hasCode, messageOf } from '../failure.ts';
+import { LOCAL } from '../machines/machine.ts';
+import { diskOf, type Disk, type Entry } from './disk.ts';
 import { childOf } from './git-status.ts';
+import { spotText, type Spot } from './spot.ts';
 
 export type { Entry };
 
@@ -56,6 +58,25 @@ async function list(disk: Disk, dir: string, isWhole: boolean): Promise<Listing>
       .map((key) => entries.get(key)!),
     problem,
   };
+}
+
+/** All of a folder with its sizes, or a refusal. */
+export async function listWithSizes(spot: Spot) {
+  const { machine } = spot;
+  const tooMany = () =>
+    new Failure('failed', `${spotText(spot)} has over ${MOST_ENTRIES} entries. Give the path of one of them.`);
+  // Here each size takes a look of its own, so the names are counted first. A server sends both at once.
+  if (machine.name === LOCAL) {
+    const names = diskOf(machine).entries(spot.path)[Symbol.asyncIterator]();
+    for (let count = 1; !(await names.next()).done; count++) {
+      if (count <= MOST_ENTRIES) continue;
+      await names.return?.();
+      throw tooMany();
+    }
+  }
+  const entries = await machine.files.list(spot.path);
+  if (entries.length > MOST_ENTRIES) throw tooMany();
+  return entries;
 }
 
 interface Known {
@@ -151,13 +172,15 @@ export async function findBelow(
   signal: AbortSignal,
 ): Promise<{ found: Map<string, Entry['kind']>; isCut: boolean }> {
   const [found, folders] = [new Map<string, Entry['kind']>(), ['']];
-  let seen = 0;
+  let [seen, isCut] = [0, false];
   for (let next = 0; next < folders.length;) {
     const batch = folders.slice(next, next + (disk.isWatched ? 1 : SEARCH.foldersAtOnce));
     next += batch.length;
     const listings = await Promise.all(batch.map((folder) => list(disk, path.join(root, folder), true)));
     for (const [at, folder] of batch.entries()) {
-      for (const { name, kind } of listings[at]!.entries) {
+      const { entries, problem } = listings[at]!;
+      isCut ||= problem !== undefined && entries.length === MOST_ENTRIES;
+      for (const { name, kind } of entries) {
         if (signal.aborted || seen++ === SEARCH.entries || found.size === SEARCH.found) return { found, isCut: true };
         const child = childOf(folder, name);
         if (isWanted(child)) found.set(child, kind);
@@ -165,5 +188,5 @@ export async function findBelow(
       }
     }
   }
-  return { found, isCut: false };
+  return { found, isCut };
 }

@@ -24,7 +24,11 @@ export async function realPathOn(machine: Machine, file: string, linksLeft = MOS
   try {
     return path.resolve('/', await files.realPath(file));
   } catch (error) {
-    if (!hasCode(error, 'ENOENT', 'ENOTDIR') || linksLeft === 0 || file === '/') throw error;
+    if (!hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP') || file === '/') throw error;
+    if (hasCode(error, 'ELOOP') || linksLeft === 0) {
+      const fault = `leads through over ${MOST_LINKS} links, or round in a circle`;
+      throw new Failure('failed', `${file}${onMachine(machine)} ${fault}.`);
+    }
   }
   const parent = await realPathOn(machine, path.dirname(file), linksLeft);
   const inParent = path.join(parent, path.basename(file));
