@@ -1,7 +1,10 @@
 // The built program with a cap on its server's memory, and how a limit is tried on it.
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
 import path from 'node:path';
-import { expect } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
 import { writeFile } from '../support/scratch.ts';
 import { LONG_MS } from './fuzzing.ts';
@@ -58,6 +61,28 @@ export async function checkLimit(server: Server, [what, most, says, attempt]: Li
   expect(await server.holdings(), what).toEqual(before);
   const peak = await server.checkHealth();
   if (LONG_MS) console.log(`${what}: refused in ${ms} ms, with a peak so far of ${peak} MB`);
+}
+
+type Step = (server: Server) => Promise<unknown>;
+
+/** A test for a limit that cuts or drops. The attempt must leave the server as `prepare` did. */
+export function survives(what: string, attempt: Step, prepare?: Step): void {
+  test(what, async () => {
+    const server = await cappedServer();
+    await prepare?.(server);
+    const [before, started] = [await server.holdings(), Date.now()];
+    await attempt(server);
+    expect(await server.holdings()).toEqual(before);
+    console.log(`${what}: ${Date.now() - started} ms, with a peak of ${await server.checkHealth()} MB`);
+  });
+}
+
+/** Serves a body for each path, and gives the address. */
+export async function page(bodyAt: (path: string) => string | Buffer): Promise<string> {
+  const web = http.createServer(({ url }, response) => response.end(bodyAt(url)));
+  await once(web.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => web.close().closeAllConnections());
+  return `http://127.0.0.1:${(web.address() as AddressInfo).port}/`;
 }
 
 /** Exit code 124 means that it was taken, and is still under way. */

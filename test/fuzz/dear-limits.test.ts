@@ -1,11 +1,22 @@
 // Limits that take too long to reach for the suite: `npm run fuzz -- limits`. Each has a capped server of its own.
-import { once } from 'node:events';
 import fs from 'node:fs';
-import http from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { attach } from '../support/screen.ts';
-import { ask, cappedServer, checkLimit, MB, shapes, taken, times, upTo, x, type Limit, type Server } from './capped.ts';
+import {
+  ask,
+  cappedServer,
+  checkLimit,
+  MB,
+  page,
+  shapes,
+  survives,
+  taken,
+  times,
+  upTo,
+  x,
+  type Limit,
+  type Server,
+} from './capped.ts';
 import { LONG_MS } from './fuzzing.ts';
 
 const scene = (count: number) =>
@@ -15,16 +26,10 @@ async function writeDrawing({ run, file, json }: Server, text: string) {
   return run(['draw', 'write', 'D', file('a.excalidraw', text), '--rev', String(rev)]);
 }
 
-/** A page with a file field and a text field, at any address. */
-async function page(): Promise<string> {
-  const web = http.createServer((_, response) => response.end('<!doctype html><input type=file><textarea></textarea>'));
-  await once(web.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => web.close().closeAllConnections());
-  return `http://127.0.0.1:${(web.address() as AddressInfo).port}/`;
-}
+const form = () => page(() => '<!doctype html><input type=file><textarea></textarea>');
 
 async function inPortal(server: Server, ...args: string[]) {
-  if (!(await server.card('Web'))) await server.ok('new', 'portal', 'Web', await page());
+  if (!(await server.card('Web'))) await server.ok('new', 'portal', 'Web', await form());
   return server.run(['portal', ...args]);
 }
 
@@ -118,7 +123,7 @@ const DEAR: Limit[] = [
     'an address',
     8192,
     'at most 8192',
-    async (server, n) => inPortal(server, 'open', 'Web', `${await page()}?`.padEnd(n, 'x')),
+    async (server, n) => inPortal(server, 'open', 'Web', `${await form()}?`.padEnd(n, 'x')),
   ],
   [
     'an upload',
@@ -137,16 +142,6 @@ const DEAR: Limit[] = [
 
 describe.runIf(LONG_MS)('limits', { timeout: 600_000 }, () => {
   for (const limit of DEAR) test(limit[0], async () => checkLimit(await cappedServer(), limit));
-
-  function survives(what: string, attempt: (server: Server) => Promise<unknown>): void {
-    test(what, async () => {
-      const server = await cappedServer();
-      const [before, started] = [await server.holdings(), Date.now()];
-      await attempt(server);
-      expect(await server.holdings()).toEqual(before);
-      console.log(`${what}: ${Date.now() - started} ms, with a peak of ${await server.checkHealth()} MB`);
-    });
-  }
 
   survives("a command's output", async ({ run }) => {
     const { code, bytes } = await run(['run', 'Sh', '--timeout', '500', `yes ${x(99)} | head -c 70000000`]);
