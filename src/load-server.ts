@@ -10,6 +10,8 @@ import { Home } from './core/home.ts';
 /** By then the first pane is drawn, and its code compiled. */
 const SAVE_AFTER_MS = 3000;
 const SETTLED_MS = 200;
+/** The first saves a fifth of the memory at rest. Without the second, a busy server's garbage grows to thrice its live heap. */
+const SMALL_HEAP = '--semi-space-growth-factor=1 --heap-growing-percent=50';
 
 const filename = path.join(__dirname, 'server.js');
 const home = Home.from(process.env);
@@ -45,8 +47,8 @@ if (!isCompiled) process.on('exit', saveCode);
 function settle(): void {
   // First, since code must be saved under the flags that it will be loaded with.
   if (!isCompiled) saveCode();
-  // Saves a fifth of the memory. On the command line, any V8 flag would void Node's own compiled code.
-  void import('node:v8').then((v8) => v8.setFlagsFromString('--semi-space-growth-factor=1'));
+  // On the command line, any V8 flag would void Node's own compiled code.
+  void import('node:v8').then((v8) => v8.setFlagsFromString(SMALL_HEAP));
 }
 
 const run = script.runInThisContext() as (...args: unknown[]) => void;
