@@ -3,17 +3,19 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { spawning } from '../support/helpers.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { nextMail, puppet } from '../support/team.ts';
+import { nextMail, puppet, theApproval } from '../support/team.ts';
 
-async function pair() {
+async function pair(record = 'requests/1.json') {
   const box = sandbox();
   const [ann, bob] = [await puppet(box, 'Ann'), await puppet(box, 'Bob')];
   await box.ok('connect', 'Ann', 'Bob');
-  const file = path.join(box.env.OCTOPUS_HOME, 'requests/1.json');
+  const file = path.join(box.env.OCTOPUS_HOME, record);
   const copy = `${file}.bak`;
   const stored = (from = file) => JSON.parse(fs.readFileSync(from, 'utf8')).data;
   return {
+    box,
     ann,
     bob,
     stored,
@@ -60,4 +62,35 @@ test('a reply that ask was about to give outlives a crash', async () => {
   await crash();
   expect(await asking).toMatchObject({ code: 125, stdout: '' });
   expect(JSON.parse((await ann(['inbox', '--json'])).stdout)).toMatchObject([REPLY]);
+});
+
+test('a result that gather was about to give outlives a crash', async () => {
+  const { box, ann, stored, copy, holdWrites, crash } = await pair('runs/1.json');
+  await box.ok(...spawning('octo done found', '--session-id', 'Ann'));
+  await expect.poll(() => stored(copy)).toMatchObject({ mail: 'queued', result: { text: 'found' } });
+  holdWrites();
+  const gathering = ann(['gather', '1']);
+  await expect.poll(() => stored().mail).not.toBe('queued');
+  await crash();
+  expect(await gathering).toMatchObject({ code: 125, stdout: '' });
+  expect(stored().mail).not.toBe('done');
+  expect(await ann(['gather', '1'])).toMatchObject({ code: 0, stdout: expect.stringContaining('found') });
+  expect((await ann(['inbox', '--json'])).stdout).toBe('[]\n');
+});
+
+test('an exit code that run was about to give outlives a crash', async () => {
+  const { box, ann, stored, copy, holdWrites, crash } = await pair('jobs/1.json');
+  await box.ok('new', 'shell', 'Sh');
+  await box.ok('connect', 'Ann', 'Sh');
+  await ann(['run', 'Sh', 'echo late; (exit 7)', '--timeout', '0']);
+  await box.ok('approve', (await theApproval(box)).id);
+  await expect.poll(() => stored(copy).ending?.mail).toBe('queued');
+  holdWrites();
+  const waiting = ann(['run', '--wait', 'Sh', '--json']);
+  await expect.poll(() => stored().ending.mail).not.toBe('queued');
+  await crash();
+  expect(await waiting).toMatchObject({ code: 125 });
+  expect(JSON.parse((await ann(['inbox', '--json'])).stdout)).toMatchObject([
+    { text: expect.stringMatching(/\b7\b[^]*late/), mayBeRepeat: true },
+  ]);
 });

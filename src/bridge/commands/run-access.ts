@@ -2,6 +2,7 @@
 import { isMaestro } from '../../core/canvas/model.ts';
 import { sameName } from '../../core/canvas/names.ts';
 import { EXIT, Failure } from '../../core/failure.ts';
+import { handOver } from '../../core/operations/outbox.ts';
 import { hasEnded, type EndedRun, type Run } from '../../core/runs/run.ts';
 import { quoted, withoutControls } from '../../core/text.ts';
 import { Exit, type Context } from '../command.ts';
@@ -52,10 +53,9 @@ export function awaitRuns(given: readonly Run[], timeout: number | undefined, co
       return { open, message: `${states} ${later}: ${call.program} gather ${ids.join(' ')}` };
     }
     for (const { isDetached, card } of all) if (isDetached && card && !caller) context.alerts.see(card);
-    const taken = own.filter((id) => runs.get(id)?.mail === 'queued');
-    const mark = (mail: Run['mail']) => Promise.all(taken.map((id) => runs.ledger.change(id, { mail })));
-    await mark('done');
-    call.ifLost?.(() => mark('queued'));
+    const taken = own.flatMap((id) => runs.get(id) ?? []).filter(({ mail }) => mail === 'queued' || mail === 'stuck');
+    await handOver(taken.map(({ id }) => ({ mark: (mail) => runs.ledger.change(id, { mail }) })));
+    call.ifLost?.(() => Promise.all(taken.map(({ id, mail }) => runs.ledger.change(id, { mail }))));
     return all.filter(hasEnded);
   });
 }

@@ -7,7 +7,7 @@ import { quoted } from '../text.ts';
 import type { JobOutput } from './job-output.ts';
 import { isAsking, type Job, type JobEnding, type Need } from './job.ts';
 import { widen, type Scope } from './locks.ts';
-import { asData, markIn, type Letter, type LetterSource, type MailState } from './outbox.ts';
+import { asData, handOver, markIn, type Letter, type LetterSource, type MailState } from './outbox.ts';
 import type { RequestServices } from './requests.ts';
 import { HAND_BACK_MS, type Waiter } from './waiter.ts';
 
@@ -163,8 +163,12 @@ export class Jobs implements LetterSource {
         }
       }
       if (signal.aborted) return job;
-      await this.records.witness(job.id, { read, ...(job.ending && { ending: { ...job.ending, mail: 'done' } }) });
       const { id, ending } = job;
+      if (ending && ending.mail !== 'done') {
+        const mark = (mail: MailState) =>
+          this.records.witness(id, { read: mail === 'done' ? read : readBefore, ending: { ...ending, mail } });
+        await handOver([{ mark }]);
+      } else await this.records.witness(id, { read });
       ifLost(() => this.records.update(id, { read: readBefore, ...(ending && { ending }) }));
       if (ending) setTimeout(() => this.hasUnread(now()) || this.output.remove(id), HAND_BACK_MS).unref();
       return job;
