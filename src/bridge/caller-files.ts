@@ -1,8 +1,10 @@
 // A caller's files: they are on its machine, and under the folder rule. A command that takes a path lists
 // `readingNeeds` or `writingNeeds` in its `needs`, and then uses `readCallerFile` or `writeCallerFile`.
 import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { isTerminalCard, type Card, type TerminalCard } from '../core/canvas/model.ts';
 import { presentDir } from '../core/cards/presence.ts';
 import { Failure } from '../core/failure.ts';
@@ -121,7 +123,7 @@ export async function writingNeeds(
 /** Gives the path, which is one on the caller's machine. The file comes whole or not at all. */
 export async function writeCallerFile(
   { typed, name, force = false }: Destination,
-  data: string | Uint8Array,
+  data: string | Uint8Array | { readonly localFile: string },
   context: Context,
 ): Promise<string> {
   const spot = await landingOf(name, { typed: typed ?? (await temporaryFolder(context)) }, context);
@@ -130,7 +132,11 @@ export async function writeCallerFile(
   const draft = path.join(path.dirname(spot.path), `.octo-${randomBytes(6).toString('hex')}`);
   await files.makeFolder(path.dirname(draft), 0o777);
   try {
-    await files.write(draft, data, 0o666);
+    if (typeof data === 'string' || data instanceof Uint8Array) await files.write(draft, data, 0o666);
+    else {
+      const sink = await files.writeStream(draft, 0o666);
+      await pipeline(fs.createReadStream(data.localFile), sink, { signal: context.call.signal });
+    }
     await files.rename(draft, spot.path);
   } catch (error) {
     await files.remove(draft).catch(() => {});

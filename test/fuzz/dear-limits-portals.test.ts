@@ -5,7 +5,7 @@ import { GCLOUD, startGoogle } from '../support/google.js';
 import { scratchDir } from '../support/scratch.ts';
 import { failure } from '../support/team.ts';
 import { serveWhatsApp } from '../support/whatsapp/serve.js';
-import { cappedServer, checkLimit, page, survives, times, x, type Server } from './capped.ts';
+import { cappedServer, checkLimit, MB, page, survives, times, x, type Server } from './capped.ts';
 import { LONG_MS } from './fuzzing.ts';
 
 const PATIENT = ['--timeout', '300'];
@@ -19,26 +19,20 @@ function sizeOf(png: string) {
 }
 
 describe.runIf(LONG_MS)('limits of portals', { timeout: 600_000 }, () => {
-  test('a download', async () => {
-    const server = await cappedServer();
-    const links = [500_000_000, 500_000_001].map((n) => `<a id=a${n} download=${n}.bin href=/${n}>Get</a>`).join();
-    const url = await page((at) => (Number(at.slice(1)) ? Buffer.alloc(Number(at.slice(1))) : `<html>${links}`));
-    await server.ok('new', 'portal', 'Web', url);
-    await server.ok('connect', 'Bot', 'Web');
-    await checkLimit(server, [
-      'a download',
-      500_000_000,
-      'over 500',
-      async ({ ok, octo }, n) => {
-        await ok('portal', 'click', 'Web', `#a${n}`, ...PATIENT);
-        await expect
-          .poll(() => ok('portal', 'downloads', 'Web', ...PATIENT), { timeout: 300_000 })
-          .toContain(`${n}.bin`);
-        return octo(['portal', 'downloads', 'Web', `${n}.bin`, 'got/', ...PATIENT]);
-      },
-    ]);
-    expect(fs.readdirSync(`${server.project}/got`)).toEqual(['500000000.bin']);
-    expect(fs.statSync(`${server.project}/got/500000000.bin`).size).toBe(500_000_000);
+  test("a download larger than the server's memory", async () => {
+    const [server, bytes] = [await cappedServer(), 700 * MB];
+    const url = await page((at) =>
+      at === '/big' ? Buffer.alloc(bytes) : '<html><a download=big.bin href=/big>Get</a>',
+    );
+    const { ok, octo } = server;
+    await ok('new', 'portal', 'Web', url);
+    await ok('connect', 'Bot', 'Web');
+    await ok('portal', 'click', 'Web', 'a', ...PATIENT);
+    await expect.poll(() => ok('portal', 'downloads', 'Web', ...PATIENT), { timeout: 300_000 }).toContain('big.bin');
+    expect(await octo(['portal', 'downloads', 'Web', 'big.bin', 'got/', ...PATIENT])).toMatchObject({ code: 0 });
+    expect(fs.readdirSync(`${server.project}/got`)).toEqual(['big.bin']);
+    expect(fs.statSync(`${server.project}/got/big.bin`).size).toBe(bytes);
+    console.log(`a download: a peak of ${await server.checkHealth()} MB`);
   });
 
   onPage("a page's text", times(6000, (at) => `<p>${at} ${'word '.repeat(39)}`).join(''), async ({ json, run }) => {

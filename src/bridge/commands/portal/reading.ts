@@ -1,5 +1,4 @@
 // The verbs that read a portal's page, or wait for it.
-import fs from 'node:fs';
 import { Failure } from '../../../core/failure.ts';
 import { byteSize, oneLine, quoted } from '../../../core/text.ts';
 import type { VerbResult } from '../../../portals/browser/portals.ts';
@@ -12,7 +11,6 @@ import { ACTING_OPTIONS, placeLine, portal, timeout, told, type Act } from './sh
 
 const MOST_CHARACTERS = 1_000_000;
 const WATCH_MS = 60_000;
-const DOWNLOAD_BYTES = 500 * 1000 * 1000;
 
 const selector = optional(word('S'), 'Only within this reference or selector');
 const values = flag('With their values');
@@ -183,13 +181,11 @@ export const readingCommands = (act: Act) => [
       const found = all.find(({ name }) => name === input.name);
       if (!found)
         throw new Failure('failed', `No download is called ${quoted(input.name)}. "portal downloads" lists them.`);
-      if (found.bytes > DOWNLOAD_BYTES)
-        throw new Failure('failed', `That is over ${byteSize(DOWNLOAD_BYTES)}. The user has it at ${found.file}`);
       const destination = { typed: input.dest, name: found.name, force: input.force };
       return {
         ...rest,
         downloads,
-        path: await writeCallerFile(destination, await fs.promises.readFile(found.file), context),
+        path: await writeCallerFile(destination, { localFile: found.file }, context),
       };
     },
     print({ path, downloads, ...rest }) {
