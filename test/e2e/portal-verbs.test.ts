@@ -1,4 +1,5 @@
 // The verbs of `octo portal`, in the real Chromium.
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -130,7 +131,7 @@ test('an agent works a React application with every verb', async () => {
 });
 
 test('bad pages and addresses give a clear error, and the next call works', async () => {
-  const { app, box, does, tries, ref } = await portalSetUp();
+  const { app, does, tries, ref } = await portalSetUp();
   for (const url of [
     'file:///etc/hosts',
     'chrome://version',
@@ -172,13 +173,34 @@ test('bad pages and addresses give a clear error, and the next call works', asyn
   await does('open', `${app.url}/huge`);
   for (const verb of ['snapshot', 'text', 'html']) expect((await does(verb)).length).toBeLessThan(31_000);
   expect(await does('find', 'very end')).toContain('The very end');
+});
 
-  await does('open', `${app.url}/about`);
+test('a portal comes back after its page, its next tab or its browser is killed', async () => {
+  const { app, box, does, tries } = await portalSetUp();
   const killAll = (pids: number[]) => pids.forEach((pid) => isRunning(pid) && process.kill(pid, 'SIGKILL'));
-  killAll(processesUnder(await box.serverPid(), '--type=renderer'));
+  await does('open', `${app.url}/about`);
+  // Chromium keeps a spare process for the next tab, and what ends the others may end that one a moment later.
+  const numberOf = (pid: number) =>
+    Number(/client-id=(\d+)/.exec(String(spawnSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)]).stdout))?.[1] ?? 0);
+  const renderers = processesUnder(await box.serverPid(), '--type=renderer');
+  const [spare, ...others] = renderers.sort((a, b) => numberOf(b) - numberOf(a));
+  process.kill(spare, 'SIGSTOP');
+  killAll(others);
+  await tries('text', '--timeout', '1').finally(() => killAll([spare]));
   await expect.poll(async () => (await tries('text')).stdout).toContain('Be kind.');
   killAll((await chromiumOf(box)).slice(0, 1));
   await expect.poll(async () => (await tries('text')).stdout).toMatch(/Be kind.\nNote: The browser had crashed/);
+
+  // A page that keeps crashing is left alone, and every call says so until it is loaded again.
+  await expect
+    .poll(async () => {
+      killAll(processesUnder(await box.serverPid(), '--type=renderer'));
+      return (await tries('text')).stdout;
+    })
+    .toContain('/about could not be loaded: the page crashed.');
+  await expect.poll(async () => (await tries('text')).stdout).toMatch(/^Note: \S+about could not be loaded[^\n]*\n$/);
+  await does('reload');
+  expect(await does('text')).toContain('Be kind.');
 
   app.close();
   expect(await tries('reload')).toMatchObject(failure(1, 'nothing is listening there'));

@@ -109,6 +109,9 @@ export async function carryOut<Result>(
   );
   try {
     const result = await Promise.race([work(), cutShort]);
+    // Or an empty page would pass for the one that was asked for.
+    const problem = call?.tab.isBlank && !call.tab.page.isClosed() && portal.problemOf(call.tab);
+    if (problem) portal.note(problem);
     return secrets.mask({ ...(await portal.tell(call)), ...result, notes: portal.takeNotes() });
   } catch (error) {
     const { kind, message } = failureOf(error, call);

@@ -19,6 +19,8 @@ const TELL_AFTER_MS = 300;
 const RESTORE_MS = 10_000;
 /** A page that crashes again this soon is not loaded a third time. */
 const CRASH_LOOP_MS = 30_000;
+/** A new tab may be given a spare process that is dying too. It then crashes while blank, or never opens. */
+const NEW_TAB = { tries: 3, ms: 10_000 };
 
 export interface Shared {
   readonly context: BrowserContext;
@@ -48,7 +50,7 @@ export class Portal {
   #notes: string[] = [];
   /** Repairs and new tabs, in turn. */
   #work: Promise<unknown> = Promise.resolve();
-  #crashedAt = 0;
+  #crashTimes: number[] = [];
   #tellTimer: NodeJS.Timeout | undefined;
   #told = '';
 
@@ -74,22 +76,24 @@ export class Portal {
   }
 
   /** The current tab, once any repair is done. The first call goes back to where the portal was. */
-  tab(): Promise<Tab> {
-    return this.#inTurn(async () => {
+  async tab(): Promise<Tab> {
+    const current = await this.#inTurn(async () => {
       if (this.#current) return this.#current;
-      const tab = await this.#adopt(await this.shared.context.newPage());
+      const tab = await this.#newTab();
       const { url } = this.seat;
       const isFirst = !this.isBegun;
       this.isBegun = true;
       if (isFirst && url) await soon(RESTORE_MS, this.load(tab, url));
       return tab;
     });
+    // Its repair has its turn after this one.
+    return current.hasCrashed ? this.tab() : current;
   }
 
   /** `way` is how it gets to `url`, which an error names. */
   async load(tab: Tab, url: string, way?: 'reload' | 'goBack' | 'goForward'): Promise<number | undefined> {
     const options = { waitUntil: 'domcontentloaded', timeout: 0 } as const;
-    tab.problem = undefined;
+    [tab.problem, tab.askedFor] = [undefined, url];
     try {
       return (await (way ? tab.page[way](options) : tab.page.goto(url, options)))?.status();
     } catch (error) {
@@ -153,9 +157,20 @@ export class Portal {
     return done;
   }
 
+  async #newTab(): Promise<Tab> {
+    for (let tries = 0; tries < NEW_TAB.tries; tries++) {
+      const opening = this.shared.context.newPage();
+      const page = await soon(NEW_TAB.ms, opening);
+      if (page) return this.#adopt(page);
+      void opening.then((late) => late.close());
+    }
+    throw new Failure('failed', 'Chromium could not open a tab. The machine may be short of memory. Try again.');
+  }
+
   async #adopt(page: Page): Promise<Tab> {
     page.on('dialog', (dialog) => this.#takeDialog(dialog));
     page.on('popup', (popup) => void this.#inTurn(() => this.#takePopup(popup)));
+    const crash = new Promise((resolve) => page.once('crash', resolve));
     const tab = await Tab.of(page);
     this.tabs.push(tab);
     tab.changed.on(() => {
@@ -175,11 +190,7 @@ export class Portal {
       else if (!this.isUploading) this.note('The page asks for a file. Use "portal upload" on what you clicked.');
       this.changed.emit();
     });
-    page.on('crash', () => {
-      const isAgain = Date.now() - this.#crashedAt < CRASH_LOOP_MS;
-      this.#crashedAt = Date.now();
-      void this.#inTurn(() => this.#replace(tab, 'the page crashed', !isAgain));
-    });
+    void crash.then(() => this.#takeCrash(tab));
     page.on('close', () => {
       if (this.tabs.includes(tab) && this.tabs.length > 1) this.note('A tab has closed.');
       this.#drop(tab);
@@ -196,12 +207,21 @@ export class Portal {
     tab.changed.emit();
   }
 
+  #takeCrash(tab: Tab): void {
+    tab.hasCrashed = true;
+    this.#crashTimes = [...this.#crashTimes.filter((at) => Date.now() - at < CRASH_LOOP_MS), Date.now()];
+    const loadsAgain = this.#crashTimes.length <= (tab.isBlank && !tab.problem ? NEW_TAB.tries : 1);
+    void this.#inTurn(() => this.#replace(tab, 'the page crashed', loadsAgain));
+  }
+
   async #replace(old: Tab, why: string, loadsAgain: boolean): Promise<void> {
     if (!this.tabs.includes(old)) return;
-    const { url } = old;
+    const url = (old.isBlank && old.askedFor) || old.url;
     this.tabs = this.tabs.filter((other) => other !== old);
-    const tab = await this.#adopt(await this.shared.context.newPage());
-    await soon(2000, old.page.close());
+    // Should no tab open now, the next call makes one, and goes back to where the portal was.
+    if (this.#current === old) [this.#current, this.isBegun] = [undefined, false];
+    const tab = await this.#newTab().finally(() => soon(2000, old.page.close()));
+    this.isBegun = true;
     this.note(`At ${url}, ${why}.${loadsAgain ? ' It was loaded again.' : ''}`);
     if (loadsAgain && /^https?:/.test(url)) await soon(RESTORE_MS, this.load(tab, url));
     else tab.problem = { url, text: why };

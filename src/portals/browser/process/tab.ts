@@ -15,6 +15,9 @@ export class Tab {
   isOpening = false;
   /** An agent's script has run in this document. */
   isScripted = false;
+  hasCrashed = false;
+  /** The last address that it was told to load. */
+  askedFor: string | undefined;
   /** Why its page could not be loaded. */
   problem: { readonly url: string; readonly text: string } | undefined;
   /** The lines that `watch` does not count as new. */
@@ -62,7 +65,12 @@ export class Tab {
 
   get url(): string {
     const url = this.page.url();
-    return (url.startsWith('chrome-error:') && this.problem?.url) || url.replace(/^(https?:\/\/)[^/]*@/, '$1');
+    const showsNothing = url.startsWith('chrome-error:') || this.isBlank;
+    return (showsNothing && this.problem?.url) || url.replace(/^(https?:\/\/)[^/]*@/, '$1');
+  }
+
+  get isBlank(): boolean {
+    return this.page.url() === 'about:blank';
   }
 
   /** From the browser, which answers also while the page does not. */
