@@ -85,11 +85,11 @@ const plotFiles = () =>
     minify: true,
   });
 
-/** What runs in a process or a thread of its own, by its name in dist/. */
+/** What runs in a process of its own, by its name in dist/. */
 const APART = {
   'portal-process': 'src/portals/browser/process/main.ts',
   'draw-process': 'src/portals/draw/process.ts',
-  'picture-worker': 'src/tui/pictures/worker.ts',
+  'picture-process': 'src/tui/pictures/process.ts',
   link: 'src/client/link/main.ts',
 };
 const apartFiles = async () =>

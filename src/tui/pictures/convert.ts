@@ -1,7 +1,8 @@
+import type { ChildProcess } from 'node:child_process';
 import path from 'node:path';
-import type { Worker } from 'node:worker_threads';
 import type { Pixels } from '../../core/files/picture.ts';
 import { PACKAGE_ROOT } from '../../core/home.ts';
+import { childProcess } from '../../core/machines/child-process.ts';
 
 /** In a picture's own pixels. */
 export interface Box {
@@ -24,19 +25,18 @@ export type Outcome = { sixel: string } | { pixels: Pixels; behind: number[] } |
 
 const IDLE_MS = 30_000;
 
-/** Has worker.ts carry out orders in turn. The thread is there only while pictures change. */
+/**
+ * Has process.ts carry out orders in turn. It is there only while pictures change. A thread would do, but each one that
+ * ends can leave 20 MB behind in an arena of glibc's.
+ */
 export class Converter {
-  #worker: Worker | undefined;
+  #child: ChildProcess | undefined;
   readonly #waiting: ((outcome: Outcome) => void)[] = [];
   #idleTimer: NodeJS.Timeout | undefined;
 
   async convert(order: Order): Promise<Outcome> {
-    const { Worker } = await import('node:worker_threads');
     clearTimeout(this.#idleTimer);
-    this.#worker ??= new Worker(path.join(PACKAGE_ROOT, 'dist/picture-worker.cjs'))
-      .on('message', (outcome: Outcome) => this.#waiting.shift()?.(outcome))
-      .on('error', ({ message }) => this.stop(message));
-    this.#worker.postMessage(order);
+    (this.#child ??= this.#start()).send(order);
     const outcome = await new Promise<Outcome>((resolve) => this.#waiting.push(resolve));
     if (this.#waiting.length === 0) this.#idleTimer = setTimeout(() => this.stop(), IDLE_MS).unref();
     return outcome;
@@ -44,8 +44,22 @@ export class Converter {
 
   stop(problem = 'It was stopped.'): void {
     clearTimeout(this.#idleTimer);
-    void this.#worker?.terminate();
-    this.#worker = undefined;
+    this.#child?.kill('SIGKILL');
+    this.#child = undefined;
     for (const resolve of this.#waiting.splice(0)) resolve({ problem });
+  }
+
+  #start(): ChildProcess {
+    const child = childProcess().fork(path.join(PACKAGE_ROOT, 'dist/picture-process.cjs'), {
+      env: {},
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    });
+    const fail = (problem: string) => child === this.#child && this.stop(problem);
+    return child
+      .on('message', (outcome: Outcome) => child === this.#child && this.#waiting.shift()?.(outcome))
+      .on('error', ({ message }) => fail(message))
+      .on('exit', () => fail('The process that reads pictures was killed.'));
   }
 }

@@ -1,5 +1,4 @@
-// A thread that decodes, scales and encodes pictures, which takes too long for the one that echoes keys.
-import { parentPort } from 'node:worker_threads';
+// Decodes, scales and encodes pictures, which takes too long for the process that echoes keys.
 import { PNG } from 'pngjs';
 import { messageOf } from '../../core/failure.ts';
 import { scaled, type Pixels } from '../../core/files/picture.ts';
@@ -44,10 +43,12 @@ function carryOut({ png, width, height, erased, isSixel }: Order): Outcome {
   return isSixel ? { sixel: sixelOf(pixels) } : { pixels, behind };
 }
 
-parentPort!.on('message', (order: Order) => {
+const answer = (outcome: Outcome) => process.send!(outcome, undefined, {}, () => {});
+
+process.on('message', (order: Order) => {
   try {
-    parentPort!.postMessage(carryOut(order));
+    answer(carryOut(order));
   } catch (error) {
-    parentPort!.postMessage({ problem: messageOf(error) });
+    answer({ problem: messageOf(error) });
   }
 });
