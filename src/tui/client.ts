@@ -60,7 +60,6 @@ export class Client {
     });
     this.#outer = new Outer(view, this.painter);
     this.#owner.own(
-      () => link.write(this.#outer.leave()),
       notifyOfAlerts(view, this.#outer, this.painter),
       host.core.alerts.watch((card) => this.#isWatching(card)),
       view.bellAsked.on(() => this.painter.send('bell', '\x07')),
@@ -92,7 +91,7 @@ export class Client {
 
   close(code: number, message: string): void {
     this.#owner.dispose();
-    this.link.close(code, message);
+    this.link.close(code, message, this.painter.freePictures() + this.#outer.leave());
   }
 
   #isWatching(card: string): boolean {

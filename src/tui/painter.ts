@@ -59,7 +59,8 @@ export class Painter {
   resize(size: Size): void {
     this.#frame = new Frame(size);
     this.#compositor.forget();
-    this.#freePictures();
+    const freeing = this.freePictures();
+    if (freeing) this.link.write(freeing);
     this.invalidate();
   }
 
@@ -103,12 +104,11 @@ export class Painter {
     this.pacer.cancel();
     clearTimeout(this.#spinnerTimer);
     this.#watch([]);
-    this.#freePictures();
   }
 
-  #freePictures(): void {
-    const out = this.#placements.clear();
-    if (out) this.link.write(out);
+  /** Gives what frees the terminal's memory of them. */
+  freePictures(): string {
+    return this.#placements.clear();
   }
 
   #paint(now: number): void {

@@ -90,6 +90,27 @@ test('ten stopped clients cost nothing as output flows, and each is right once i
   }
 });
 
+test('a terminal that is behind when it detaches gets its folder back', async () => {
+  const box = sandbox();
+  const { print } = await probe(box);
+  // The shell stays, since node-pty drops what is unread when its program ends.
+  const args = ['-c', `${ROUTES.launcher} -w project; echo "left with $?"; sleep 600`];
+  const [live, behind] = [attach(box), attach(box, { file: '/bin/sh', args, cwd: box.home })];
+  await Promise.all([live.shows('probe'), behind.shows('probe')]);
+  behind.child.pause();
+  for (let frame = 0; frame < 10; frame++) {
+    const cells = [...noise(frame, 5000)].map((byte) => `\x1b[38;5;${byte}m${byte % 10}`);
+    await print(`\x1b[H${cells.join('')} frame ${frame}.`);
+    await live.shows(`frame ${frame}.`);
+  }
+  behind.leader('d');
+  await expect.poll(() => box.json('status')).toMatchObject({ clients: 1 });
+  behind.child.resume();
+  await behind.shows('left with 0');
+  expect(behind.terminal.buffer.active.type).toBe('normal');
+  expect([...behind.received().matchAll(/\x1b\]7;file:\/\/[^/]*([^\x1b]*)/g)].at(-1)[1]).toBe(box.home);
+});
+
 test('large frames that clear the screen never show blank, and the next pane takes keys meanwhile', async () => {
   const box = sandbox();
   const { print } = await probe(box);

@@ -80,12 +80,15 @@ class HandedTerminal implements Link {
     this.#terminal.write(Buffer.from(text).subarray(written), () => this.drained.emit());
   }
 
-  close(code: number, message: string): void {
+  close(code: number, message: string, lastSequences = ''): void {
     const { terminal, down } = this.fds;
+    this.write(lastSequences);
+    // What the terminal has not taken by now is dropped, but the launcher can wait for it.
+    const owed = this.isStalled && code !== FOLLOW ? lastSequences : '';
     this.#terminal.destroy();
     this.#up.destroy();
     if (this.#isOrphaned) attempt(() => fs.writeSync(terminal, RESTORE));
-    attempt(() => fs.writeSync(down, `\n${code} ${oneLine(message)}\n`));
+    attempt(() => fs.writeSync(down, `\n${code} ${owed}${oneLine(message)}\n`));
     // The stream had opened the terminal again for itself.
     fs.closeSync(terminal);
     if (code !== FOLLOW) fs.closeSync(down);

@@ -13,8 +13,11 @@ export interface Link {
   readonly isStalled: boolean;
   readonly drained: Events;
   write(text: string): void;
-  /** Lets go of the terminal. The client restores it, prints the message and exits with the code; but see `FOLLOW`. */
-  close(code: number, message: string): void;
+  /**
+   * Lets go of the terminal. The client restores it, prints the message and exits with the code; but see `FOLLOW`.
+   * `lastSequences` reach it even if earlier output does not.
+   */
+  close(code: number, message: string, lastSequences?: string): void;
 }
 
 /** Larger than any screen, and small enough that a grid of that size is no burden. */

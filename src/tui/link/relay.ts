@@ -35,7 +35,8 @@ class Relay implements Link {
     this.send({ out: text });
   }
 
-  close(code: number, message: string): void {
+  close(code: number, message: string, lastSequences = ''): void {
+    this.write(lastSequences);
     this.send({ exit: code, message });
     if (code !== FOLLOW) this.socket.end();
   }
