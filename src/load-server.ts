@@ -10,7 +10,7 @@ import { Home } from './core/home.ts';
 /** By then the first pane is drawn, and its code compiled. */
 const SAVE_AFTER_MS = 3000;
 const SETTLED_MS = 200;
-/** The first saves a fifth of the memory at rest. Without the second, a busy server's garbage grows to thrice its live heap. */
+/** The first saves a fifth of the memory at rest. Without the second, a busy server's garbage grows to four times its live heap. */
 const SMALL_HEAP = '--semi-space-growth-factor=1 --heap-growing-percent=50';
 
 const filename = path.join(__dirname, 'server.js');
