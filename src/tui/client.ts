@@ -107,11 +107,7 @@ export class Client {
   }
 
   #read(bytes: Buffer): void {
-    if (this.#decoder.isPlainKey(bytes)) {
-      this.typedAt = performance.now();
-      if (this.#router.typeOn(bytes[0]!)) return;
-    }
-    this.#take(this.#decoder.feed(bytes));
+    if (!(this.#decoder.isPlainKey(bytes) && this.#router.typeOn(bytes[0]!))) this.#take(this.#decoder.feed(bytes));
   }
 
   #take(inputs: readonly Input[]): void {
@@ -168,7 +164,8 @@ export class Client {
   }
 
   #willType(terminal: Terminal): void {
-    this.typedIn.set(terminal, (this.view.graphics.typedAt = this.typedAt));
+    this.typedAt = this.view.graphics.typedAt = performance.now();
+    this.typedIn.set(terminal, this.typedAt);
     const room = this.rooms.get(terminal);
     if (room && !terminal.fits(room)) this.rearranged.emit();
     if (terminal !== this.#focused) this.#updateFocus();

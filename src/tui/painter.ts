@@ -7,6 +7,7 @@ import type { Target } from './input/pointer.ts';
 import type { Link } from './link/link.ts';
 import type { ColorDepth } from './screen/colors.ts';
 import { Compositor } from './screen/compositor.ts';
+import { EchoRun } from './screen/echo-run.ts';
 import { Frame, SPINNER_STEP_MS, type TerminalRegion } from './screen/frame.ts';
 import { Pacer } from './screen/pacer.ts';
 import { Placements } from './screen/placements.ts';
@@ -29,6 +30,7 @@ export class Painter {
   readonly pacer = new Pacer((now) => this.#paint(now));
   readonly #compositor: Compositor;
   readonly #placements: Placements;
+  readonly #echoRun = new EchoRun();
   /** What goes after the next frame. */
   #trailer = '';
   readonly #watched = new Map<Terminal, { changed: { start: number; end: number }; owner: Owner }>();
@@ -131,6 +133,7 @@ export class Painter {
       this.#asides.clear();
     }
     if (out) this.link.write(out);
+    this.#echoRun.painted(out, frame);
   }
 
   readonly #cells = (): string =>
@@ -174,10 +177,18 @@ export class Painter {
           changed.start = Math.min(changed.start, start);
           changed.end = Math.max(changed.end, end);
         }),
+        terminal.arriving.on((text) => this.#onArrival(terminal, text)),
         terminal.changed.on(() => this.#onChange(terminal)),
       );
       this.#watched.set(terminal, { changed, owner });
     }
+  }
+
+  #onArrival(terminal: Terminal, text: string): void {
+    const isFree = !this.#isStale && !this.#isHeld && !this.#isPainting && !this.link.isStalled;
+    if (!this.#echoRun.goesAhead(terminal, text, isFree)) return;
+    this.link.write(text);
+    this.#compositor.noteSent(text, this.#frame.grid);
   }
 
   #onChange(terminal: Terminal): void {

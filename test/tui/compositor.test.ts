@@ -80,6 +80,7 @@ test('replayed in a terminal, the output always equals the grid', () => {
     fc.constantFrom('4:3', '4:2', '4:0', '24', '4;58;5;9', '58;2;1;2;3', '59').map((sgr) => `\x1b[${sgr}m`),
     fc.constantFrom('http://a', 'http://b', '', '').map((url) => `\x1b]8;;${url}\x07`),
     fc.tuple(fc.nat(11), fc.nat(30)).map(([y, x]) => `\x1b[${y};${x}H`),
+    fc.constantFrom('\x1b(0', '\x1b(B', '\x1b[4h', '\x1b[4l', '\x1b['),
     fc.oneof(...[...'STLMPX@JK', ';8r', ' q'].map(csi)),
     fc.tuple(fc.constantFrom(25, 1049, 2026), fc.constantFrom('h', 'l')).map(([mode, how]) => `\x1b[?${mode}${how}`),
   );
@@ -94,10 +95,12 @@ test('replayed in a terminal, the output always equals the grid', () => {
     { weight: 5, arbitrary: fc.array(output, { maxLength: 6 }).map((parts) => parts.join('')) },
     { weight: 1, arbitrary: overlay },
   );
+  const keys = fc.stringMatching(/^[Aq ]{2,8}$/).map((text) => [...text]);
+  const steps = fc.oneof({ weight: 3, arbitrary: step.map((one) => [one]) }, { weight: 1, arbitrary: keys });
   fc.assert(
-    fc.property(fc.array(step, { maxLength: 25, size: 'max' }), (steps) => {
+    fc.property(fc.array(steps, { maxLength: 20, size: 'max' }), (groups) => {
       const { outer, scene, painter, paint } = stage();
-      for (const next of steps) {
+      for (const next of groups.flat()) {
         if (typeof next !== 'string') {
           scene.overlay = (screen: Surface) => {
             if (next.isVeiled) screen.veil({ dim: true });
@@ -123,6 +126,27 @@ test('an echo costs one byte, and a scroll far less than its rows', () => {
   paint(Array.from({ length: 12 }, (_, number) => line(number)).join(''));
   expect(paint('!')).toBe('!');
   expect(paint(line(12)).length).toBeLessThan(160);
+});
+
+test('in a run of plain keys the echo goes before it is parsed, but never in another pen or past the edge', () => {
+  const { pane, link, paint } = stage();
+  let ahead = '';
+  pane.arriving.on(() => (ahead += link.sent));
+  const type = (keys: string) => ((ahead = ''), [[...keys].map(paint).join(''), ahead]);
+  expect(type('ab cd')).toEqual(['ab cd', 'b cd']);
+  paint('\x1b[8m');
+  expect(type('pass')).toEqual(['\x1b[8mpass', 'ss']);
+  paint('\x1b[m\x1b[?25l\x1b[25G');
+  expect(type('wxyzABC')[1]).toBe('');
+  paint('\x1b[?25h\x1b[24G');
+  expect(type('vwxyzAB')[1]).toBe('wxyz');
+});
+
+test('a character that went ahead is put right if the pane draws it otherwise', () => {
+  const { outer, paint } = stage();
+  paint('\x1b(0qqqq\r');
+  expect([...'AAq'].map(paint).at(-1)).toMatch(/^q.*─$/);
+  expect(textOf(outer.row(1)).text).toContain('│AA── ');
 });
 
 test('a border keeps its column on a terminal that measures emoji differently', async () => {

@@ -17,6 +17,8 @@ export type Typing = 'text' | 'submit' | 'erase' | 'discard' | 'escape' | 'other
 /** A program in a pty, with its screen. It keeps the last screen after the program ends. */
 export class Terminal {
   readonly emulator: Emulator;
+  /** Text that the emulator is about to parse. */
+  readonly arriving = new Emitter<string>();
   /** The screen may look different. */
   readonly changed = new Emitter();
   readonly typed = new Emitter<Typing>();
@@ -52,6 +54,7 @@ export class Terminal {
 
   /** Puts text on the screen as if the program had printed it. */
   show(text: string): void {
+    this.arriving.emit(text);
     this.emulator.write(text);
     this.changed.emit();
   }

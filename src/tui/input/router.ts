@@ -17,7 +17,7 @@ const REPEAT_WITHIN_MS = 600;
 /** Keys wait for a new pane no longer than this, and no more of them than a person can type ahead or paste. */
 const HOLD = { ms: 10_000, inputs: 100_000 };
 
-const BYTES = Uint8Array.from({ length: 128 }, (_, code) => code);
+const BYTES = Array.from({ length: 128 }, (_, code) => Uint8Array.of(code));
 
 const isText = (input: Typed | undefined): input is Key => input?.type === 'key' && textOf(input) !== undefined;
 
@@ -46,7 +46,7 @@ export class Router {
   #plainLeader: number | undefined;
   #holdTimer: NodeJS.Timeout | undefined;
 
-  /** `willType` is told before anything goes to a terminal. */
+  /** `willType` is told before anything goes to a terminal; on the short way just after, while the program is busy with it. */
   constructor(
     private readonly view: View,
     private readonly willType: (terminal: Terminal) => void,
@@ -78,7 +78,10 @@ export class Router {
   /** The short way for a plain key in the middle of typing. False if it must go the long way. */
   typeOn(code: number): boolean {
     if (code === this.#plainLeader) return false;
-    return this.#lastTarget !== undefined && this.#send(this.#lastTarget, BYTES.subarray(code, code + 1), 'text');
+    const terminal = this.#lastTarget;
+    if (!terminal?.type(BYTES[code]!, 'text')) return false;
+    this.willType(terminal);
+    return true;
   }
 
   dispose(): void {

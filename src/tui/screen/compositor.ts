@@ -51,6 +51,14 @@ export class Compositor {
     }
   }
 
+  /** The terminal was sent this ASCII character straight after the last update. The next one checks it against the grid. */
+  noteSent(character: string, grid: Grid): void {
+    const encoder = this.#encoder;
+    this.#shown?.set(encoder.x, encoder.y, (BLANK & ~CODE_POINT) | character.charCodeAt(0), ...encoder.pen);
+    grid.dirty[encoder.y] = 1;
+    if (++encoder.x >= grid.cols) encoder.forgetColumn();
+  }
+
   setAscii(isAscii: boolean): void {
     if (isAscii !== this.#encoder.isAscii) this.forget();
     this.#encoder.isAscii = isAscii;

@@ -56,6 +56,10 @@ export class Encoder {
     this.x = UNKNOWN;
   }
 
+  get pen(): readonly [fg: number, bg: number] {
+    return [this.#fg, this.#bg];
+  }
+
   hasPen(fg: number, bg: number, isBlank: boolean): boolean {
     if ((bg | this.#bg) & HAS_EXTRA) return false;
     if (fg === this.#fg && bg === this.#bg) return true;
