@@ -43,6 +43,7 @@ export class Client {
   readonly #colors: { foreground?: number; background?: number } = {};
   readonly #timers: { input?: NodeJS.Timeout; focus?: NodeJS.Timeout } = {};
   #isWindowFocused = true;
+  #awaitsEcho = false;
   #pointedAt = -Infinity;
   #focused: Terminal | undefined;
 
@@ -137,8 +138,9 @@ export class Client {
   #route(typed: readonly Typed[]): void {
     if (typed.length === 0) return;
     this.typedAt = performance.now();
+    this.#awaitsEcho = false;
     this.#router.take(typed);
-    this.painter.flush();
+    if (typed.length > 1 || !this.#awaitsEcho) this.painter.flush();
   }
 
   #point(report: MouseReport): void {
@@ -170,6 +172,7 @@ export class Client {
     if (room && !terminal.fits(room)) this.rearranged.emit();
     if (terminal !== this.#focused) this.#updateFocus();
     this.painter.pacer.typed(this.typedAt);
+    this.#awaitsEcho = true;
   }
 
   #shown(terminals: readonly TerminalRegion[]): void {

@@ -27,7 +27,11 @@ const NO_ROWS: RowRange = { start: Infinity, end: -1 };
 
 /** Keeps one terminal showing a scene, doing no more for a change than that change needs. */
 export class Painter {
-  readonly pacer = new Pacer((now) => this.#paint(now));
+  readonly pacer = new Pacer((now, isEcho) => {
+    // A key may change the chrome too, as the first of a command does, and its echo should not wait for that.
+    if (isEcho && this.#isStale) this.#paint(now, false);
+    this.#paint(now, this.#isStale);
+  });
   readonly #compositor: Compositor;
   readonly #placements: Placements;
   readonly #echoRun = new EchoRun();
@@ -113,13 +117,12 @@ export class Painter {
     return this.#placements.clear();
   }
 
-  #paint(now: number): void {
+  #paint(now: number, isWhole: boolean): void {
     // A stalled terminal gets no backlog: only the difference, once it has caught up.
     if ((this.#wasSkipped = this.link.isStalled || this.#isHeld)) return;
-    const isWhole = this.#isStale;
     this.#isPainting = true;
     try {
-      this.#compose();
+      this.#compose(isWhole);
     } finally {
       this.#isPainting = false;
     }
@@ -147,9 +150,8 @@ export class Painter {
     this.#spinnerTimer = setTimeout(turn, SPINNER_STEP_MS - (now % SPINNER_STEP_MS) + 2);
   }
 
-  #compose(): void {
+  #compose(isWhole: boolean): void {
     const frame = this.#frame;
-    const isWhole = this.#isStale;
     if (isWhole) {
       this.#isStale = false;
       this.#spinnerTimer = void clearTimeout(this.#spinnerTimer);

@@ -149,6 +149,17 @@ test('a character that went ahead is put right if the pane draws it otherwise', 
   expect(textOf(outer.row(1)).text).toContain('│AA── ');
 });
 
+test('an echo does not wait for the chrome, which follows at once', () => {
+  const { pane, link, scene, painter } = stage();
+  let sentBefore;
+  scene.overlay = (screen: Surface) => ((sentBefore = link.sent), screen.write(0, 5, 'new'));
+  link.sent = '';
+  painter.pacer.typed(performance.now() + 60_000);
+  painter.invalidate();
+  pane.show('x');
+  expect([sentBefore, link.sent]).toEqual(['x', expect.stringContaining('new')]);
+});
+
 test('a border keeps its column on a terminal that measures emoji differently', async () => {
   const { paint, painter } = stage();
   const other = headlessTerminal(SIZE.cols, SIZE.rows);

@@ -18,7 +18,7 @@ export class Pacer {
   #requests = 0;
   #isFlood = false;
 
-  constructor(private readonly draw: (now: number) => void) {}
+  constructor(private readonly draw: (now: number, isEcho: boolean) => void) {}
 
   typed(at: number): void {
     this.#typedAt = at;
@@ -30,7 +30,7 @@ export class Pacer {
     const now = performance.now();
     const sinceKey = mayBeEcho ? now - this.#typedAt : Infinity;
     this.#requests++;
-    if (sinceKey < ECHO_WINDOW_MS && this.#echoesLeft-- > 0) return this.now(now);
+    if (sinceKey < ECHO_WINDOW_MS && this.#echoesLeft-- > 0) return this.now(now, true);
     const frameMs = this.#isFlood ? FLOOD.frameMs : FRAME_MS;
     this.#at(sinceKey < AFTER_KEY.forMs ? now + AFTER_KEY.everyMs : Math.max(now + GATHER_MS, this.#drawnAt + frameMs));
   }
@@ -43,12 +43,12 @@ export class Pacer {
     this.#timer = setTimeout(() => this.now(), Math.ceil(dueAt - performance.now()));
   }
 
-  now(now = performance.now()): void {
+  now(now = performance.now(), isEcho = false): void {
     this.cancel();
     this.#isFlood = this.#requests > FLOOD.chunks;
     this.#requests = 0;
     this.#drawnAt = now;
-    this.draw(now);
+    this.draw(now, isEcho);
   }
 
   cancel(): void {
