@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Emitter, type Dispose } from '../events.ts';
 import { Failure, hasCode } from '../failure.ts';
 import { readWhole } from '../files/whole.ts';
@@ -13,6 +14,8 @@ export const NOTE_BYTES = 8 * 1024 * 1024;
 const VERSIONS = { count: 50, bytes: 2 * NOTE_BYTES };
 /** An editor saves in several steps. */
 export const SAVE_SETTLE_MS = 30;
+/** Between two of them the file is empty or gone, on a busy machine for as long as this. */
+const LONGEST_SAVE_MS = 1000;
 
 // Texts are held as latin1, one character for each byte, so that any bytes come back unchanged.
 interface Tracked {
@@ -130,25 +133,52 @@ export class Notes {
     };
     this.#tracked.set(id, note);
     const done = note.queue.then(async () => {
-      const onDisk = this.peek(id).toString('latin1');
+      let onDisk = await this.#saved(id, note);
       const changed = await change(await this.#absorb(note, onDisk), note);
-      const version = typeof changed === 'string' ? { text: changed, isAddition: false } : changed;
-      const { text } = version;
-      if (text !== onDisk || !fs.existsSync(this.file(id))) {
-        if (text.length > Math.max(NOTE_BYTES, onDisk.length)) {
-          throw new Failure(
-            'failed',
-            `A note holds at most ${NOTE_BYTES / 2 ** 20} MB. It is unchanged; put long text in a file.`,
-          );
-        }
-        await writeDurably(this.file(id), Buffer.from(text, 'latin1'));
-        this.changed.emit(id);
+      let version = typeof changed === 'string' ? { text: changed, isAddition: false } : changed;
+      while (!(await this.#store(id, version.text, onDisk))) {
+        // An editor has saved meanwhile, which counts as having come after this change.
+        remember(note.versions, version);
+        onDisk = await this.#saved(id, note);
+        version = { text: await this.#absorb(note, onDisk), isAddition: true };
       }
       remember(note.versions, version);
-      return text;
+      return version.text;
     });
     note.queue = done.catch(() => {});
     return done;
+  }
+
+  /** What the file holds, once an editor that is saving it has finished. */
+  async #saved(id: string, note: Tracked): Promise<string> {
+    let text = this.peek(id).toString('latin1');
+    if (text === (note.versions.at(-1)?.text ?? text)) return text;
+    for (let waitedMs = 0; waitedMs < LONGEST_SAVE_MS; waitedMs += SAVE_SETTLE_MS) {
+      const before = text;
+      await sleep(SAVE_SETTLE_MS);
+      text = this.peek(id).toString('latin1');
+      if (text && text === before) break;
+    }
+    return text;
+  }
+
+  /** False, with nothing written, if the file no longer holds `onDisk`. */
+  async #store(id: string, text: string, onDisk: string): Promise<boolean> {
+    if (text === onDisk && fs.existsSync(this.file(id))) return true;
+    if (text.length > Math.max(NOTE_BYTES, onDisk.length)) {
+      throw new Failure(
+        'failed',
+        `A note holds at most ${NOTE_BYTES / 2 ** 20} MB. It is unchanged; put long text in a file.`,
+      );
+    }
+    let isStored = false;
+    await writeDurably(this.file(id), Buffer.from(text, 'latin1'), undefined, (draft, file) => {
+      isStored = this.peek(id).toString('latin1') === onDisk;
+      if (isStored) fs.renameSync(draft, file);
+      else fs.rmSync(draft);
+    });
+    if (isStored) this.changed.emit(id);
+    return isStored;
   }
 
   /** An editor that saves over the file wipes out what agents wrote since it loaded it. This puts that back. */

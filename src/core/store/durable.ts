@@ -6,11 +6,16 @@ import { Failure, hasCode, messageOf } from '../failure.ts';
  * Replaces a file so that a crash leaves either the old text or the new, and resolves once the new is on disk.
  * Calls for one file must not overlap.
  */
-export async function writeDurably(file: string, data: string | Uint8Array, mode = 0o600): Promise<void> {
+export async function writeDurably(
+  file: string,
+  data: string | Uint8Array,
+  mode = 0o600,
+  place: (draft: string, file: string) => Promise<void> | void = fs.rename,
+): Promise<void> {
   const draft = path.join(path.dirname(file), `.${path.basename(file)}.new`);
   try {
     await fs.writeFile(draft, data, { mode, flush: true });
-    await fs.rename(draft, file);
+    await place(draft, file);
     await syncFolder(path.dirname(file));
   } catch (error) {
     await fs.rm(draft, { force: true }).catch(() => {});
