@@ -74,6 +74,8 @@ test('a server that is killed in mid-stream loses and doubles nothing, and still
   }
   await one.write(bytes.subarray(await one.confirmed()));
   expect((await box.run(['sessions', 'show', 's1', '--raw'])).bytes.equals(bytes)).toBe(true);
+  // As a tail does every few seconds, or all this could take it offline.
+  await one.tell();
   expect(await box.json('sessions', 'list')).toEqual([
     { id: 's1', agent: 'claude', user: '(owner)', machine: 'laptop', state: 'working' },
   ]);
