@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Emitter, type Dispose } from '../events.ts';
 import { Failure, hasCode } from '../failure.ts';
 import { readWhole } from '../files/whole.ts';
-import { writeDurably } from '../store/durable.ts';
+import { writeIf } from '../store/durable.ts';
 import type { Journal } from '../store/journal.ts';
 import { quoted } from '../text.ts';
 import type { Version } from './merge.ts';
@@ -171,12 +171,8 @@ export class Notes {
         `A note holds at most ${NOTE_BYTES / 2 ** 20} MB. It is unchanged; put long text in a file.`,
       );
     }
-    let isStored = false;
-    await writeDurably(this.file(id), Buffer.from(text, 'latin1'), undefined, (draft, file) => {
-      isStored = this.peek(id).toString('latin1') === onDisk;
-      if (isStored) fs.renameSync(draft, file);
-      else fs.rmSync(draft);
-    });
+    const isUntouched = () => this.peek(id).toString('latin1') === onDisk;
+    const isStored = await writeIf(this.file(id), Buffer.from(text, 'latin1'), isUntouched);
     if (isStored) this.changed.emit(id);
     return isStored;
   }

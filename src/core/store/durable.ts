@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { Failure, hasCode, messageOf } from '../failure.ts';
@@ -6,16 +7,29 @@ import { Failure, hasCode, messageOf } from '../failure.ts';
  * Replaces a file so that a crash leaves either the old text or the new, and resolves once the new is on disk.
  * Calls for one file must not overlap.
  */
-export async function writeDurably(
+export const writeDurably = (file: string, data: string | Uint8Array, mode = 0o600): Promise<void> =>
+  writeBeside(file, data, mode, (draft) => fs.rename(draft, file));
+
+/** The same, for a file that an editor may save meanwhile. Unless it `isUntouched` at the last moment, it is left alone. */
+export async function writeIf(file: string, data: string | Uint8Array, isUntouched: () => boolean): Promise<boolean> {
+  let isWritten = false;
+  await writeBeside(file, data, 0o600, async (draft) => {
+    if ((isWritten = isUntouched())) renameSync(draft, file);
+    else await fs.rm(draft);
+  });
+  return isWritten;
+}
+
+async function writeBeside(
   file: string,
   data: string | Uint8Array,
-  mode = 0o600,
-  place: (draft: string, file: string) => Promise<void> | void = fs.rename,
-): Promise<void> {
+  mode: number,
+  place: (draft: string) => Promise<void>,
+) {
   const draft = path.join(path.dirname(file), `.${path.basename(file)}.new`);
   try {
     await fs.writeFile(draft, data, { mode, flush: true });
-    await place(draft, file);
+    await place(draft);
     await syncFolder(path.dirname(file));
   } catch (error) {
     await fs.rm(draft, { force: true }).catch(() => {});

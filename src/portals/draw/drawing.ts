@@ -5,7 +5,8 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, hasCode, messageOf } from '../../core/failure.ts';
-import { writeDurably } from '../../core/store/durable.ts';
+import { readWhole } from '../../core/files/whole.ts';
+import { writeDurably, writeIf } from '../../core/store/durable.ts';
 import { byteSize } from '../../core/text.ts';
 import { Board } from './board.ts';
 import { adoptTexts } from './edits.ts';
@@ -38,6 +39,18 @@ interface Record {
 type Deed = Pick<Step, 'by' | 'what' | 'undid' | 'redid'>;
 
 const digestOf = (data: string | Uint8Array) => createHash('sha256').update(data).digest('hex');
+
+/** Undefined when it cannot be read. */
+function digestOfFile(file: string): string | undefined {
+  try {
+    return digestOf(readWhole(file, DRAWING_BYTES));
+  } catch {
+    return undefined;
+  }
+}
+
+/** An editor saved the file just before we would have. The turn starts again from that. */
+class SavedMeanwhile extends Error {}
 
 const sizes = new WeakMap<object, number>();
 function bounded(steps: readonly Step[]): Step[] {
@@ -145,7 +158,12 @@ export class Drawing {
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#queue.then(work);
+    const attempt = (): Promise<T> =>
+      work().catch((error: unknown) => {
+        if (error instanceof SavedMeanwhile) return attempt();
+        throw error;
+      });
+    const done = this.#queue.then(attempt);
     this.#queue = done.catch(() => {});
     return done;
   }
@@ -195,7 +213,7 @@ export class Drawing {
     const whole = saved.elements.length > 0 ? withMissedSteps(saved, this.steps, this.rev + 1) : saved;
     const deed = { by: ELSEWHERE, what: 'changed the file' };
     const next = this.#next(whole, deed, this.steps);
-    if (whole !== saved) return this.#save(next ?? { ...this.#record, scene: whole });
+    if (whole !== saved) return this.#save(next ?? { ...this.#record, scene: whole }, digest);
     // The file stays as it was saved, so that an editor which has it open sees no change.
     return this.#keep({ ...(next ?? { ...this.#record, scene: saved }), digest });
   }
@@ -214,7 +232,8 @@ export class Drawing {
     else if (this.problem) await this.#save(this.#record);
   }
 
-  async #save(record: Record): Promise<void> {
+  /** `over` is the digest of the file that it replaces. */
+  async #save(record: Record, over = this.problem ? undefined : this.#record.digest): Promise<void> {
     const text = textOfScene(record.scene, record.rev);
     if (Buffer.byteLength(text) > DRAWING_BYTES)
       throw new Failure(
@@ -222,7 +241,7 @@ export class Drawing {
         `The drawing would be over the limit of ${byteSize(DRAWING_BYTES)}. It is unchanged.`,
       );
     if (this.problem) await this.#putAside();
-    await writeDurably(this.file, text);
+    if (!(await writeIf(this.file, text, () => digestOfFile(this.file) === over))) throw new SavedMeanwhile();
     await this.#keep({ ...record, digest: digestOf(text) });
     this.tell.changed();
   }

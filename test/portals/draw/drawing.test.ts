@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Board } from '../../../src/portals/draw/board.ts';
 import { describe as described } from '../../../src/portals/draw/describe.ts';
 import { Drawing } from '../../../src/portals/draw/drawing.ts';
@@ -153,6 +153,20 @@ test('shapes without a position overlap nothing, and leave room for the labels o
     }),
     RUNS,
   );
+});
+
+test("a save that lands while an agent's step is on its way to the disk is kept", async () => {
+  const { file, agent, stored, labels } = await open();
+  await agent.add(json([box('A')]));
+  const edited = JSON.stringify(stored()).replace(/"(text|originalText)":"A"/g, '"$1":"Mine"');
+  const writeFile = fs.promises.writeFile;
+  const spy = vi.spyOn(fs.promises, 'writeFile').mockImplementationOnce(async (...args) => {
+    await writeFile(...args);
+    fs.writeFileSync(file, edited);
+  });
+  onTestFinished(() => spy.mockRestore());
+  await agent.add(json([box('B')]));
+  expect(labels()).toEqual(['Mine', 'B']);
 });
 
 test("undoing an agent's step keeps what the user did after it, also after a restart", async () => {
