@@ -5,6 +5,7 @@ import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { until } from '../../events.ts';
 import { Failure, messageOf } from '../../failure.ts';
+import { unlessTooLarge } from '../../files/whole.ts';
 import { isOnline } from '../../machines/link.ts';
 import type { Agent, AgentHost, AgentSpec, Delivery, Message, Obstacle, Permissions } from '../agent.ts';
 import { isSurelyUp } from '../asks.ts';
@@ -245,9 +246,9 @@ async function readProfile(host: AgentHost, name: string | undefined): Promise<F
     return name
       ? parseToml(String(await host.machine.files.read(path.join(codexHome(host), `${name}.config.toml`))))
       : {};
-  } catch {
+  } catch (error) {
     // Codex says in its pane what is wrong with the profile.
-    return {};
+    return unlessTooLarge(error, {});
   }
 }
 
