@@ -81,7 +81,7 @@ fuzz(
       return expect(error.message).toMatch(/^its? /);
     }
     expect(read.name + read.description).not.toMatch(/\p{Cc}/u);
-    if (/^tools:/m.test(text.slice(0, text.search(/\n---/)))) expect(read.tools).not.toBeNull();
+    if (/^tools:/m.test(text.slice(0, text.search(/[\r\n]---/)))) expect(read.tools).not.toBeNull();
   },
   1000,
 );

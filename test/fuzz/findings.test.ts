@@ -19,6 +19,7 @@ import { parseNodes } from '../../src/core/teams/source.ts';
 import { Emulator } from '../../src/core/terminal/emulator.ts';
 import { screenObstacle, UNSEEN } from '../../src/core/terminal/shells/prompt-state.ts';
 import { holdsInOrder } from '../../src/core/text.ts';
+import { Decoder } from '../../src/tui/input/decoder.ts';
 import { csiInput } from '../../src/tui/input/sequences.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { within } from './fuzzing.ts';
@@ -43,6 +44,11 @@ test('in front matter, "tools:" on the second line of a quoted text is no list, 
   const toolsAfter = (end: string) =>
     parseDefinition(`---\nname: a\ndescription: "It has\n  tools: Read${end}\n---`, '').tools;
   expect([toolsAfter('"'), toolsAfter('')]).toEqual([null, ['Read']]);
+});
+
+test.each(['\x1b]1', '\x1b_Gi='])("a terminal's overlong answer is not cut inside a character", (start) => {
+  const keys = new Decoder().feed(Buffer.from(`${start}${'x'.repeat(511)}😀😀`));
+  expect(keys).toMatchObject([{ name: '😀' }]);
 });
 
 test('a summary is not cut inside a character', () => {

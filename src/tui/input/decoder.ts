@@ -8,9 +8,9 @@ const PASTE_END = '\x1b[201~';
 
 // Each matches a whole sequence, or as much of its start as is there. The bounds keep noise from piling up.
 const CSI = /\x1b\[([ -?]{0,64})([@-~])?/y;
-const OSC = /\x1b\](?:\d[^\x00-\x1f]{0,512}(\x07|\x1b\\)?)?/y;
+const OSC = /\x1b\](?:\d[^\x00-\x1f]{0,512}(\x07|\x1b\\)?)?/uy;
 /** The terminal's name, and its word on graphics. Otherwise these starts are Alt+Shift+P and Alt+_. */
-const NAMED_REPLY = /\x1b(?:P>\||_Gi=)[^\x00-\x1f]{0,512}(\x1b\\)?/y;
+const NAMED_REPLY = /\x1b(?:P>\||_Gi=)[^\x00-\x1f]{0,512}(\x1b\\)?/uy;
 
 const PATIENCE_MS = {
   /** For what may be a whole key as it stands: Esc, or Alt with `[`, `]` or `O`. */

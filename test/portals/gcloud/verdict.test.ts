@@ -52,6 +52,11 @@ describe.skipIf(!root)('with gcloud installed', () => {
       return signs.some((sign) => sign.test(source));
     });
 
+  test('get-value reads only after config', () => {
+    const lines = ['config get-value project', '--quiet config get-value project', '--quiet get-value config project'];
+    expect(lines.map((line) => effectOf(line.split(' ')))).toEqual(['read', 'read', 'unknown']);
+  });
+
   test('nothing that changes state or yields a credential passes as reading', () => {
     const reading = having('read');
     expect(reading.length).toBeGreaterThan(3000);
