@@ -32,7 +32,13 @@ const product = (text: string) => ({ enumerable: true, get: () => JSON.parse(tex
 /** The file is Python, but only in that it assigns one JSON value to a name. */
 export async function readTree(sdkRoot: string): Promise<Branch> {
   const text = await fs.readFile(treeFile(sdkRoot), 'utf8');
-  return JSON.parse(text.slice(text.indexOf('{'))) as Branch;
+  const tree = JSON.parse(text.slice(text.indexOf('{'))) as Branch;
+  // The table leaves out this older name, which is still the one that most people type.
+  for (const top of [tree, ...TRACKS.map((name) => tree.commands[name])]) {
+    const config = top?.commands.config?.commands;
+    if (config?.get) Object.assign(config, { 'get-value': config.get });
+  }
+  return tree;
 }
 
 export const loadTree = async (sdkRoot: string): Promise<Branch> => packed(await readTree(sdkRoot));

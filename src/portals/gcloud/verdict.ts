@@ -35,12 +35,9 @@ function refusedFlag({ args, flags }: CommandLine): string | undefined {
   return undefined;
 }
 
-function ofCommand({ path, found, words, args }: CommandLine): Verdict {
+function ofCommand({ path, found, words }: CommandLine): Verdict {
   if (found === 'group') return { effect: 'read' };
   const name = (found === 'command' ? path : [...path, ...words]).join(' ').replaceAll('_', '-');
-  // The table leaves out this older name, which is still the one that most people type.
-  const isGetValue = words[0] === 'get-value' && args.indexOf('get-value') > args.indexOf('config');
-  if (path.join() === 'config' && isGetValue) return { effect: 'read' };
   if (found === 'command' && rules.ABOUT_GCLOUD.test(name)) return { effect: 'read' };
   const because = rules.REFUSED.find(([pattern]) => pattern.test(name))?.[1];
   if (because) return { effect: 'refused', because };

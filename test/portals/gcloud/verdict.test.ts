@@ -52,9 +52,9 @@ describe.skipIf(!root)('with gcloud installed', () => {
       return signs.some((sign) => sign.test(source));
     });
 
-  test('get-value reads only after config', () => {
-    const lines = ['config get-value project', '--quiet config get-value project', '--quiet get-value config project'];
-    expect(lines.map((line) => effectOf(line.split(' ')))).toEqual(['read', 'read', 'unknown']);
+  test('the older "config get-value" reads', () => {
+    const lines = ['config get-value project', '--quiet beta config get-value project', '--quiet get-value config x'];
+    expect(lines.map((line) => effectOf(line.split(' ')))).toEqual(['read', 'read', 'refused']);
   });
 
   test('nothing that changes state or yields a credential passes as reading', () => {
