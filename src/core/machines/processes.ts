@@ -91,10 +91,18 @@ async function printedBy(program: 'ps' | 'lsof', ...args: string[]): Promise<str
   return (await promisify(childProcess().execFile)(program, args, { env, maxBuffer: Infinity })).stdout;
 }
 
+/** The order of their ids is not that, once those have wrapped round. */
+export function parentsFirst<T extends { pid: number; parent: number }>(rows: readonly T[]): T[] {
+  const pids = new Set(rows.map(({ pid }) => pid));
+  const ordered = rows.filter(({ parent }) => !pids.has(parent));
+  for (const { pid } of ordered) ordered.push(...rows.filter(({ parent }) => parent === pid));
+  return ordered;
+}
+
 export async function foregroundProcesses(leader: number): Promise<ProcessInfo[]> {
   const table = await processTable();
   const group = table.find(({ pid }) => pid === leader)?.foregroundGroup;
-  return table.filter((row) => row.group === group).map((row) => ({ pid: row.pid, argv: row.argv() }));
+  return parentsFirst(table.filter((row) => row.group === group)).map((row) => ({ pid: row.pid, argv: row.argv() }));
 }
 
 export async function folderOf(pid: number): Promise<string | undefined> {
