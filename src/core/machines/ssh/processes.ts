@@ -1,7 +1,7 @@
 // A server's processes, through bin/far.sh.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessInfo } from '../machine.ts';
-import { GRACE_MS, SHARED_DAEMON } from '../processes.ts';
+import { GRACE_MS, parentsFirst, SHARED_DAEMON } from '../processes.ts';
 import { helper, type Far } from './far.ts';
 
 async function described(far: Far, script: string): Promise<(ProcessInfo & { parent: number })[]> {
@@ -13,7 +13,7 @@ async function described(far: Far, script: string): Promise<(ProcessInfo & { par
 }
 
 export const foreground = async (far: Far, pid: number): Promise<ProcessInfo[]> =>
-  (await described(far, helper(far, 'foreground', pid))).map((row) => ({ pid: row.pid, argv: row.argv }));
+  parentsFirst(await described(far, helper(far, 'foreground', pid))).map((row) => ({ pid: row.pid, argv: row.argv }));
 
 export const folderOf = (far: Far, pid: number): Promise<string | undefined> =>
   far.errands.run(helper(far, 'folder', pid)).then(
