@@ -39,13 +39,13 @@ export async function startServer(home: Home, env: NodeJS.ProcessEnv): Promise<S
   const screens: Screens = new Screens(model.core, () => gate, leaves.services);
   const stopped = new Emitter<Environment | undefined>();
   let stopping: Promise<void> | undefined;
-  const stop = (successorEnv?: Environment) => {
+  const stop = (successorEnv?: Environment): Promise<void> => {
     // Calls from now on get no answer, and their clients turn to the next server.
     stopAnswering();
-    quick.close();
+    const quickClosed = stopping ?? quick.close();
     stopServing();
     screens.stop(successorEnv !== undefined);
-    return (stopping ??= Promise.all([model.stop(), leaves.services.stop()]).then(() => {
+    return (stopping ??= Promise.all([quickClosed, model.stop(), leaves.services.stop()]).then(() => {
       fs.rmSync(home.socket, { force: true });
       listener.close();
       model.core.journal.record('stopped');

@@ -38,13 +38,15 @@ export class QuickRoute {
   #serial = 0;
   #isBusy = false;
   #isClosed = false;
+  /** The clearing or stocking of the folder that is under way. */
+  #work: Promise<unknown>;
 
   constructor(
     private readonly gate: Gate,
     private readonly core: Pick<Core, 'home' | 'machine'>,
   ) {
     this.#dir = core.home.path('run', 'quick');
-    fs.rmSync(this.#dir, { recursive: true, force: true });
+    this.#work = this.#clear();
   }
 
   /** Also called when a client found no FIFO or has detached, so that a server which nobody asks makes none. */
@@ -52,17 +54,26 @@ export class QuickRoute {
     if (this.#isBusy || this.#stock.size > STOCK.low) return;
     this.#isBusy = true;
     // If it cannot be done, it is not tried again, and the socket serves every call.
-    this.#makeFifos().then(
-      () => (this.#isBusy = this.#isClosed),
-      () => {},
-    );
+    this.#work = this.#work
+      .then(() => this.#makeFifos())
+      .then(
+        () => (this.#isBusy = this.#isClosed),
+        () => {},
+      );
   }
 
-  close(): void {
+  /** Takes no call from now on. The folder goes once `mkfifo` has stopped adding to it. */
+  async close(): Promise<void> {
     this.#isBusy = this.#isClosed = true;
     this.#bell?.destroy();
     for (const name of this.#stock.keys()) this.#withdraw(name);
-    fs.rmSync(this.#dir, { recursive: true, force: true });
+    await this.#work;
+    await this.#clear();
+  }
+
+  /** A client may claim a FIFO meanwhile, hence the retries. What stays does no harm: nobody answers on it. */
+  #clear(): Promise<void> {
+    return fs.promises.rm(this.#dir, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
   }
 
   async #makeFifos(): Promise<void> {
@@ -73,6 +84,7 @@ export class QuickRoute {
       this.core.machine.spawn({ file: 'mkfifo', args, dir: this.#dir, env: { PATH: '/usr/bin:/bin' } }),
       'close',
     );
+    if (this.#isClosed) return;
     // Each gets its public name only once it is open.
     const open = (draft: string, name: string) => {
       const fd = fs.openSync(path.join(this.#dir, `${draft}.new`), O_RDWR | O_NONBLOCK);
