@@ -1,4 +1,4 @@
-import { renameSync } from 'node:fs';
+import { renameSync, statSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { Failure, hasCode, messageOf } from '../failure.ts';
@@ -10,11 +10,18 @@ import { Failure, hasCode, messageOf } from '../failure.ts';
 export const writeDurably = (file: string, data: string | Uint8Array, mode = 0o600): Promise<void> =>
   writeBeside(file, data, mode, (draft) => fs.rename(draft, file));
 
+function markOf(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return [stats?.ino, stats?.size, stats?.mtimeMs].join();
+}
+
 /** The same, for a file that an editor may save meanwhile. Unless it `isUntouched` at the last moment, it is left alone. */
 export async function writeIf(file: string, data: string | Uint8Array, isUntouched: () => boolean): Promise<boolean> {
   let isWritten = false;
   await writeBeside(file, data, 0o600, async (draft) => {
-    if ((isWritten = isUntouched())) renameSync(draft, file);
+    // To read a large file takes long enough for a save to come in between.
+    const before = markOf(file);
+    if ((isWritten = isUntouched() && markOf(file) === before)) renameSync(draft, file);
     else await fs.rm(draft);
   });
   return isWritten;

@@ -210,7 +210,7 @@ export class Drawing {
       return this.#keep({ rev, scene: saved, steps: [], digest });
     }
     // To save an empty drawing is to clear it.
-    const whole = saved.elements.length > 0 ? withMissedSteps(saved, this.steps, this.rev + 1) : saved;
+    const whole = saved.elements.length > 0 ? withMissedSteps(saved, this.scene, this.steps, this.rev + 1) : saved;
     const deed = { by: ELSEWHERE, what: 'changed the file' };
     const next = this.#next(whole, deed, this.steps);
     if (whole !== saved) return this.#save(next ?? { ...this.#record, scene: whole }, digest);

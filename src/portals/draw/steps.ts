@@ -148,11 +148,24 @@ function lastSeen(saved: Scene, steps: readonly Step[]): number {
   return Math.max(0, ...marks.filter((mark) => typeof mark === 'number'), ...writes.map(({ rev }) => rev));
 }
 
+/** What was drawn after `seen` in steps that are no longer kept, as far as the stamps tell. */
+function forgottenSince(seen: number, present: Scene, steps: readonly Step[]): Difference[] {
+  if ((steps[0]?.rev ?? 0) <= seen + 1) return [];
+  const addedLater = new Set(steps.flatMap(({ changes }) => changes.flatMap(({ id, before }) => (before ? [] : id))));
+  const changes = present.elements.flatMap((after, at) =>
+    Number(after.customData?.[STAMP]) > seen && !addedLater.has(after.id) ? { id: after.id, after, at } : [],
+  );
+  return [{ changes, rest: [restOf(present), restOf(present)] }];
+}
+
 /** An editor that saves over the file wipes out what was drawn since it opened it. This puts that back. */
-export function withMissedSteps(saved: Scene, steps: readonly Step[], rev: number): Scene {
+export function withMissedSteps(saved: Scene, present: Scene, steps: readonly Step[], rev: number): Scene {
   const seen = lastSeen(saved, steps);
   const missed = steps.filter((step) => step.rev > seen && step.by.kind !== 'file');
-  const whole = missed.reduce((scene, step) => applied(scene, step, true), saved);
+  const whole = [...forgottenSince(seen, present, steps), ...missed].reduce(
+    (scene, step) => applied(scene, step, true),
+    saved,
+  );
   const { changes, rest } = differenceOf(saved, whole);
   if (changes.length === 0 && !rest) return saved;
   // The user may rather have deleted all that those steps drew. With this mark, doing so again will hold.

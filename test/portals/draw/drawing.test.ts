@@ -194,6 +194,21 @@ describe('the file is edited elsewhere', () => {
     expectSound(drawing.scene);
   });
 
+  test('nor is anything drawn lost when the editor has been open for longer than the history goes back', async () => {
+    const { drawing, agent, stored, labels, saveElsewhere } = await open();
+    await agent.add(json([box('A'), box('B'), box('Gone')]));
+    const inEditor = stored();
+    await agent.add(json([box('C'), { from: 'A', to: 'C', label: 'early' }]));
+    const later = Array.from({ length: 105 }, (_, n) => `n${n}`);
+    for (const [n, name] of later.entries()) await agent.add(json(box(name, { x: 200 * n, y: 2000 })));
+    await agent.update('C', { label: 'Renamed' });
+    for (const element of inEditor.elements.slice(0, 2)) element.y += 400;
+    await saveElsewhere({ ...inEditor, elements: inEditor.elements.slice(0, 4) });
+    expect(labels().sort()).toEqual(['A', 'B', 'Renamed', 'early', ...later].sort());
+    expect(stored().elements[0]).toMatchObject({ id: 'A', y: 400 });
+    expectSound(drawing.scene);
+  });
+
   test("to delete the agent's newest box there holds, and can be undone", async () => {
     const { agent, user, stored, labels, saveElsewhere } = await open();
     await agent.add(json(box('A')));
