@@ -40,7 +40,7 @@ function measure(boxes) {
   for (let round = 0; round < ROUNDS; round++) {
     samples.mermaid.push(draw('mermaid', '--replace', flowchart(boxes)));
     samples.update.push(draw('update', 'n0', '--label', `Round ${round}`));
-    samples.png.push(draw('png', 'out.png'));
+    samples.png.push(draw('png', 'out.png', '--force'));
     const previous = picture;
     picture = fs.readFileSync(path.join(home, 'out.png'));
     if (picture.equals(previous)) throw new Error('The picture did not follow the drawing.');
@@ -51,7 +51,7 @@ function measure(boxes) {
 }
 
 draw('new', 'Plan');
-const first = draw('png', 'out.png');
+const first = draw('png', 'out.png', '--force');
 const results = sizes.map(measure);
 if (process.argv.includes('--json')) console.log(JSON.stringify({ first, results }));
 else {

@@ -159,4 +159,6 @@ export function text(label: string): Param<string> {
 }
 
 export const WAIT_MS = 100_000;
+export const force = flag('Replace a file that exists');
+
 export const timeout = optional(seconds, `How long to wait (default ${WAIT_MS / 1000})`);

@@ -101,6 +101,7 @@ test('every verb and option, bad input, and a Chromium that is killed or missing
     [['write', broken], 2, /line 2.*"x" must be a number/],
     [['write', copy, '--rev', String(rev - 1)], 1, `at revision ${rev}`],
     [['png', '--timeout', '0.001'], 124, 'in time'],
+    [['png', 'large.png'], 1, '--force'],
   ] as const)
     expect(await tries(...args), args.join(' ').slice(0, 80)).toMatchObject(failure(code, said));
   expect(await does('read', '--raw')).toBe(before);
@@ -278,7 +279,7 @@ test.skipIf(!fs.existsSync(DATA))('real diagrams and scenes load, render and sur
       : await box.run(['draw', 'write', 'Plan', `${DATA}/excalidraw/${name}`]);
     expect(code, name).toBe(valid ? 0 : 2);
     const raw = await does('read', '--raw');
-    expect(pictureIn(await does('png', 'a.png')).hasInk, name).toBe(true);
+    expect(pictureIn(await does('png', 'a.png', '--force')).hasInk, name).toBe(true);
     await does('write', writeFile(path.join(box.project, 'a.excalidraw'), raw));
     expect(await does('read', '--raw'), name).toBe(raw);
   }

@@ -78,6 +78,10 @@ test('an agent works a React application with every verb', async () => {
   expect((await asking).code).toBe(126);
   await does('click', await ref('report'));
   await expect.poll(() => does('downloads')).toContain('report.csv  (4 bytes)');
+  await does('eval', 'Object.assign(document.createElement("a"), { href: "/endless.csv", download: "" }).click()');
+  await expect
+    .poll(() => tries('downloads', '--timeout', '0.3'))
+    .toMatchObject(failure(124, /"endless.csv" is still being downloaded.*ready: "report.csv"/));
   expect(fs.readFileSync((await does('downloads', 'report.csv', '.')).trim(), 'utf8')).toBe('a,b\n');
 
   expect(await does('scroll', await ref('Part 3'), '--to', 'bottom')).toMatch(/Scrolled to (\d+) of \1 /);
@@ -116,8 +120,9 @@ test('an agent works a React application with every verb', async () => {
   await does('viewport', 'mobile');
   const shot = async (...args: string[]) => JSON.parse(await does('screenshot', '--json', ...args));
   expect(await shot('shot.png')).toMatchObject({ path: path.join(box.project, 'shot.png'), width: 390, height: 844 });
-  expect((await shot('shot.png', '--full')).height).toBeGreaterThan(844);
-  expect(await shot('shot.png', '--element', '#stock')).toMatchObject({ height: 232 });
+  expect(await tries('screenshot', 'shot.png')).toMatchObject(failure(1, '--force'));
+  expect((await shot('shot.png', '--force', '--full')).height).toBeGreaterThan(844);
+  expect(await shot('part.png', '--element', '#stock')).toMatchObject({ height: 232 });
   expect(await does('scroll', '100')).toMatch(/^Scrolled to \d+ of/);
   await does('scroll', 'top');
   const middle = JSON.parse(

@@ -60,7 +60,7 @@ describe.runIf(LONG_MS)('limits of portals', { timeout: 600_000 }, () => {
   });
 
   onPage('a picture of a page', '<body style="margin:0;height:16000px">Tall', async ({ ok, json }) => {
-    const picture = () => json('portal', 'screenshot', 'Web', 'a.png', '--full', ...PATIENT);
+    const picture = () => json('portal', 'screenshot', 'Web', 'a.png', '--force', '--full', ...PATIENT);
     expect(await picture()).toMatchObject({ height: 16_000, notes: [] });
     for (const height of [16_001, 1_000_000]) {
       await ok('portal', 'eval', 'Web', `document.body.style.height = '${height}px'`);
@@ -80,7 +80,7 @@ describe.runIf(LONG_MS)('limits of portals', { timeout: 600_000 }, () => {
         `a drawing's PNG: its ${what}`,
         100 * scale,
         'too large. Give --scale',
-        ({ run }, n) => run(['draw', 'png', 'D', 'a.png', '--scale', String(n / 100), ...PATIENT]),
+        ({ run }, n) => run(['draw', 'png', 'D', 'a.png', '--force', '--scale', String(n / 100), ...PATIENT]),
       ]);
       expect(sizeOf(`${server.project}/a.png`).width / (scale * (width + 100))).toBeCloseTo(1, 1);
     });
@@ -89,7 +89,7 @@ describe.runIf(LONG_MS)('limits of portals', { timeout: 600_000 }, () => {
   survives(
     "a drawing's PNG, scaled down",
     async ({ run }) => {
-      const { stdout, stderr } = await run(['draw', 'png', 'D', 'a.png', ...PATIENT]);
+      const { stdout, stderr } = await run(['draw', 'png', 'D', 'a.png', '--force', ...PATIENT]);
       expect(stderr).toContain('its scale is 0.');
       const { width, height } = sizeOf(stdout);
       expect((width * height) / 12e6).toBeCloseTo(1, 1);

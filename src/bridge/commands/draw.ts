@@ -19,6 +19,7 @@ import {
   cardOrOnly,
   choice,
   flag,
+  force,
   many,
   optional,
   seconds,
@@ -89,31 +90,33 @@ export function drawCommands(drawings: () => Drawings) {
   }
 
   const picture = (format: 'png' | 'svg') => {
-    const destination = (card: Card, typed: string | undefined) => ({
+    const destination = (card: Card, typed: string | undefined, force: boolean) => ({
       typed,
       name: `${card.name.replace(/[^\p{L}\p{N}]+/gu, '-').replace(/^-|-$/g, '') || 'drawing'}.${format}`,
-      force: true,
+      force,
     });
     return defineCommand({
       name: `draw ${format}`,
       summary: `Render a drawing as ${format.toUpperCase()}, by Excalidraw itself, and print the path`,
-      details:
-        'FILE is on your machine, and is replaced if it exists. Without it, the picture goes to a new temporary folder.',
+      details: 'FILE is on your machine. Without it, the picture goes to a new temporary folder.',
       callers: 'anyone',
       args: { drawing, file: pictureFile(format) },
       options: {
         dark: flag('On a dark background'),
         scale: optional(number('N', 0.01, LARGEST_SCALE), 'Pixels for each of its own (default 1)'),
         ids: optional(word('a,b', 100_000), 'Only these elements, and the arrows between them'),
+        force,
         timeout,
       },
-      needs: ({ drawing, file }, context) => writingNeeds(destination(drawing, file), context, 'a picture'),
-      async run({ drawing, file, dark, scale, ids, timeout }, context) {
+      needs: ({ drawing, file, force }, context) =>
+        writingNeeds(destination(drawing, file, force), context, 'a picture'),
+      async run({ drawing, file, dark, scale, ids, force, timeout }, context) {
         const [{ scene, rev }, renderer] = await Promise.all([open(drawing, context), drawings().renderer()]);
         const wanted = { isDark: dark, scale, ids: ids?.split(',').flatMap((one) => one.trim() || []) };
         const made = await renderer[format](scene, wanted, { timeoutMs: timeout, signal: context.call.signal });
         if (made.scale !== (scale ?? 1)) context.call.err(`The drawing is large, so its scale is ${made.scale}.\n`);
-        return { path: await writeCallerFile(destination(drawing, file), made.data, context), rev, scale: made.scale };
+        const path = await writeCallerFile(destination(drawing, file, force), made.data, context);
+        return { path, rev, scale: made.scale };
       },
       print: ({ path }) => path,
     });

@@ -53,6 +53,8 @@ export async function serveWebApp() {
     if (pathname === '/to') return send(302, '', { location: searchParams.get('url') });
     if (pathname === '/report.csv')
       return send(200, 'a,b\n', { 'content-disposition': 'attachment', 'content-type': 'text/csv' });
+    if (pathname === '/endless.csv')
+      return response.writeHead(200, { 'content-disposition': 'attachment' }).write('a,b\n'.repeat(1000));
     if (pathname === '/login') {
       const isRight = searchParams.get('password') === PASSWORD;
       return isRight ? send(200, '', { 'set-cookie': `session=${searchParams.get('user')}; HttpOnly` }) : send(401, '');

@@ -6,7 +6,7 @@ import type { Standing } from '../../../portals/browser/wire.ts';
 import { snapshotLine } from '../../../portals/browser/words.ts';
 import { writeCallerFile, writingNeeds } from '../../caller-files.ts';
 import { defineCommand } from '../../command.ts';
-import { flag, optional, seconds, text, value, wholeNumber, word } from '../../params.ts';
+import { flag, force, optional, seconds, text, value, wholeNumber, word } from '../../params.ts';
 import { ACTING_OPTIONS, placeLine, portal, timeout, told, type Act } from './shared.ts';
 
 const MOST_CHARACTERS = 1_000_000;
@@ -15,7 +15,6 @@ const WATCH_MS = 60_000;
 const selector = optional(word('S'), 'Only within this reference or selector');
 const values = flag('With their values');
 const clear = flag('Forget them afterwards');
-const force = flag('Replace a file that exists');
 
 const limit = optional(
   value('N', (given, where, sources) => {
@@ -123,16 +122,20 @@ export const readingCommands = (act: Act) => [
   defineCommand({
     name: 'portal screenshot',
     summary: 'Save a PNG on your machine, and print where it is',
-    details: 'Without FILE it goes to a new temporary folder. A file of that name is replaced.',
+    details: 'Without FILE it goes to a new temporary folder.',
     callers: 'anyone',
     args: { portal, file: optional(pngFile) },
-    options: { full: flag('The whole page'), element: optional(word('REF'), 'Only this element'), timeout },
-    needs: ({ file }, context) =>
-      writingNeeds({ typed: file, name: 'screenshot.png', force: true }, context, 'a screenshot'),
+    options: { full: flag('The whole page'), element: optional(word('REF'), 'Only this element'), force, timeout },
+    needs: ({ file, force }, context) =>
+      writingNeeds({ typed: file, name: 'screenshot.png', force }, context, 'a screenshot'),
     async run(input, context) {
       if (input.full && input.element) throw new Failure('usage', 'Give --full or --element, not both.');
       const { png, ...rest } = await act(input, context, 'screenshot', input.element, input.full);
-      const path = await writeCallerFile({ typed: input.file, name: 'screenshot.png', force: true }, png, context);
+      const path = await writeCallerFile(
+        { typed: input.file, name: 'screenshot.png', force: input.force },
+        png,
+        context,
+      );
       return { ...rest, path, width: png.readUInt32BE(16), height: png.readUInt32BE(20) };
     },
     print: (result) => told(result, result.path),
@@ -168,14 +171,15 @@ export const readingCommands = (act: Act) => [
   defineCommand({
     name: 'portal downloads',
     summary: 'List what was downloaded; with NAME, bring that file to your machine',
-    details: 'It waits for downloads that are under way. Without DEST the file goes to a new temporary folder.',
+    details:
+      'It waits for downloads that are under way, or with NAME for that one. Without DEST the file goes to a new temporary folder.',
     callers: 'anyone',
     args: { portal, name: optional(word('NAME')), dest: optional(word('DEST')) },
     options: { force, timeout },
     needs: ({ name, dest, force }, context) =>
       name ? writingNeeds({ typed: dest, name, force }, context, 'a download') : [],
     async run(input, context) {
-      const { downloads: all, ...rest } = await act(input, context, 'downloads');
+      const { downloads: all, ...rest } = await act(input, context, 'downloads', input.name);
       const downloads = all.map(({ name, bytes }) => ({ name, bytes }));
       if (!input.name) return { ...rest, downloads, path: undefined };
       const found = all.find(({ name }) => name === input.name);

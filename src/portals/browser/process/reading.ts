@@ -1,4 +1,5 @@
 // The verbs that read the page, or wait for it. All that they give is bounded.
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../../core/failure.ts';
 import { holdsInOrder, oneLine, quoted } from '../../../core/text.ts';
@@ -150,10 +151,16 @@ export const READING = {
   console: ({ portal }: Call, clears: boolean) => Promise.resolve({ messages: newest(portal.logs.console, clears) }),
   network: ({ portal }: Call, clears: boolean) => Promise.resolve({ requests: newest(portal.logs.network, clears) }),
 
-  async downloads(call: Call) {
+  async downloads(call: Call, wanted: string | undefined) {
     const { logs } = call.portal;
-    call.story = 'a download is still under way';
-    await Promise.all(logs.downloading.values());
+    for (const [file, saved] of [...logs.downloading]) {
+      const name = path.basename(file);
+      if (wanted !== undefined && name !== wanted) continue;
+      const ready = logs.downloads().map((one) => quoted(one.name));
+      call.story = `${quoted(name)} is still being downloaded. Give a longer --timeout`;
+      if (ready.length > 0) call.story += `, or the name of one that is ready: ${ready.join(', ')}`;
+      await saved;
+    }
     return { downloads: logs.downloads() };
   },
 
