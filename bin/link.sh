@@ -43,13 +43,14 @@ octo_in_card() {
 octo_link_hook() {
   umask 077
   octo_agent_pid=$PPID octo_place=$OCTOPUS_HOME/link/spool/$1-$2
+  [ -d "$octo_place" ] || return
   [ "$1" != claude ] || octo_agent_pid=${CLAUDE_PID:-$PPID}
   export LC_ALL=C
   if [ -n "${OCTOPUS_URL-}${OCTOPUS_TOKEN-}" ]; then
     octo_sum=$(printf '%s\n' "${OCTOPUS_URL-}" "${OCTOPUS_TOKEN-}" | cksum)
     octo_place=$octo_place-${octo_sum%%[!0-9]*}
   fi
-  [ -d "$octo_place" ] || mkdir -p "$octo_place"
+  [ -d "$octo_place" ] || mkdir "$octo_place"
   octo_draft=$octo_place/.draft-$$
   head -c $octo_event_bytes >"$octo_draft" || { rm -f "$octo_draft" && return; }
 
@@ -58,7 +59,7 @@ octo_link_hook() {
   case $octo_found in *'"session_id"'*) ;; *) rm -f "$octo_draft" && return ;; esac
   octo_id=${octo_found#*'"session_id"'*'"'}
   octo_spool=$octo_place/${octo_id%%'"'*}
-  [ -d "$octo_spool" ] || mkdir -p "$octo_spool"
+  [ -d "$octo_spool" ] || mkdir "$octo_spool"
 
   # It comes after the last event that still waits.
   set -- "$octo_spool"/*.event

@@ -263,6 +263,46 @@ test('"hooks wait" returns once what this job has ended is sent, and else says w
   server.interfere = () => undefined;
   expect((await wait()).code).toBe(0);
   expect([server.names('s'), server.text('s/main')]).toEqual([['Stop', 'SessionEnd gone'], 'last words\n']);
+  expect((await refused()).code).toBe(0);
+  expect(server.text('refused/main')).toBe('last words\n');
+});
+
+test('a mistake in another setting stops nothing, and events wait while the file is no TOML at all', async () => {
+  const { box, server } = await linked();
+  const file = path.join(box.env.OCTOPUS_HOME, 'config.toml');
+  const good = fs.readFileSync(file, 'utf8');
+  writeFile(file, `leeder = "C-a"\n${good}`);
+  await outsideAgent(box, 'typo').hook('Stop');
+  await expect.poll(() => server.names('typo')).toEqual(['Stop']);
+  expect(await status(box)).toMatchObject({ server: 'ok', notes: [expect.stringContaining('leeder')] });
+
+  writeFile(file, `leader = C-a\n${good}`);
+  const agent = outsideAgent(box, 'broken');
+  await agent.hook('Stop');
+  agent.child.kill('SIGKILL');
+  const held = { id: 'broken', ended: true, problem: expect.stringContaining('line 1') };
+  await expect.poll(async () => (await status(box)).sessions).toContainEqual(expect.objectContaining(held));
+  expect(server.names('broken')).toEqual([]);
+  writeFile(file, good);
+  await expect.poll(() => server.names('broken')).toEqual(['Stop', 'SessionEnd gone']);
+});
+
+test('an agent that still runs a hook after it was uninstalled reports nothing', async () => {
+  const { box, server } = await linked();
+  await box.ok('claude', 'mcp', 'install');
+  const agent = outsideAgent(box, 's');
+  await agent.hook('SessionStart');
+  await expect.poll(() => server.names('s')).toEqual(['SessionStart']);
+  await box.ok('claude', 'hooks', 'uninstall');
+  await expect.poll(() => tailsOf(box)).toEqual([]);
+  await agent.hook('Stop');
+  expect([tailsOf(box), (await status(box)).sessions, server.names('s')]).toEqual([[], [], ['SessionStart']]);
+});
+
+test('the MCP server is installed even if the file of the hooks is broken', async () => {
+  const box = sandbox();
+  writeFile(path.join(box.home, '.claude/settings.json'), '{"a":1,,}');
+  expect(await box.ok('claude', 'mcp', 'install')).toContain('Added to');
 });
 
 test('a tail keeps its URL and token, later hooks follow the config, and a revoked token gives way', async () => {

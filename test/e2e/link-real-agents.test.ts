@@ -116,7 +116,8 @@ test.each(['claude', 'codex'])(
     const run = async (args, input) =>
       (await runProgram(agent, args, { input, env: outside.env, cwd: box.project })).stdout;
     expect(await askPlainly(agent, 'Judge.', 'the case', run)).toContain('ECHO');
-    expect(fs.existsSync(path.join(box.env.OCTOPUS_HOME, 'link/spool'))).toBe(false);
+    // Just the folder that installing made.
+    expect(fs.readdirSync(path.join(box.env.OCTOPUS_HOME, 'link/spool'), { recursive: true })).toHaveLength(1);
   },
 );
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { findChromium } from '../../src/portals/chromium/find.ts';
+import { installHooks, outsideAgent, tailsOf } from '../support/outside.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { ROOT, writeFile } from '../support/scratch.ts';
 import { attach } from '../support/screen.ts';
@@ -79,7 +80,8 @@ test('a second home registers over TLS and manages its tokens, with no server of
   const create = ['service', 'user', 'create', '--url', url, '--username', 'Ann', '--invitationcode', code];
   const doubting = await ann.run([...create, '--password', PASSWORD], { env: { NODE_EXTRA_CA_CERTS: undefined } });
   expect(doubting).toMatchObject(failure(125, /self.signed/));
-  const screen = attach(ann, { args: create });
+  const link = `${url}/register?code=${code}`;
+  const screen = attach(ann, { args: ['service', 'user', 'create', '--username', 'Ann', '--invitationcode', link] });
   for (const question of ['New password for ann', 'Once more']) {
     await screen.shows(question);
     screen.type(`${PASSWORD}\r`);
@@ -100,6 +102,18 @@ test('a second home registers over TLS and manages its tokens, with no server of
   const elsewhere = await ann.run(['service', 'token', 'list'], { env: { OCTOPUS_URL: `${url}/other` } });
   expect(elsewhere).toMatchObject(failure(126, 'not signed in'));
   expect(fs.existsSync(path.join(ann.env.OCTOPUS_HOME, 'run'))).toBe(false);
+
+  // A tail that cannot trust the certificate leaves its session to one that can.
+  await installHooks(ann);
+  const agent = outsideAgent(ann, 'doubting');
+  await agent.hook('Stop');
+  agent.child.kill('SIGKILL');
+  await expect.poll(() => tailsOf(ann)).toEqual([]);
+  const wait = ['claude', 'hooks', 'wait'];
+  expect(await ann.run(wait, { env: { NODE_EXTRA_CA_CERTS: undefined } })).toMatchObject(failure(1, 'NODE_EXTRA_CA'));
+  await ann.ok(...wait);
+  expect(await ann.json('sessions', 'list')).toMatchObject([{ id: 'doubting' }]);
+  expect(await box.run(['service', 'invite', '--url=http://octopus.example.com'])).toMatchObject(failure(126, 'https'));
 
   const stored = storedIn(box.env.OCTOPUS_HOME);
   for (const secret of [code, PASSWORD, first, made, 'octologin_']) expect(stored).not.toContain(secret);

@@ -68,7 +68,7 @@ async function change(agent: LinkAgent, feature: Feature, action: 'install' | 'u
   const installed = action === 'install';
   const obstacle = installed && feature === 'hooks' && installation.obstacle;
   if (obstacle) complain(context.call, `${LINK_TITLES[agent]} runs no hooks, because ${obstacle}.`);
-  const lacksHooks = installed && feature === 'mcp' && installation.presence('hooks') === 'absent';
+  const lacksHooks = installed && feature === 'mcp' && installation.isSurelyAbsent('hooks');
   return { agent, feature, installed, changed, lacksHooks };
 }
 

@@ -41,7 +41,7 @@ export const LOGIN_OPTIONS = {
 
 export const REGISTER_OPTIONS = {
   ...LOGIN_OPTIONS,
-  invitationcode: { ...word('C', 200), about: 'The code from "service invite"' },
+  invitationcode: { ...word('C', 2000), about: 'The code from "service invite", or its whole link' },
 };
 
 const accountCommands = [
@@ -120,6 +120,7 @@ export const serviceCommands = (host: () => ServiceHost): Command[] => [
     async run({ url, user, 'expires-in': lifeMs = INVITATION_DAYS.usual * DAY_MS }, { call, json }) {
       if (lifeMs > INVITATION_DAYS.most * DAY_MS)
         throw new Failure('usage', `An invitation is good for at most ${INVITATION_DAYS.most} days.`);
+      if (url) (await import('../link/request.ts')).checkPrivate(url);
       const expires = new Date(Date.now() + lifeMs);
       const code = await host().service.accounts.invite({ url, user, expiresAt: expires.getTime() });
       const command = `octopus service user create --url ${shellWord(url ?? 'URL')} --invitationcode ${code}`;

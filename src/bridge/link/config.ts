@@ -20,6 +20,9 @@ export interface LinkConfig extends LinkTarget {
   readonly notes: readonly string[];
 }
 
+/** The user's file does not say where to report, until they correct it. */
+export class UnreadableConfig extends Failure {}
+
 type Variables = Readonly<Record<string, string | undefined>>;
 
 const variableOf = (key: LinkKey) => `OCTOPUS_${key.toUpperCase()}`;
@@ -28,6 +31,15 @@ function read(name: string): SettingsFile {
   const file = new SettingsFile(name, () => {});
   file.reload();
   return file;
+}
+
+/** Never the last good text: that may name a URL which the user has since taken out. */
+function usersValues(file: SettingsFile): LinkValues {
+  try {
+    return file.problem ? file.readLink() : file.link;
+  } catch (error) {
+    throw new UnreadableConfig('failed', messageOf(error));
+  }
 }
 
 function fromVariable(key: LinkKey, env: Variables): string {
@@ -41,10 +53,10 @@ function fromVariable(key: LinkKey, env: Variables): string {
 /** `dir` is a folder of the project. Fails if the user's own file or variables cannot be read. */
 export function linkConfig(home: Home, env: Variables, dir: string): LinkConfig {
   const user = read(home.path('config.toml'));
-  if (user.problem) throw new Failure('failed', user.problem);
+  const own = usersValues(user);
   const project = read(projectFile(dir));
-  const notes = project.problem ? [project.problem] : [];
-  const differs = LINK_KEYS.some((key) => project.link[key] && project.link[key] !== user.link[key]);
+  const notes = [...new Set([user.problem, project.problem])].flatMap((problem) => problem ?? []);
+  const differs = LINK_KEYS.some((key) => project.link[key] && project.link[key] !== own[key]);
   // A token alone would do harm too: with it, the transcripts would be stored for the token's owner to read.
   const isTrusted = differs && isTrustedOnDisk(home, project.path, project.text);
   if (differs && !isTrusted)
@@ -54,10 +66,10 @@ export function linkConfig(home: Home, env: Variables, dir: string): LinkConfig 
     [
       { value: fromVariable(key, env), from: variableOf(key) },
       { value: isTrusted ? project.link[key] : '', from: project.path },
-      { value: user.link[key], from: user.path },
+      { value: own[key], from: user.path },
     ].filter(({ value }) => value);
   const [url] = layers('url');
-  const isProjectsUrl = url?.from === project.path && url.value !== user.link.url;
+  const isProjectsUrl = url?.from === project.path && url.value !== own.url;
   const token = layers('token').find(({ from }) => !isProjectsUrl || from === project.path);
   if (!token && layers('token').length > 0)
     notes.push(`Your token is not sent to a URL that ${project.path} names. To send it, set OCTOPUS_URL to that URL.`);

@@ -29,6 +29,9 @@ export interface LinkAnswer {
   readonly json: unknown;
 }
 
+/** A process reads what it trusts only as it starts, so another try would go the same way. */
+export class BadCertificate extends Failure {}
+
 export const nameOf = ({ url }: LinkTarget): string => url ?? 'your own Octopus';
 
 /** Fails for a URL that tokens, passwords and transcripts would reach in the clear. */
@@ -86,7 +89,10 @@ export async function linkRequest(
     ).then(read);
   } catch (error) {
     const cause = error instanceof AggregateError ? (error.errors[0] as unknown) : error;
-    throw new Failure('unavailable', `Cannot reach ${nameOf(target)}: ${oneLine(messageOf(cause))}.`);
+    const text = `Cannot reach ${nameOf(target)}: ${oneLine(messageOf(cause))}.`;
+    if (!/CERT|UNABLE_TO_VERIFY/.test(String((cause as NodeJS.ErrnoException).code)))
+      throw new Failure('unavailable', text);
+    throw new BadCertificate('unavailable', `${text} To trust a certificate, name its file in NODE_EXTRA_CA_CERTS.`);
   }
 }
 

@@ -1,4 +1,5 @@
-// The folder in which one session's events wait: link/spool/AGENT-CONFIG[-VARIABLES]/SESSION. bin/link.sh fills it.
+// The folder in which one session's events wait: link/spool/AGENT-CONFIG[-VARIABLES]/SESSION. bin/link.sh fills it,
+// but only while link/spool/AGENT-CONFIG exists: Codex goes on running hooks that have been uninstalled.
 //   NUMBER-HOOKPID-AGENTPID.event   a hook's payload; they are sent in the order of their names
 //   tail                            there until all is sent, and holds the id of the tail's process
 //   state.json, lock/               the tail's own
@@ -7,8 +8,9 @@ import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod/mini';
 import { hasCode } from '../../core/failure.ts';
-import type { Home } from '../../core/home.ts';
+import { PACKAGE_ROOT, type Home } from '../../core/home.ts';
 import { LINK_FOLDER } from '../../core/link.ts';
+import { childProcess } from '../../core/machines/child-process.ts';
 import { birthOf } from '../../core/machines/processes.ts';
 import type { LinkAgent } from '../../core/sessions/wire.ts';
 
@@ -116,6 +118,15 @@ export class Spool {
 
   set tailPid(pid: number | undefined) {
     this.#write('tail', `${pid ?? ''}\n`);
+  }
+
+  /** It outlives this process. */
+  startTail(env: NodeJS.ProcessEnv) {
+    const args = ['--max-semi-space-size=1', path.join(PACKAGE_ROOT, 'dist/link.cjs'), 'tail', this.dir];
+    const child = childProcess().spawn(process.execPath, args, { env, detached: true, stdio: 'ignore' });
+    child.on('error', () => {}).unref();
+    unlessGone(() => (this.tailPid = child.pid));
+    return child;
   }
 
   get state(): SpoolState {

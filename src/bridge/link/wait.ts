@@ -25,15 +25,21 @@ function isUnsent(spool: Spool): boolean {
 
 /** Sessions that are still running are not waited for. */
 export async function untilSent(installation: Installation, env: Environment, ms: number, signal: AbortSignal) {
-  const { agent, title } = installation;
+  const { agent, title, home } = installation;
   if (installation.presence('hooks') === 'absent')
     throw new Failure('failed', `${title} has reported nothing. Before it runs: octopus ${agent} hooks install`);
   const mark = variablesMark(env);
   const places = installation.places.filter((place) => path.basename(place).split('-')[2] === mark);
+  // What was wrong may have been put right since. One tail sees to all that is left in its place.
+  const tails = places.flatMap((place) => {
+    const left = spoolsIn(place).find((spool) => !spool.tailPid && isUnsent(spool));
+    return left?.startTail({ ...env, OCTOPUS_HOME: home.root, NODE_OPTIONS: undefined }) ?? [];
+  });
   for (const deadline = performance.now() + ms; ; await sleep(LOOK_EVERY_MS, undefined, { signal })) {
+    const isTrying = tails.some(({ exitCode, signalCode }) => exitCode === null && signalCode === null);
     const unsent = places.flatMap(spoolsIn).filter(isUnsent);
     if (unsent.length === 0) return;
-    const isHopeless = unsent.every(({ state, tailPid }) => state.isRefused && !tailPid);
+    const isHopeless = !isTrying && unsent.every(({ state, tailPid }) => state.isRefused && !tailPid);
     if (!isHopeless && performance.now() < deadline) continue;
     const lines = unsent.map(({ session, state }) => `The session ${session} is not all sent. ${state.problem ?? ''}`);
     throw new Failure(isHopeless ? 'failed' : 'timeout', lines.map((line) => line.trim()).join('\n'));

@@ -3,11 +3,10 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KEPT_MS, namesIn, Spool, spoolRoot, spoolsIn, unlessGone } from '../../bridge/link/spool.ts';
+import { KEPT_MS, namesIn, Spool, spoolRoot, spoolsIn } from '../../bridge/link/spool.ts';
 import { claimSocket } from '../../bridge/socket.ts';
 import { hasCode } from '../../core/failure.ts';
 import type { Home } from '../../core/home.ts';
-import { childProcess } from '../../core/machines/child-process.ts';
 import { retryDelay, Tail, type Outcome } from './tail.ts';
 
 const LONGEST_RETRY_MS = 10_000;
@@ -28,13 +27,6 @@ async function withLock<T>(folder: string, task: () => Promise<T>): Promise<T | 
   }
 }
 
-function startTail(spool: Spool): void {
-  const args = [...process.execArgv, process.argv[1]!, 'tail', spool.dir];
-  const child = childProcess().spawn(process.execPath, args, { detached: true, stdio: 'ignore' });
-  child.on('error', () => {}).unref();
-  unlessGone(() => (spool.tailPid = child.pid));
-}
-
 async function send(home: Home, spool: Spool, isLeftover: boolean): Promise<Outcome | undefined> {
   const ran = await withLock(spool.path('lock'), async () => {
     const tail = new Tail(home, spool);
@@ -44,7 +36,7 @@ async function send(home: Home, spool: Spool, isLeftover: boolean): Promise<Outc
     return { tail, outcome };
   });
   // A hook that came just now took this process for its tail, or started one that found the lock held.
-  if (ran && (ran.outcome === 'running' || ran.tail.hasNews)) startTail(spool);
+  if (ran && (ran.outcome === 'running' || ran.tail.hasNews)) spool.startTail(process.env);
   return ran?.outcome;
 }
 

@@ -1,6 +1,7 @@
 // Sends one session's events and transcripts for as long as its agent runs. Call it with the spool's lock held.
 import fs from 'node:fs';
-import { linkConfig, type LinkTarget } from '../../bridge/link/config.ts';
+import { linkConfig, UnreadableConfig, type LinkTarget } from '../../bridge/link/config.ts';
+import { BadCertificate } from '../../bridge/link/request.ts';
 import { isAlive, type Part, type Spool, type SpoolState } from '../../bridge/link/spool.ts';
 import { Failure, hasCode, messageOf } from '../../core/failure.ts';
 import type { Home } from '../../core/home.ts';
@@ -25,10 +26,11 @@ export type Outcome = 'sent' | 'waiting' | 'refused' | 'running';
 
 const statusOf = (error: unknown) => (error instanceof Refused ? error.status : 0);
 
-/** The server is away, busy or being replaced. Anything else would be the same at the next try. */
+/** The server is away, busy or being replaced, or the user is editing the config. Anything else would be the same at the next try. */
 function mayPass(error: unknown): boolean {
   const status = statusOf(error);
-  if (error instanceof Failure) return error.kind === 'unavailable';
+  if (error instanceof BadCertificate) return false;
+  if (error instanceof Failure) return error.kind === 'unavailable' || error instanceof UnreadableConfig;
   return [404, 408, 429].includes(status) || (status >= 500 && status !== 507);
 }
 

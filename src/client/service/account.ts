@@ -11,6 +11,7 @@ import { issuedToken, login, plainName, tokenIdOf, tokenRow } from '../../core/a
 import { Failure } from '../../core/failure.ts';
 import type { Home } from '../../core/home.ts';
 import { writeDurably } from '../../core/store/durable.ts';
+import { linkValue } from '../../core/store/link-keys.ts';
 import { oneLine } from '../../core/text.ts';
 import { readStdin } from '../call.ts';
 import { connectOrStart } from '../connection.ts';
@@ -98,12 +99,15 @@ export async function logIn(home: Home, given: Values<typeof LOGIN_OPTIONS>): Pr
 }
 
 export async function register(home: Home, given: Values<typeof REGISTER_OPTIONS>): Promise<Outcome> {
-  const service = serviceOf(home, given.url);
+  const [, linked, invitationCode = given.invitationcode] =
+    /^(.+)\/register\?code=(.+)$/.exec(given.invitationcode) ?? [];
+  const url = given.url ?? (linked && linkValue('url', linked));
+  const service = serviceOf(home, url);
   const credentials = await credentialsOf(given, service, true);
-  const registration = { ...credentials, invitationCode: given.invitationcode };
+  const registration = { ...credentials, invitationCode };
   await ask(service, 'POST /account/users', z.object({ username: z.string() }), registration);
   console.error(`Registered as ${credentials.username}.`);
-  return signIn(service, credentials, !!given.url);
+  return signIn(service, credentials, !!url);
 }
 
 function signedIn(home: Home): SignedIn {

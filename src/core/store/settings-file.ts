@@ -35,7 +35,7 @@ interface Contents {
   readonly link: LinkValues;
 }
 
-function parseSettings(file: string, text: string, rules: KeyRules | undefined): Contents {
+function parseSettings(file: string, text: string, rules: KeyRules | undefined, isLinkAlone = false): Contents {
   const values: Record<string, unknown> = {};
   const bindings = new Map<string, readonly string[]>();
   const link: LinkValues = {};
@@ -49,6 +49,7 @@ function parseSettings(file: string, text: string, rules: KeyRules | undefined):
         link[linkKey] = linkValue(linkKey, given);
         continue;
       }
+      if (isLinkAlone) continue;
       const name = entryNamed(key);
       const command = commandOf(name);
       if (command ? bindings.has(command) : name in values) throw new Error(`${name} is given twice.`);
@@ -100,6 +101,11 @@ export class SettingsFile {
       if (!this.text) this.#recall();
     }
     if (this.text !== before || this.problem !== earlierProblem) this.onChange(this.problem, earlierProblem);
+  }
+
+  /** What the file says now, whatever is wrong with its other settings. */
+  readLink(): LinkValues {
+    return parseSettings(this.path, this.#read(), undefined, true).link;
   }
 
   /** Watches folders, since editors replace the file: its own, that of a link's target, or the one where its own will be. */

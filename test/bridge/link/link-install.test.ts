@@ -43,7 +43,7 @@ const SAMPLES: Record<LinkAgent, Record<string, string>[]> = {
     { '.claude/settings.json': '{}', '.claude.json': '{"numStartups":3,"mcpServers":{}}' },
     { '.claude/settings.json': '{\n\t"hooks": { "Stop": [ ] }\n}\n', '.claude.json': '{\n}\n' },
     {
-      '.claude/settings.json': `// mine\n{\n  "hooks": {\n    "Stop": [\n      ${OWN_HOOK}, // loud\n    ]\n  } // end\n}\n`,
+      '.claude/settings.json': `\n{\n  "hooks": {\n    "Stop": [\n      ${OWN_HOOK}\n    ]\n  }\n}\n`,
     },
     { '.claude/settings.json': '', '.claude.json': '\n' },
   ],
@@ -64,14 +64,20 @@ const SAMPLES: Record<LinkAgent, Record<string, string>[]> = {
     { '.dsh/cordis.patch.yml': '- id: persona\n  config:\n    text: |\n      Be brief.\n\n...\n' },
   ],
 };
-const SAVED_AS = [(text: string) => text, (text: string) => `\uFEFF${text.replaceAll('\n', '\r\n')}`];
+const SAVED_AS = [
+  (text: string) => text,
+  (text: string, name: string) => (name === '.codex/hooks.json' ? '' : '\uFEFF') + text.replaceAll('\n', '\r\n'),
+];
 const PARSERS = { '.json': parseJsonc, '.toml': parseToml, '.yml': (text) => parseYaml(text, { logLevel: 'error' }) };
 
 describe.each(['claude', 'codex', 'deepseek'] as const)('%s', (agent) => {
   test('installing is repeatable, and uninstalling leaves every byte and folder as it was', async () => {
     for (const sample of [{}, ...SAMPLES[agent]]) {
       for (const saved of SAVED_AS) {
-        const box = site(agent, Object.fromEntries(Object.entries(sample).map(([name, text]) => [name, saved(text)])));
+        const box = site(
+          agent,
+          Object.fromEntries(Object.entries(sample).map(([name, text]) => [name, saved(text, name)])),
+        );
         const before = box.snapshot();
         expect(box.link.presence('hooks')).toBe('absent');
         for (const file of await box.installBoth()) {
@@ -101,6 +107,9 @@ describe.each(['claude', 'codex', 'deepseek'] as const)('%s', (agent) => {
 
 test.each([
   ['claude', '.claude/settings.json', '{\n"a": }', 'line 2 is not valid JSON'],
+  ['claude', '.claude/settings.json', '{\n// mine\n}', 'a comment at line 2'],
+  ['codex', '.codex/hooks.json', '{"hooks": {},}', 'a comma too many at line 1'],
+  ['codex', '.codex/hooks.json', '\uFEFF{}', 'byte-order mark'],
   ['claude', '.claude/settings.json', '[]', 'not a JSON object'],
   ['claude', '.claude/settings.json', '{"hooks": {"Stop": {}}}', '"hooks.Stop" is not a list'],
   ['claude', '.claude/settings.json', Buffer.from('\uFEFF{}', 'utf16le'), 'not UTF-8'],
@@ -117,6 +126,15 @@ test.each([
   expect(message).toContain(box.file(name));
   expect(message).toContain(why);
   expect(box.snapshot()).toEqual(before);
+});
+
+test('a comment that was added later is named as the trouble, and does not keep the hooks in', async () => {
+  const box = site('claude', { '.claude/settings.json': '{"model":"opus"}' });
+  await box.link.install('hooks');
+  box.edit('.claude/settings.json', (text) => `// mine\n${text}`);
+  expect(() => box.link.presence('hooks')).toThrow('a comment at line 1');
+  await box.link.uninstall('hooks');
+  expect(box.read('.claude/settings.json')).toBe('// mine\n{"model":"opus"}');
 });
 
 test("an MCP entry of the user's with our name is neither replaced nor removed", async () => {

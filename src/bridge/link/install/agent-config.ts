@@ -71,6 +71,7 @@ export const areInstalled = (ours: readonly Handler[], wanted: Fields): boolean 
   isSame(Object.fromEntries(ours.map(({ event, fields }) => [event, fields])), wanted);
 
 export function setJsonHooks(json: JsonText, site: Site, wanted: Fields): void {
+  if (Object.keys(wanted).length > 0) json.checkPlain();
   const ours = handlersIn(json.value, site).filter(({ isOurs }) => isOurs);
   if (areInstalled(ours, wanted)) return;
   for (const { event, group, index } of ours.toReversed()) json.remove(['hooks', event, group, 'hooks', index]);

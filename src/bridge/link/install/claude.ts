@@ -33,6 +33,7 @@ export const CLAUDE: AgentConfig = {
     const folder = site.env.CLAUDE_CONFIG_DIR ? site.folder : path.dirname(site.folder);
     const draft = site.open(path.join(folder, '.claude.json'));
     const json = new JsonText(draft);
+    if (isWanted) json.checkPlain();
     const present = fieldsOf(json.value.mcpServers)[MCP_NAME];
     const entry = { type: 'stdio', command: site.launcher, args: ['mcp'], env: {} };
     const isOurs = fieldsOf(present).command === site.launcher;

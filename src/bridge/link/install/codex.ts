@@ -100,8 +100,11 @@ export const CODEX: AgentConfig = {
     );
     const digests = Object.entries(all).map(([event, one]) => [event, hookDigest(event, one)] as const);
     const toml = new TomlText(configOf(site));
-    const json = new JsonText(site.open(path.join(site.folder, 'hooks.json')));
+    const draft = site.open(path.join(site.folder, 'hooks.json'));
+    const json = new JsonText(draft);
     const isToml = belongInToml(toml, json, site);
+    if (isWanted && !isToml && draft.hasBom)
+      throw draft.refusal('it starts with a byte-order mark, so Codex cannot read it. Save it as UTF-8 without one');
     const handlers = () => [json, toml].map(({ value }) => handlersIn(value, site));
     const before = handlers();
     setJsonHooks(json, site, isWanted && !isToml ? all : {});

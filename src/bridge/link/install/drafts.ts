@@ -34,6 +34,10 @@ export class Draft {
     return this.#before !== undefined;
   }
 
+  get hasBom(): boolean {
+    return this.#before?.startsWith(BOM) ?? false;
+  }
+
   get wasBlank(): boolean {
     return this.receipt.blank !== undefined;
   }
@@ -70,7 +74,7 @@ export class Draft {
 
   get #after(): string | undefined {
     if (!this.text.trim() && this.wasBlank) return this.receipt.blank ?? undefined;
-    return (this.#before?.startsWith(BOM) ? BOM : '') + this.text;
+    return (this.hasBom ? BOM : '') + this.text;
   }
 
   #read(): string | undefined {

@@ -35,7 +35,7 @@ export class Installation {
   readonly folder: string;
 
   constructor(
-    private readonly home: Home,
+    readonly home: Home,
     readonly agent: LinkAgent,
     private readonly env: Environment,
     dir: string,
@@ -64,7 +64,16 @@ export class Installation {
 
   presence(feature: Feature): Presence {
     if (this.#changes(feature, false).length === 0) return 'absent';
-    return this.#changes(feature, true).length === 0 && isLauncherCurrent(this.home) ? 'installed' : 'outdated';
+    const isReady = isLauncherCurrent(this.home) && (feature !== 'hooks' || fs.existsSync(this.#place));
+    return this.#changes(feature, true).length === 0 && isReady ? 'installed' : 'outdated';
+  }
+
+  isSurelyAbsent(feature: Feature): boolean {
+    try {
+      return this.presence(feature) === 'absent';
+    } catch {
+      return false;
+    }
   }
 
   /** Gives the files that changed. */
@@ -72,6 +81,7 @@ export class Installation {
     const drafts = this.#changes(feature, true);
     for (const draft of drafts) draft.noteMissingFolders();
     installLauncher(this.home, this.env);
+    if (feature === 'hooks') fs.mkdirSync(this.#place, { recursive: true, mode: 0o700 });
     const receipts = openReceipts(this.home);
     for (const draft of drafts) await receipts.put(draft.receipt);
     for (const draft of drafts) await draft.save();
@@ -88,7 +98,7 @@ export class Installation {
     const own = receiptsIn(this.home).filter((one) => one.agent === this.agent && one.variable === this.#variable);
     const made = own.flatMap(({ madeFolders }) => madeFolders).sort((a, b) => b.length - a.length);
     for (const folder of made) removeIfEmpty(folder);
-    if (own.length > 0 && FEATURES.every((other) => this.#isSurelyAbsent(other))) await this.#forget(own);
+    if (own.length > 0 && FEATURES.every((other) => this.isSurelyAbsent(other))) await this.#forget(own);
     return drafts.map(({ file }) => file);
   }
 
@@ -96,12 +106,9 @@ export class Installation {
     return digestOf(realPath(this.folder)).slice(0, 8);
   }
 
-  #isSurelyAbsent(feature: Feature): boolean {
-    try {
-      return this.presence(feature) === 'absent';
-    } catch {
-      return false;
-    }
+  /** The hooks report only while this exists. */
+  get #place(): string {
+    return path.join(spoolRoot(this.home), `${this.agent}-${this.#key}`);
   }
 
   async #forget(own: readonly Receipt[]): Promise<void> {

@@ -29,15 +29,22 @@ export class JsonText {
     const errors: ParseError[] = [];
     const value: unknown = parse(draft.text, errors, LENIENT);
     const [first] = errors;
-    if (first) {
-      const line = draft.text.slice(0, first.offset).split('\n').length;
-      throw draft.refusal(`line ${line} is not valid JSON (${printParseErrorCode(first.error)})`);
-    }
+    if (first)
+      throw draft.refusal(`line ${this.#lineOf(first)} is not valid JSON (${printParseErrorCode(first.error)})`);
     if (!isFields(value)) throw draft.refusal('it is not a JSON object');
   }
 
   get value(): Fields {
     return fieldsOf(parse(this.draft.text, [], LENIENT));
+  }
+
+  /** The agents ignore a whole file that is not plain JSON. Taking our entries out of one still works. */
+  checkPlain(): void {
+    const errors: ParseError[] = [];
+    parse(this.draft.text, errors, { disallowComments: true, allowEmptyContent: true });
+    if (!errors[0]) return;
+    const what = printParseErrorCode(errors[0].error) === 'InvalidCommentToken' ? 'a comment' : 'a comma too many';
+    throw this.draft.refusal(`it has ${what} at line ${this.#lineOf(errors[0])}, so the agent cannot read it`);
   }
 
   /** A last step that is a number means the end of a list. What is missing on the way is made. */
@@ -105,6 +112,10 @@ export class JsonText {
     if (before !== undefined && (!hasComment || before.includes('\n') || this.draft.text.endsWith('*/', at)))
       this.draft.splice(at, close, before);
     if (/^\s*\{\s*\}\s*$/.test(this.draft.text) && this.draft.wasBlank) this.draft.text = '';
+  }
+
+  #lineOf({ offset }: ParseError): number {
+    return this.draft.text.slice(0, offset).split('\n').length;
   }
 
   #nodeAt(path: Path): Node | undefined {
