@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
+import os from 'node:os';
 import path from 'node:path';
 import readline from 'node:readline';
 import { buffer } from 'node:stream/consumers';
@@ -297,6 +298,14 @@ test('an agent that still runs a hook after it was uninstalled reports nothing',
   await expect.poll(() => tailsOf(box)).toEqual([]);
   await agent.hook('Stop');
   expect([tailsOf(box), (await status(box)).sessions, server.names('s')]).toEqual([[], [], ['SessionStart']]);
+});
+
+test('a tail runs at a low priority, and its agent does not', async () => {
+  const { box, server } = await linked();
+  const agent = outsideAgent(box, 's');
+  await agent.hook('SessionStart');
+  await expect.poll(() => server.names('s')).toEqual(['SessionStart']);
+  expect([...tailsOf(box), agent.child.pid].map((pid) => os.getPriority(pid))).toEqual([10, os.getPriority()]);
 });
 
 test('the MCP server is installed even if the file of the hooks is broken', async () => {

@@ -1,5 +1,6 @@
 // One request to a Link server: the home's own over its socket, or a service over the network.
 import http from 'node:http';
+import type { Duplex } from 'node:stream';
 import { fieldsOf, stringOf } from '../../core/agents/json.ts';
 import { Failure, messageOf } from '../../core/failure.ts';
 import { LINK_PROTOCOL, PROTOCOL_HEADER } from '../../core/sessions/wire.ts';
@@ -8,6 +9,8 @@ import { connectTo } from '../socket.ts';
 import type { LinkTarget } from './config.ts';
 
 const SILENCE_MS = 30_000;
+/** Less than the server keeps it. */
+const KEPT_IDLE_MS = 4000;
 const ANSWER_BYTES = 64 * 1024 * 1024;
 const LONGEST_REFUSAL = 500;
 
@@ -41,12 +44,24 @@ export function checkPrivate(url: string): void {
   throw new Failure('refused', `${url} is plain http to another machine, so nothing is sent there. Use https.`);
 }
 
+/** Keeps the connection to a home's socket, as Node does one to a URL. A tail makes a request for each line. */
+class SocketAgent extends http.Agent {
+  override createConnection(
+    { socketPath }: http.ClientRequestArgs,
+    done: (error: Error | null, socket: Duplex) => void,
+  ) {
+    connectTo(socketPath!).then(
+      (socket) => done(socket ? null : new Error('it is not running'), socket!),
+      (error: Error) => done(error, undefined!),
+    );
+    return undefined;
+  }
+}
+const socketAgent = new SocketAgent({ keepAlive: true, timeout: KEPT_IDLE_MS });
+
 async function open({ home, url }: LinkTarget, route: string, options: http.RequestOptions) {
-  if (url)
-    return (url.startsWith('https:') ? (await import('node:https')).default : http).request(url + route, options);
-  const socket = await connectTo(home.socket);
-  if (!socket) throw new Error('it is not running');
-  return http.request({ ...options, path: route, createConnection: () => socket });
+  if (!url) return http.request({ ...options, path: route, socketPath: home.socket, agent: socketAgent });
+  return (url.startsWith('https:') ? (await import('node:https')).default : http).request(url + route, options);
 }
 
 async function read(response: http.IncomingMessage): Promise<LinkAnswer> {

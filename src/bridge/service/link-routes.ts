@@ -1,5 +1,6 @@
 // Under /link: what core/sessions/wire.ts describes. A caller reaches only the sessions of its own user.
 import { Hono, type MiddlewareHandler } from 'hono';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import * as z from 'zod/mini';
 import { Limiter } from '../../core/limiter.ts';
 import type { Sessions } from '../../core/sessions/sessions.ts';
@@ -98,7 +99,11 @@ export function linkRoutes(sessions: Sessions, mcp: Mcp) {
       const [id, part, { offset }] = [nameIn(c, 'id'), nameIn(c, 'part'), queryOf(c, QUERIES.append)];
       const append = (bytes: Buffer) => sessions.append(c.var.user, id, part, offset, bytes);
       const { confirmed, isWritten } = found(await withBytes(c, append));
-      return c.json({ confirmed } satisfies Confirmed, isWritten ? 200 : 409);
+      // By far the most frequent request, and a `Response` would be a good part of its cost.
+      c.env.outgoing
+        .writeHead(isWritten ? 200 : 409, { 'Content-Type': 'application/json' })
+        .end(JSON.stringify({ confirmed } satisfies Confirmed));
+      return RESPONSE_ALREADY_SENT;
     })
     .post('/sessions/:id/mcp', async (c) => {
       const id = c.req.param('id') === NO_SESSION_YET ? NO_SESSION_YET : nameIn(c, 'id');

@@ -1,6 +1,8 @@
 // The stored transcripts: each is one file, which equals the start of the agent's own.
+import { appendFile, closeSync, fdatasync, openSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { Failure, hasCode, messageOf } from '../failure.ts';
 import { syncFolder } from '../store/durable.ts';
 import { digest } from './session.ts';
@@ -24,6 +26,17 @@ export async function readPiece(file: string, start: number, length: number): Pr
     return buffer.subarray(0, bytesRead);
   } finally {
     await handle.close();
+  }
+}
+
+/** Only what waits for the disk goes to another thread. On a busy machine, each hand-over costs the panes their turn. */
+async function appendDurably(file: string, bytes: Uint8Array): Promise<void> {
+  const fd = openSync(file, 'a', 0o600);
+  try {
+    await promisify(appendFile)(fd, bytes);
+    await promisify(fdatasync)(fd);
+  } finally {
+    closeSync(fd);
   }
 }
 
@@ -63,7 +76,7 @@ export class TranscriptStore {
     this.#synced.get(key)?.delete(part);
     try {
       if (offset === 0) await fs.mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
-      await fs.appendFile(file, bytes, { mode: 0o600, flush: true });
+      await appendDurably(file, bytes);
       if (offset === 0) for (const dir of [path.dirname(file), this.root]) await syncFolder(dir);
     } catch (error) {
       // After a failed sync, what reads back may not be on disk.
