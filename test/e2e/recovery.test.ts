@@ -279,7 +279,7 @@ test.runIf(process.platform === 'linux')(
   async () => {
     const box = sandbox();
     await box.ok('new', 'shell', 'Work');
-    await box.run(['run', 'Work', 'mkdir app && cd app && sleep 600', '--timeout=0']);
+    await box.run(['run', 'Work', 'mkdir app && sleep 1 && cd app && sleep 600', '--timeout=0']);
     await expect.poll(async () => (await box.card('Work')).dir).toBe(path.join(box.project, 'app'));
     await box.ok('restart');
     expect(await box.ok('run', 'Work', 'pwd')).toBe(`${box.project}/app\n`);

@@ -35,8 +35,9 @@ interface Living {
 }
 
 const RESTARTED = 'Octopus restarted';
-/** How long after a shell turns busy its folder is looked at again. */
-const SECOND_LOOK_MS = 500;
+/** A busy shell's folder is looked at again and again, at intervals that double. */
+const FIRST_LOOK_MS = 500;
+const RAREST_LOOK_MS = 600_000;
 
 function stateOf(program: Program | undefined, failure: string | undefined): ProgramState {
   if (!program) return failure ? 'exited' : 'starting';
@@ -190,13 +191,21 @@ export class Runner {
     if (shell) this.#keeper = new ScrollbackKeeper(terminal, this.#scrollbackFile, journal.report);
     if (saved && !found) showScrollback(terminal, saved, remark);
 
-    const secondLook = shell && setTimeout(() => this.#remember(program), SECOND_LOOK_MS);
+    let nextLook: NodeJS.Timeout | undefined;
+    const lookAfter = (ms: number) => {
+      clearTimeout(nextLook);
+      nextLook = setTimeout(() => {
+        this.#remember(program);
+        if (this.state === 'working') lookAfter(Math.min(2 * ms, RAREST_LOOK_MS));
+      }, ms);
+    };
     const refresh = () => {
       this.#refresh();
-      if (this.state === 'working') secondLook?.refresh();
+      if (shell && this.state === 'working') lookAfter(FIRST_LOOK_MS);
     };
+    if (shell) lookAfter(FIRST_LOOK_MS);
     this.#following.own(
-      () => clearTimeout(secondLook),
+      () => clearTimeout(nextLook),
       terminal.exited.on(refresh),
       changed.on(refresh),
       terminal.typed.on(() => (this.typist = undefined)),
