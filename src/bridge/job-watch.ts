@@ -1,4 +1,5 @@
 // Follows a stored job on behalf of one call, and says how it stands when the call ends.
+import { until } from '../core/events.ts';
 import { EXIT } from '../core/failure.ts';
 import type { Job } from '../core/operations/job.ts';
 import type { Jobs, Watch } from '../core/operations/jobs.ts';
@@ -7,6 +8,9 @@ import { waiterOf } from './call.ts';
 import { Exit, type Context } from './command.ts';
 import { complain } from './output.ts';
 import { WAIT_MS } from './params.ts';
+
+/** However short its timeout, a run gives a new shell this long to reach its first prompt. */
+const SHELL_START_MS = 5000;
 
 interface Standing {
   readonly outcome: string;
@@ -54,6 +58,10 @@ export async function followJob(
   },
   watch: (watch: Watch) => Promise<Job>,
 ): Promise<Exit> {
+  if (shellId && timeoutMs < SHELL_START_MS) {
+    const hasStarted = () => cards.program(shellId)?.shell?.obstacle !== 'starting';
+    await until([cards.changed], hasStarted, { timeoutMs: SHELL_START_MS - timeoutMs, signal: call.signal });
+  }
   const collected: Uint8Array[] = [];
   const print = json && isProgram ? (piece: Uint8Array) => void collected.push(piece) : call.out;
   // The call that is cut off says so at once. `run --wait` waits for the link.

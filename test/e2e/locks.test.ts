@@ -137,6 +137,14 @@ test('a long command is followed from where the last call stopped', async () => 
   expect(await box.ok('run', 'Tests', 'ls')).toBe('');
 });
 
+test('a command that is not waited for still runs in a shell that has only just been made', async () => {
+  const box = sandbox();
+  fs.appendFileSync(path.join(box.home, '.bash_profile'), 'sleep 1\n');
+  await box.ok('new', 'shell', 'Web');
+  await box.run(['run', 'Web', 'echo serving', '--timeout=0']);
+  await expect.poll(() => box.ok('check', 'Web')).toMatch(/^serving$/m);
+});
+
 test('a command that a crash cut off is reported as unknown, and not repeated', async () => {
   const { box, dev, exists } = await desk('free');
   void dev(['run', 'Tests', 'echo once >>count; sleep 600']);
