@@ -73,7 +73,8 @@ test.each(['claude', 'codex'] as const)(
     await screen.shows('touch from-outside');
     const [{ id }] = await sessionsOf(box);
     await expect.poll(() => box.ok('sessions', 'show', id)).toContain('touch from-outside');
-    // Both ignore keys for a moment after a dialog opens.
+    // Codex holds its dialog back while keys come, and both ignore keys for a moment after it opens.
+    await terminal.shows(/Do you want to proceed|Would you like to run/);
     const isTaken = () => fs.existsSync(path.join(box.project, 'from-outside')) || terminal.type(KEY.enter);
     await expect.poll(isTaken, { interval: 300 }).toBe(true);
     await expect.poll(() => box.json('alerts')).toMatchObject([{ reason: 'Done' }]);
