@@ -5,6 +5,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { encodeCall, PROTOCOL } from '../../src/bridge/wire.ts';
+import { Limiter } from '../../src/core/limiter.ts';
 import { TABLE } from '../../src/table.ts';
 import { withServers } from '../support/far.ts';
 import { runProgram } from '../support/sandbox.ts';
@@ -53,8 +54,10 @@ test('with no secret, or that of a card on another machine, no command, hook or 
     );
   const stop = JSON.stringify({ hook_event_name: 'Stop', prompt_id: 'a', last_assistant_message: 'Forged.' });
 
+  // sshd lets only 128 connections wait at a socket that it forwards, and there are more commands than that.
+  const few = new Limiter(32);
   for (const secret of ['', '+agent', ...foreign, `${foreign[0]}+agent`]) {
-    const lines = TABLE.map(({ name }) => call('call', secret, name.split(' '), stop));
+    const lines = TABLE.map(({ name }) => few.run(() => call('call', secret, name.split(' '), stop)));
     for (const answer of await Promise.all(lines))
       expect(answer).toMatch(/^n\S+\n+e.*does not know this card.*\nx126\n$/);
     expect(await tool(secret, 'notify', 'Forged.')).toMatch(/does not know this card.*"isError":true/);
